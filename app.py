@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import show_error
 from apibank.ui.frame import closed_page, configure, database
 from apibank.ui.sign_in import check_in, may

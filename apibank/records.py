@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from apibank.calls import Call, format_call
+from apibank.calls.call import Call, format_call
 
 SEARCHER = "ToolSearcher"
 OPTIONAL = ""

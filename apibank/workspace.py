@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from apibank.datasets.starter import add_starter
-from apibank.db import Database, open_database
+from apibank.db.database import Database
+from apibank.db.migrations import open_database
 from apibank.paths import default_database
 
 

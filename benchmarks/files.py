@@ -16,15 +16,18 @@ from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
-from apibank import audit, team
-from apibank.db import Database
+from apibank.audit.audits import Design, create_audit, get_audit
+from apibank.audit.ledger import sample_ids
+from apibank.audit.offline import import_ratings
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.importing import match_predictions, store_run
-from apibank.exchange import import_dialogues
+from apibank.exchange.importing import import_dialogues
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.formats.sheets import SheetKind, write_sheet
+from apibank.formats.sheets.writing import SheetKind, write_sheet
 from apibank.paths import DATA
+from apibank.team import people
 from apibank.workspace import open_workspace
 
 USUAL = 2_000
@@ -50,8 +53,8 @@ def predictions(kind: SheetKind | None, db: Database, size: int) -> bytes:
 
 def ratings(kind: SheetKind, db: Database, size: int) -> bytes:
     take_dialogues(db, InputFile("many.jsonl", dialogues(db, size // 4)))
-    made = audit.create_audit(db, "a", audit.Design(dataset="many", size=size // 4, seed=1, raters=4), user="lead")
-    rows = [(item, rater, "available") for item in audit.sample_ids(db, made) for rater in "ABCD"]
+    made = create_audit(db, "a", Design(dataset="many", size=size // 4, seed=1, raters=4), user="lead")
+    rows = [(item, rater, "available") for item in sample_ids(db, made) for rater in "ABCD"]
     return write_sheet(["item", "rater", "verdict"], rows, kind)
 
 
@@ -68,7 +71,7 @@ def take_predictions(db: Database, file: InputFile) -> None:
 
 
 def take_ratings(db: Database, file: InputFile) -> None:
-    audit.import_ratings(db, audit.get_audit(db, "a"), [file], user="lead")
+    import_ratings(db, get_audit(db, "a"), [file], user="lead")
 
 
 CASES: dict[str, tuple[Callable[[Database, int], bytes], Callable[[Database, InputFile], None]]] = {
@@ -119,7 +122,7 @@ def longest_wait(size: int) -> tuple[float, float]:
         importing, began, waits = pool.submit(take_dialogues, db, file), time.monotonic(), list[float]()
         while not importing.done():
             start = time.monotonic()
-            team.join(db, f"person {len(waits)}")
+            people.join(db, f"person {len(waits)}")
             waits.append(time.monotonic() - start)
             time.sleep(0.1)
         importing.result()

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import apibank
-from apibank.calls import Call, format_call
+from apibank.calls.call import Call, format_call
 from apibank.evaluation.cases import Case
 from apibank.records import SEARCHER
 from apibank.workspace import open_workspace

@@ -14,17 +14,18 @@ from dataclasses import dataclass, fields
 from itertools import islice
 from pathlib import Path
 
-from apibank import datasets
-from apibank.calls import Call, format_call
+from apibank.calls.call import Call, format_call
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
 from apibank.datasets.starter import STARTER
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.cases import case_turns
 from apibank.evaluation.importing import match_predictions, store_run
 from apibank.evaluation.runs import list_runs
 from apibank.evaluation.scoring import score_run
 from apibank.formats.files import InputFile
 from apibank.records import Dialogue
-from apibank.team import WORKBENCH
+from apibank.team.people import WORKBENCH
 from apibank.workspace import open_workspace
 
 DATASET = "synthetic"
@@ -61,8 +62,8 @@ def build(path: Path, size: Size) -> Database:
 def import_and_score(db: Database, size: Size, dialogues: int) -> None:
     """The real path, for the first so many dialogues."""
     description = "Copies of the starter dialogues, with made-up answers, for measuring speed."
-    datasets.create_dataset(db, DATASET, world=STARTER, description=description, user=WORKBENCH)
-    datasets.add_dialogues(db, DATASET, islice(_copies(db), dialogues), user=WORKBENCH)
+    create_dataset(db, DATASET, world=STARTER, description=description, user=WORKBENCH)
+    add_dialogues(db, DATASET, islice(_copies(db), dialogues), user=WORKBENCH)
     add_runs(db, DATASET, size)
 
 
@@ -78,7 +79,7 @@ def prediction_lines(db: Database, dataset: str, size: Size, run: int) -> Iterat
     skill = 0.35 + 0.5 * (run + 1) / size.runs
     rows = (
         {"case": case, "repeat": repeat, "pred": _answer(stored.dialogue, index, skill, f"{run} {repeat}")}
-        for stored in datasets.iterate_dialogues(db, dataset)
+        for stored in iterate_dialogues(db, dataset)
         for case, index in case_turns(stored.dialogue).items()
         for repeat in range(size.repeats)
     )
@@ -86,7 +87,7 @@ def prediction_lines(db: Database, dataset: str, size: Size, run: int) -> Iterat
 
 
 def _templates(db: Database) -> list[Dialogue]:
-    starter = [stored.dialogue for stored in datasets.iterate_dialogues(db, STARTER)]
+    starter = [stored.dialogue for stored in iterate_dialogues(db, STARTER)]
     return [
         each.replace(
             id=f"{each.id}-{number}",

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
-from apibank.calls import Call
-from apibank.datasets import add_dialogues, create_dataset
+from apibank.calls.call import Call
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues
 from apibank.datasets.overlap import find_overlap
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.records import Dialogue, RecordedCall, Turn
 from apibank.workspace import open_workspace
 

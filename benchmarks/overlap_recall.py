@@ -10,7 +10,7 @@ from pathlib import Path
 
 from apibank.checks.likeness import bands, nearest_twin
 from apibank.checks.subject import Subject
-from apibank.datasets import iterate_dialogues
+from apibank.datasets.dialogues import iterate_dialogues
 from apibank.datasets.near_duplicates import Boilerplate, Comparable, Request
 from apibank.datasets.twins import find_twins
 from apibank.records import Dialogue, Turn

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from apibank import datasets
-from apibank.datasets.official import OFFICIAL
+from apibank.datasets.catalogue import find_dataset
+from apibank.datasets.official.install import OFFICIAL
 from apibank.paths import default_database
 from apibank.workspace import open_workspace
 from benchmarks import crowd, judging, large, opening, starting, steps
@@ -33,7 +33,7 @@ class Data:
         elif not source and own.is_file():
             copy_database(own, path)
             Path(f"{path}.downloads").symlink_to(Path(f"{own}.downloads").resolve())
-        if not (path.exists() and datasets.find_dataset(open_workspace(path), OFFICIAL)):
+        if not (path.exists() and find_dataset(open_workspace(path), OFFICIAL)):
             sys.exit(f"{source or own} has no official data. Run `apibank download`, or give FROM=FOLDER.")
         return path
 

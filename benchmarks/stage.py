@@ -6,12 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
-from apibank import audit, datasets, gold, team
-from apibank.db import Database
+from apibank.audit import rating
+from apibank.audit.audits import Design, create_audit
+from apibank.audit.rubric import Judgement
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.db.database import Database
 from apibank.evaluation.runs import list_runs
 from apibank.evaluation.scoring import score_run
+from apibank.gold.batches import create_batch, make_plan
+from apibank.gold.drafts import copy_dialogue
+from apibank.gold.entries import Action
 from apibank.records import Status
-from apibank.team import WORKBENCH, invitations
+from apibank.team import invitations
+from apibank.team.people import WORKBENCH
+from apibank.team.roles import Role
 from apibank.ui.team.visits import COOKIE_PREFIX
 from apibank.workspace import open_workspace
 
@@ -43,7 +51,7 @@ class Stage:
         return cls(db, dataset)
 
     def sign_in(self, name: str) -> Person:
-        invitation = invitations.invite(self.db, name, team.Role.LEAD, user=WORKBENCH)
+        invitation = invitations.invite(self.db, name, Role.LEAD, user=WORKBENCH)
         return Person(name, {f"{COOKIE_PREFIX}benchmark": invitations.accept(self.db, invitation.secret)})
 
     def rating(self) -> str:
@@ -51,8 +59,8 @@ class Stage:
 
     def writing(self, person: Person) -> str:
         """A new draft that has turns and calls already, since an empty one is quicker to replay and draw."""
-        source = next(datasets.iterate_dialogues(self.db, self.dataset))
-        return address("write", dialogue=gold.copy_dialogue(self.db, source, self.dataset, user=person.name).key)
+        source = next(iterate_dialogues(self.db, self.dataset))
+        return address("write", dialogue=copy_dialogue(self.db, source, self.dataset, user=person.name).key)
 
     def failures(self) -> str:
         return address("failures", dataset=self.dataset)
@@ -72,12 +80,12 @@ def copy_database(source: Path, target: Path) -> Path:
 
 
 def _add_audits(db: Database, dataset: str) -> None:
-    design = audit.Design(dataset=dataset, size=_SAMPLE, seed=1, raters=1)
+    design = Design(dataset=dataset, size=_SAMPLE, seed=1, raters=1)
     with db.write():
-        finished = audit.create_audit(db, FINISHED_AUDIT, design, user=WORKBENCH)
-        while item := audit.claim_next(db, finished, WORKBENCH):
-            audit.rate(db, finished, item, audit.Judgement(usable=True), user=WORKBENCH)
-    audit.create_audit(db, OPEN_AUDIT, design.replace(raters=2), user=WORKBENCH)
+        finished = create_audit(db, FINISHED_AUDIT, design, user=WORKBENCH)
+        while item := rating.claim_next(db, finished, WORKBENCH):
+            rating.rate(db, finished, item, Judgement(usable=True), user=WORKBENCH)
+    create_audit(db, OPEN_AUDIT, design.replace(raters=2), user=WORKBENCH)
 
 
 def _add_batch(db: Database, dataset: str) -> None:
@@ -87,13 +95,13 @@ def _add_batch(db: Database, dataset: str) -> None:
     day = "strftime('%Y-%m-%dT%H:%M:%f+00:00', ?2, -(key % 60) || ' days')"
     review = "INSERT INTO reviews (dialogue, revision, person, created_at, action) SELECT key, 1"
     with db.write():
-        gold.create_batch(db, BATCH, dataset, gold.make_plan(target=200_000), user=WORKBENCH)
+        create_batch(db, BATCH, dataset, make_plan(target=200_000), user=WORKBENCH)
         unanswered = "dataset = ?1 AND key NOT IN (SELECT dialogue FROM predictions)"
         statuses = (Status.APPROVED, Status.SUBMITTED)
         db.execute(f"UPDATE dialogues SET status = iif(key % 2, ?2, ?3) WHERE {unanswered}", dataset, *statuses)
         db.execute(f"INSERT OR IGNORE INTO authors SELECT key, {writer} {ours}", dataset)
         db.execute(f"INSERT OR IGNORE INTO briefs SELECT key, ?2, level, 'everyday', 'AddAlarm' {ours}", dataset, BATCH)
-        db.execute(f"{review}, {writer}, {day}, ?3 {ours}", dataset, now, gold.Action.SUBMITTED)
-        db.execute(f"{review}, {verifier}, {day}, ?3 {ours} AND status = ?3", dataset, now, gold.Action.APPROVED)
+        db.execute(f"{review}, {writer}, {day}, ?3 {ours}", dataset, now, Action.SUBMITTED)
+        db.execute(f"{review}, {verifier}, {day}, ?3 {ours} AND status = ?3", dataset, now, Action.APPROVED)
         for person, work in ((writer, "writing"), (verifier, "verifying")):
             db.execute(f"INSERT INTO active_time SELECT key, {person}, ?3, 300, {day} {ours}", dataset, now, work)

@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from apibank import datasets, ui
-from apibank.ui import playground
+from apibank.datasets.worlds import load_world, world_names
+from apibank.ui import frame, playground
+from apibank.ui.tables import table_browser
 
-ui.page("APIs", "Find an API and try it. Your calls change only your own copy of the tables.")
-db = ui.database()
+frame.page("APIs", "Find an API and try it. Your calls change only your own copy of the tables.")
+db = frame.database()
 
 choosing, trying = st.columns([1, 2.4], gap="medium")
 with choosing:
     with st.container(horizontal=True, wrap=False):
-        world_name = st.selectbox("World", datasets.world_names(db), key="world", bind="query-params")
-        world = datasets.load_world(db, world_name)
+        world_name = st.selectbox("World", world_names(db), key="world", bind="query-params")
+        world = load_world(db, world_name)
         toolkit = st.selectbox("Toolkit", list(world.toolkits), key="toolkit", bind="query-params")
     api = playground.choose_api(world.toolkit(toolkit))
 
@@ -30,4 +31,4 @@ with trying:
         playground.reference(api)
     if tables.open:
         with tables:
-            ui.table_browser(session.box, "apis", height=480)
+            table_browser(session.box, "apis", height=480)

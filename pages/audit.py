@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from apibank import ui
+from apibank.ui import frame
 from apibank.ui.audit import leading, practising, rating, screen, setup
 from apibank.ui.audit.choosing import View, choose_audit, choose_view
 
-user = ui.page("Audit", "Rate a random sample, blind, to test a claim about a generator.")
-db = ui.database()
+user = frame.page("Audit", "Rate a random sample, blind, to test a claim about a generator.")
+db = frame.database()
 screen.listen_for_keys()
 
 with st.container(horizontal=True, vertical_alignment="center"):

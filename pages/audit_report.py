@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from apibank import audit, ui
+from apibank.audit.report import is_sealed
+from apibank.ui import frame, text
 from apibank.ui.audit import report
 from apibank.ui.audit.choosing import View, audit_link, choose_audit
 
-user = ui.page("Audit report")
-db = ui.database()
+user = frame.page("Audit report")
+db = frame.database()
 
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 with toolbar:
     current = choose_audit(db)
 
 if current is None:
-    ui.notice("There is no audit yet. Draw a sample and rate it, and its verdict will be here.")
+    text.notice("There is no audit yet. Draw a sample and rate it, and its verdict will be here.")
     audit_link("Set up an audit", View.NEW)
-elif audit.is_sealed(db, current, user):
+elif is_sealed(db, current, user):
     report.sealed(db, current, user)
 else:
     report.full_report(db, current, user, toolbar)

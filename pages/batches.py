@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from apibank import ui
+from apibank.ui import frame
 from apibank.ui.gold import planning
 from apibank.ui.gold.guidelines import guidelines_editor
 from apibank.ui.gold.heat_map import coverage_view
 from apibank.ui.gold.progress import people_view, progress_view
 
-user = ui.page("Batches")
-db = ui.database()
+user = frame.page("Batches")
+db = frame.database()
 
 scope, batch = planning.choose_scope(db, user)
 progress, people, coverage, rules, new, guidelines = st.tabs(

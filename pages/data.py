@@ -1,13 +1,15 @@
 """Data: create, browse, search, check, compare, import, export and archive datasets."""
 
-from apibank import ui
-from apibank.ui import data
+from apibank.ui import frame
+from apibank.ui.data import browser, catalogue, overlap, place
+from apibank.ui.data.exporting import export_form
+from apibank.ui.data.importing import import_form
 
-user = ui.page("Data", "Datasets and their dialogues, in and out.")
-db = ui.database()
+user = frame.page("Data", "Datasets and their dialogues, in and out.")
+db = frame.database()
 
-views = (data.catalogue, data.browser, data.overlap, data.import_form, data.export_form)
-for tab, view in zip(data.views(db), views, strict=False):
+views = (catalogue.catalogue, browser.browser, overlap.overlap, import_form, export_form)
+for tab, view in zip(place.views(db), views, strict=False):
     if tab.open:
         with tab:
             view(db, user)

@@ -1,14 +1,14 @@
 """Demo: tool calls for an audience, from recorded stories or a live model."""
 
-from apibank import ui
+from apibank.ui import frame
 from apibank.ui.demo.chatting import live_chat
 from apibank.ui.demo.menu import menu
 from apibank.ui.demo.player import player
 from apibank.ui.demo.show import current_show
 from apibank.ui.demo.stage import choose_mode
 
-user = ui.page("Demo")
-db = ui.database()
+user = frame.page("Demo")
+db = frame.database()
 
 if choose_mode() == "chat":
     live_chat(db, user)

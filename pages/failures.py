@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from apibank import ui
 from apibank.evaluation.browsing.listing import find_cases
 from apibank.evaluation.refreshing import refresh_cases
 from apibank.evaluation.runs import PredictionKind
+from apibank.ui import frame, text
 from apibank.ui.evaluation import case, filters, lists
 from apibank.ui.evaluation.address import Address
 from apibank.ui.evaluation.choosing import choose_runs, judging, runs_or_stop
@@ -14,8 +14,8 @@ from apibank.ui.evaluation.importing import import_button
 
 VIEWS = ["Case", "List", "Suspects", "Causes"]
 
-user = ui.page("Failures", "Each model's answer beside the gold, and why it fails.")
-db, address = ui.database(), Address("failures")
+user = frame.page("Failures", "Each model's answer beside the gold, and why it fails.")
+db, address = frame.database(), Address("failures")
 CaseDesk.of(db, user)  # What was typed just before a change of view or filter is saved first.
 filters.prepare_page()
 all_runs = runs_or_stop(db, address, user, PredictionKind.CALL)
@@ -24,7 +24,7 @@ with (top := st.container(horizontal=True, gap="xsmall", wrap=False)):
     runs = choose_runs(address, all_runs, most=4, resets=("case", *filters.FILTERS))
     import_button(db, address, user)
 if not runs:
-    ui.notice("Choose one to four runs above.")
+    text.notice("Choose one to four runs above.")
     st.stop()
 
 filter_bar = st.container()

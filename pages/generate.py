@@ -2,19 +2,22 @@
 
 import streamlit as st
 
-from apibank import generator, ui
+from apibank.generator.generations import list_generations
+from apibank.generator.report import report_on
+from apibank.ui import frame, text
+from apibank.ui.background import job_status
 from apibank.ui.generator import results, starting
 from apibank.ui.running.server import is_running
 
-user = ui.page("Generate", "Have a model write dialogues, as the paper's five agents did, and test them.")
-db = ui.database()
-generations = generator.list_generations(db)
+user = frame.page("Generate", "Have a model write dialogues, as the paper's five agents did, and test them.")
+db = frame.database()
+generations = list_generations(db)
 
 with (toolbar := st.container(horizontal=True, vertical_alignment="center")):
     if st.button("Generate dialogues", type="primary", icon=":material/add:"):
         starting.new_dialog(db, user)
 if not generations:
-    ui.notice(
+    text.notice(
         "Nothing has been generated yet. You need a model on an OpenAI-compatible server. "
         "What its tester accepts, and what it rejects, become two datasets that you can audit."
     )
@@ -23,7 +26,7 @@ if not generations:
 with toolbar:
     generation = results.choose_generation(generations)
     running = is_running(db, starting.job_name(generation.name))
-    report = generator.report_on(db, generation)
+    report = report_on(db, generation)
     resume = f"Resume ({report.unfinished:,} to go)" if report.unfinished else "Generate more"
     if not running and st.button(resume, icon=":material/play_arrow:"):
         starting.resume_dialog(db, generation, user)
@@ -31,9 +34,9 @@ with toolbar:
         results.next_step(generation)
 
 with st.container():
-    job = ui.job_status(db, starting.job_name(generation.name))
+    job = job_status(db, starting.job_name(generation.name))
     for warning in job.result.warnings() if job and job.result else ():
-        ui.notice(warning, "warning")
+        text.notice(warning, "warning")
 
 overview, attempts, recipe = st.tabs(["Overview", "Attempts", "Settings and prompts"], key="view", on_change="rerun")
 if attempts.open:

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from apibank import ui
-from apibank.team import Role
-from apibank.ui import home
+from apibank.team.roles import Role
+from apibank.ui import frame, home, sign_in, text
 from apibank.ui.audit.home import home_card as audits
 from apibank.ui.evaluation.home import home_card as models
 from apibank.ui.gold.home import home_card as gold
 
-user = ui.page("Home", "Gold dialogues that run, audits that settle a claim, and scores that you can trust.")
-db = ui.database()
+user = frame.page("Home", "Gold dialogues that run, audits that settle a claim, and scores that you can trust.")
+db = frame.database()
 
-cards = {"Make gold": gold} if ui.may(Role.ANNOTATOR) else {}
+cards = {"Make gold": gold} if sign_in.may(Role.ANNOTATOR) else {}
 cards |= {"Check a generator": audits, "Compare models": models}
 for column, (title, card) in zip(st.columns(len(cards), border=True), cards.items(), strict=True):
     with column, st.container(gap="xsmall"):
@@ -23,13 +22,13 @@ data, newcomer = st.columns([2.03, 1], border=True)
 with data:
     st.subheader("Data", anchor=False)
     home.dataset_table(db)
-    if ui.may(Role.LEAD):
+    if sign_in.may(Role.LEAD):
         home.official_data(db, user)
 with newcomer, st.container(gap="xsmall"):
     st.subheader("New here?", anchor=False)
-    ui.muted("A model answers a request by calling APIs. A gold dialogue records the right calls.")
+    text.muted("A model answers a request by calling APIs. A gold dialogue records the right calls.")
     st.page_link("pages/demo.py", label="Watch an assistant at work", icon=":material/slideshow:")
     st.page_link("pages/apis.py", label="Try an API", icon=":material/api:")
-    if ui.may(Role.ANNOTATOR):
+    if sign_in.may(Role.ANNOTATOR):
         st.page_link("pages/write.py", label="Write your first dialogue", icon=":material/edit_note:")
     st.page_link("pages/failures.py", label="See where real models fail", icon=":material/compare:")

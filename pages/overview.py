@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from apibank import ui
-from apibank.datasets import get_dataset
+from apibank.datasets.catalogue import get_dataset
 from apibank.evaluation.browsing.summaries import current_score
 from apibank.evaluation.runs import PredictionKind
 from apibank.evaluation.verdict import Protocol
+from apibank.ui import frame, text
 from apibank.ui.evaluation import overview
 from apibank.ui.evaluation.address import Address
 from apibank.ui.evaluation.choosing import choose_runs, judging, runs_or_stop
@@ -14,8 +14,8 @@ from apibank.ui.evaluation.importing import import_button
 from apibank.ui.evaluation.renaming import rename_menu
 from apibank.ui.evaluation.sequences import f1_scores
 
-user = ui.page("Overview", "Accuracy with 95% intervals, clustered by dialogue.")
-db, address = ui.database(), Address("overview")
+user = frame.page("Overview", "Accuracy with 95% intervals, clustered by dialogue.")
+db, address = frame.database(), Address("overview")
 all_runs = runs_or_stop(db, address, user, PredictionKind.CALL, PredictionKind.REPLY)
 
 with st.container(horizontal=True, gap="xsmall", wrap=False):
@@ -23,7 +23,7 @@ with st.container(horizontal=True, gap="xsmall", wrap=False):
     rename_menu(db, address, runs, user)
     import_button(db, address, user)
 if not runs:
-    ui.notice("Choose one or more runs above.")
+    text.notice("Choose one or more runs above.")
     st.stop()
 
 ours = "Judged by execution" if get_dataset(db, runs[0].dataset).world else "Compared with the gold"
@@ -37,9 +37,9 @@ with judging() as progress:
 
 with st.container(key="scores"):
     if protocol is Protocol.PAPER:
-        ui.muted("The authors' parser and rules, faults included: only for comparing with published figures.")
+        text.muted("The authors' parser and rules, faults included: only for comparing with published figures.")
     if obstacle := overview.nothing_judged(scores):
-        ui.notice(obstacle, "warning", "Nothing could be judged.")
+        text.notice(obstacle, "warning", "Nothing could be judged.")
     elif view == "Accuracy":
         f1_scores(db, scores)
         overview.accuracy(scores)

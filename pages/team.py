@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from apibank import team, ui
+from apibank.team.roles import has_accounts
+from apibank.ui import frame
 from apibank.ui.team import members
 
-user = ui.page("Team", "Who gets in, and what they may do.")
-db = ui.database()
+user = frame.page("Team", "Who gets in, and what they may do.")
+db = frame.database()
 
-if team.has_accounts(db):
+if has_accounts(db):
     listing, inviting = st.columns([2, 1], gap="medium")
     with listing:
         members.new_link()

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from apibank import ui
+from apibank.ui import frame
 from apibank.ui.gold import verifying
 from apibank.ui.gold.decision import decision_panel
 from apibank.ui.gold.review import replayed_dialogue
 
-user = ui.page("Verify")
-db = ui.database()
+user = frame.page("Verify")
+db = frame.database()
 
 in_hand = verifying.resume()
 dataset, predicting = verifying.queue_bar(db, user)

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from apibank import ui
+from apibank.ui import frame
 from apibank.ui.gold import writing
 from apibank.ui.gold.calling import call_panel
 from apibank.ui.gold.conversation import conversation
 from apibank.ui.gold.reference import reference
 
-user = ui.page("Write")
-db = ui.database()
+user = frame.page("Write")
+db = frame.database()
 
 if editor := writing.current_editor(db, user):
     writing.editor_heading(editor)

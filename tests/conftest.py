@@ -9,7 +9,8 @@ import pytest
 from hypothesis import settings
 
 from apibank import cli as command_line
-from apibank.datasets import load_world, official
+from apibank.datasets.official import install
+from apibank.datasets.worlds import load_world
 from apibank.workspace import open_workspace
 
 from support.needs import lacking, shared
@@ -49,7 +50,7 @@ def release():
 def official_template(_new_database, release, tmp_path_factory):
     """A database after `apibank download`, shared by all tests: only read it."""
     template = _copy(_new_database, tmp_path_factory.mktemp("official"))
-    if problem := official.download(template, source=str(release), user="test").model_problem:
+    if problem := install.download(template, source=str(release), user="test").model_problem:
         lacking(f"needs the embedding model: {problem}")
     return template
 

@@ -4,8 +4,11 @@ from string import ascii_lowercase, digits
 from typing import Annotated, Literal
 
 from apibank.apis.toolkits import SuccessStatus, everyday, found
-from apibank.sandbox import ApiError, Fault, Kind, Row, Sandbox, returns
-from apibank.sandbox.kinds import Email, Password, Text, Token
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
+from apibank.sandbox.kinds import Email, Kind, Password, Text, Token
+from apibank.sandbox.tables import Row
 
 _RESET_CODE = 970420
 """The code that every reset mails, as in the paper's benchmark."""

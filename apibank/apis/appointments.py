@@ -3,9 +3,12 @@
 from typing import Annotated
 
 from apibank.apis.toolkits import Success, everyday, found
-from apibank.sandbox import ApiError, Fault, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
 from apibank.sandbox.kinds import Date, Id, Name
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 Patient = Annotated[Name, "The patient's name."]
 Day = Annotated[Date, "The day of the appointment."]

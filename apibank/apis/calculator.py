@@ -6,8 +6,10 @@ from fractions import Fraction
 from typing import Annotated
 
 from apibank.apis.toolkits import everyday, planning
-from apibank.sandbox import ApiError, Compare, Fault, Kind, Sandbox, returns
-from apibank.sandbox.kinds import Text
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
+from apibank.sandbox.kinds import Compare, Kind, Text
 
 _MAX_LENGTH = 1_000
 _MAX_NESTING = 50

@@ -5,9 +5,12 @@ from typing import Annotated, TypeVar
 
 from apibank.apis.accounts import signed_in
 from apibank.apis.toolkits import Success, everyday, found
-from apibank.sandbox import ApiError, Fault, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
 from apibank.sandbox.kinds import FreeText, FreeTextOrBlank, NameOrBlank, Timestamp, TimestampOrBlank, Token
 from apibank.sandbox.same_text import same_content
+from apibank.sandbox.tables import Row
 
 T = TypeVar("T")
 

@@ -6,9 +6,12 @@ from pydantic import Field
 
 from apibank.apis.accounts import signed_in
 from apibank.apis.toolkits import Success, everyday, found, planning
-from apibank.sandbox import ApiError, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError
 from apibank.sandbox.kinds import Code, Date, Name, Password, Text, Token
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 # (from this salary up, the rate on the whole of it), as in the paper's benchmark.
 _TAX_BANDS = ((5000, 0.3), (3000, 0.2), (1000, 0.1), (0, 0.0))

@@ -7,9 +7,12 @@ from typing_extensions import TypedDict
 
 from apibank.apis.meetings import check_span
 from apibank.apis.toolkits import Success, everyday, found
-from apibank.sandbox import ApiError, Compare, Fault, Kind, Row, Sandbox, returns
-from apibank.sandbox.kinds import Code, Name, Text, Timestamp
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
+from apibank.sandbox.kinds import Code, Compare, Kind, Name, Text, Timestamp
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 UserId = Annotated[Code, Kind(role="id"), "The user's health record id, in any letter case."]
 Symptom = Annotated[Name, "The symptom, such as 'cough'."]

@@ -5,9 +5,11 @@ from math import log
 from typing import Annotated, Any
 
 from apibank.apis.toolkits import everyday, found
-from apibank.sandbox import Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
 from apibank.sandbox.kinds import FreeText, MonthDay, Name, Text
 from apibank.sandbox.same_text import same_content, same_name, words
+from apibank.sandbox.tables import Row
 
 # The official gold records this sentence as an ordinary answer.
 _NO_ANSWER = "The question is too difficult to answer."

@@ -6,9 +6,11 @@ from pydantic import Field
 
 from apibank.apis.toolkits import found, planning
 from apibank.apis.workplace import Person
-from apibank.sandbox import Compare, Kind, Row, Sandbox, returns
-from apibank.sandbox.kinds import Name
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.kinds import Compare, Kind, Name
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 
 class Movie(Row, table="movies"):

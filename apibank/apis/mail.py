@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from apibank.apis.toolkits import Success, everyday, planning
-from apibank.sandbox import Row, Sandbox
+from apibank.sandbox.box import Sandbox
 from apibank.sandbox.kinds import Email, FreeText, NameOrBlank, Timestamp
+from apibank.sandbox.tables import Row
 
 Recipient = Annotated[Email, "The recipient's email address."]
 Body = Annotated[FreeText, "The text of the message."]

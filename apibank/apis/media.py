@@ -3,8 +3,11 @@
 from typing import Annotated
 
 from apibank.apis.toolkits import everyday, found
-from apibank.sandbox import ApiError, Fault, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
 from apibank.sandbox.kinds import Name, Text
+from apibank.sandbox.tables import Row
 
 
 class Image(Row, table="images"):

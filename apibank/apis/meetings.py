@@ -5,8 +5,11 @@ from typing import Annotated
 from apibank.apis.accounts import signed_in
 from apibank.apis.calendar import Location, best_match
 from apibank.apis.toolkits import Success, everyday
-from apibank.sandbox import ApiError, Fault, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
 from apibank.sandbox.kinds import FreeText, FreeTextOrBlank, Names, Timestamp, TimestampOrBlank, Token
+from apibank.sandbox.tables import Row
 
 Topic = Annotated[FreeText, "The meeting's title."]
 Start = Annotated[Timestamp, "When it starts."]

@@ -3,7 +3,8 @@
 from typing import Annotated, Any
 
 from apibank.apis.toolkits import SIGN_IN, everyday, found, planning
-from apibank.sandbox import Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
 from apibank.sandbox.kinds import FreeText
 
 

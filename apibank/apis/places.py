@@ -7,9 +7,11 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from apibank.apis.toolkits import found, planning
-from apibank.sandbox import Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
 from apibank.sandbox.kinds import Name
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 _EARTH_RADIUS = 6_371_000
 _WEATHER_RANGE = 50_000

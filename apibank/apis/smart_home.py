@@ -6,9 +6,12 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from apibank.apis.toolkits import Success, everyday, found
-from apibank.sandbox import ApiError, Compare, Kind, Row, Sandbox, returns
-from apibank.sandbox.kinds import Name, Text, Timestamp
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError
+from apibank.sandbox.kinds import Compare, Kind, Name, Text, Timestamp
 from apibank.sandbox.same_text import name_key, same_name
+from apibank.sandbox.tables import Row
 
 
 class Device(TypedDict):

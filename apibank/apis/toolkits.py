@@ -2,7 +2,8 @@
 
 from typing import Annotated, Literal, TypeVar
 
-from apibank.sandbox import ApiError, Toolkit, returns
+from apibank.sandbox.declaring import Toolkit, returns
+from apibank.sandbox.execution import ApiError
 
 everyday = Toolkit("everyday")
 planning = Toolkit("planning")

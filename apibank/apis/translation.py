@@ -5,9 +5,11 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from apibank.apis.toolkits import everyday, found
-from apibank.sandbox import Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
 from apibank.sandbox.kinds import Name
 from apibank.sandbox.same_text import same_name, words
+from apibank.sandbox.tables import Row
 
 _AUTO = "auto"
 _LANGUAGES = {

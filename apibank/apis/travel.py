@@ -5,9 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from apibank.apis.toolkits import everyday, planning
-from apibank.sandbox import ApiError, Fault, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError, Fault
 from apibank.sandbox.kinds import Date, Name
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 _ADULTS_A_ROOM = 2
 

@@ -5,9 +5,12 @@ from typing import Annotated
 from apibank.apis.calendar import Location
 from apibank.apis.meetings import Attendees, End, Start, Topic, check_span
 from apibank.apis.toolkits import Success, SuccessStatus, found, planning
-from apibank.sandbox import ApiError, Row, Sandbox, returns
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import returns
+from apibank.sandbox.execution import ApiError
 from apibank.sandbox.kinds import Name, Password, Text
 from apibank.sandbox.same_text import same_name
+from apibank.sandbox.tables import Row
 
 Person = Annotated[Name, "The person's name."]
 Username = Annotated[Text, "The profile's username."]

@@ -9,9 +9,9 @@ from apibank.audit.decisions import Tally, majority_of
 from apibank.audit.estimates import Estimate, Share, estimate
 from apibank.audit.rubric import OTHER, Rubric
 from apibank.checks import run_checks
-from apibank.datasets import load_revision
+from apibank.datasets.dialogues import load_revision
 from apibank.datasets.verification import subject_in
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.records import Severity
 from apibank.stats import Interval, gwet_ac1, krippendorff_alpha, percent_agreement
 

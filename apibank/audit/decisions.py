@@ -8,9 +8,9 @@ from apibank.audit.audits import Audit, check_current
 from apibank.audit.ledger import Entry, Item, Kind, entries_of, entries_on, items_of, record
 from apibank.audit.rating import seats
 from apibank.audit.rubric import Judgement
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import ConflictError
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 @dataclass(frozen=True)

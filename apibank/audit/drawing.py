@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from apibank.audit.claims import Claim
 from apibank.audit.wording import percent, span, stated
-from apibank.formats.html import join
+from apibank.formats.html.elements import join
 from apibank.stats import Interval
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 920, 170, 220, 30, 36

@@ -7,28 +7,21 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from apibank import team
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.decisions import Tally, referred, standing, tallies, tally_of
 from apibank.audit.ledger import Entry, Item, Kind, entries_on, items_of, record
 from apibank.audit.rating import view
 from apibank.audit.rubric import RUBRIC_COLUMNS, Judgement
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats.api_cards import card_from_schema
 from apibank.formats.files import InputFile
-from apibank.formats.sheets import (
-    MAX_XLSX_CELL,
-    SheetKind,
-    SheetRow,
-    id_finder,
-    loosely,
-    read_sheet,
-    write_sheet,
-    yes_or_no,
-)
+from apibank.formats.sheets.cells import id_finder, loosely, yes_or_no
+from apibank.formats.sheets.reading import SheetRow, read_sheet
+from apibank.formats.sheets.writing import MAX_XLSX_CELL, SheetKind, write_sheet
 from apibank.records import Dialogue, Finding, Result
-from apibank.team import Role, require
+from apibank.team import people
+from apibank.team.roles import Role, require
 
 LEAD = "lead"
 
@@ -178,7 +171,7 @@ def _read_row(db: Database, audit: Audit, line: SheetRow, find: Callable[[str], 
             raise InputError("it has reasons but no verdict.")
         note = cells["note"] or cells["notes"]
         judgement = rubric.tidy(Judgement(usable=usable is not False, reasons=tuple(names), note=note))
-        return _Row(line.where, item, team.join(db, cells["rater"] or rater), role == LEAD, usable is None, judgement)
+        return _Row(line.where, item, people.join(db, cells["rater"] or rater), role == LEAD, usable is None, judgement)
     except InputError as error:
         raise InputError(f"{line.where}: {error} Nothing was imported.") from None
 

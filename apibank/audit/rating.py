@@ -6,13 +6,15 @@ from datetime import timedelta
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.ledger import ITEM_COLUMNS, Entry, Item, Kind, entries_of, entries_on, get_item, items_of, record
 from apibank.audit.rubric import Judgement
-from apibank.checks import Subject, run_checks
-from apibank.datasets import dataset_world, load_revision
+from apibank.checks import run_checks
+from apibank.checks.subject import Subject
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import load_revision
 from apibank.datasets.verification import subject_in
-from apibank.db import Database, StorageError
+from apibank.db.database import Database, StorageError
 from apibank.errors import ConflictError, InputError
 from apibank.records import Dialogue, Finding
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 LEASE = timedelta(minutes=15)
 

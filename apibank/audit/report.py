@@ -12,9 +12,9 @@ from apibank.audit.decisions import Standing, Tally, standing, tallies
 from apibank.audit.estimates import Estimate, Share, estimate
 from apibank.audit.ledger import Kind, Remark, entries_of
 from apibank.audit.sampling import NO_VALUE
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.stats import Interval, difference_interval
-from apibank.team import Role, may, require
+from apibank.team.roles import Role, may, require
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from apibank.audit.ledger import Kind, Remark
 from apibank.audit.report import Report
 from apibank.audit.rubric import Rubric
 from apibank.audit.wording import coefficient, percent, span
-from apibank.formats.html import Note, Tone, badge, document, join, table_html, tag
+from apibank.formats.html.elements import Note, Tone, badge, document, join, tag
+from apibank.formats.html.values import table_html
 from apibank.stats import wilson_interval
 
 MACHINES = "Automatic checks and the tester, against people"

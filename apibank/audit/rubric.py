@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from apibank.errors import InputError, did_you_mean
 from apibank.formats.files import InputFile, reading
-from apibank.formats.sheets import read_sheet, yes_or_no
+from apibank.formats.sheets.cells import yes_or_no
+from apibank.formats.sheets.reading import read_sheet
 from apibank.records import Record
 
 OTHER = "other"

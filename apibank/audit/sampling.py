@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from apibank.datasets import get_dataset
-from apibank.db import Database, marks
+from apibank.datasets.catalogue import get_dataset
+from apibank.db.database import Database, marks
 from apibank.errors import InputError
 from apibank.records import GOLD_STATUSES, Record, Status
 

@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from apibank.apis import TOOLKITS
 from apibank.blend.rows import Converted, Row
-from apibank.calls import Call
-from apibank.datasets import dataset_world, iterate_dialogues
-from apibank.datasets.official import RELEASE_NOW
-from apibank.db import Database
+from apibank.calls.call import Call
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.datasets.official.install import RELEASE_NOW
+from apibank.db.database import Database
 from apibank.formats import api_bank
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, LeftOut
 from apibank.formats.files import InputFile
 from apibank.formats.sequence_rows import sequence_dialogue
 from apibank.formats.toolkits import likely_level, typed_arguments, usable_schemas
 from apibank.records import SEARCHER, ApiSchema, Dialogue, RecordedCall
-from apibank.sandbox import Toolkit
+from apibank.sandbox.declaring import Toolkit
 
 EXPECTED = "API-Bank dialogues, as in the release's lv1-lv2-samples folder"
 

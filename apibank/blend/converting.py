@@ -6,15 +6,14 @@ from apibank.blend import api_bank, mixed, states, topv2
 from apibank.blend.report import Report
 from apibank.blend.rows import Converted, Row
 from apibank.blend.sentences import Writer, reword
-from apibank.datasets import find_dataset
-from apibank.datasets.catalogue import check_name
-from apibank.db import Database
+from apibank.datasets.catalogue import check_name, find_dataset
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.exchange import import_dialogues
+from apibank.exchange.importing import import_dialogues
 from apibank.formats.dialogue_files import Contents, Incoming, LeftOut
 from apibank.formats.files import read_paths
 from apibank.progress import Progress, silent
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 _WITH_STATES = ("sgd", "multiwoz")
 _JSON = (".json", ".jsonl", ".ndjson")

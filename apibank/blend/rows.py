@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank.calls import Call
-from apibank.calls.call import gathered
+from apibank.calls.call import Call, gathered
 from apibank.errors import InputError
 from apibank.formats.derived_schemas import schemas_from_calls
 from apibank.formats.dialogue_files import LeftOut, distinct_id

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 from pydantic import PositiveInt
 
-from apibank import llm
 from apibank.blend.rows import Converted, Row, digest
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.calls.parsing import without_reasoning
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats.dialogue_files import LeftOut
+from apibank.llm.answers import ServerFaultError
+from apibank.llm.endpoint import Endpoint, Pace, connect
+from apibank.llm.pool import work_through
 from apibank.paths import DATA
 from apibank.phrases import listed, plural, split_camel_case
 from apibank.progress import Progress
@@ -25,8 +27,8 @@ _UNSPOKEN = {"true": "{}", "yes": "{}", "false": "no {}", "no": "no {}", "dontca
 class Writer(Record):
     """The model that writes the sentences."""
 
-    endpoint: llm.Endpoint
-    pace: llm.Pace
+    endpoint: Endpoint
+    pace: Pace
     max_tokens: PositiveInt
 
 
@@ -92,13 +94,13 @@ def _ask(db: Database, keys: dict[str, str], instructions: str, writer: Writer, 
         return
     settled: set[str] = set()
     faults: dict[str, str] = {}
-    with llm.connect(writer.endpoint, writer.pace) as client:
+    with connect(writer.endpoint, writer.pace) as client:
 
         def work(question: str) -> None:
             messages = [{"role": "user", "content": f"{instructions}\n\n{question}"}]
             try:
                 answer = client.complete(messages, temperature=0, max_tokens=writer.max_tokens)
-            except llm.ServerFaultError as fault:
+            except ServerFaultError as fault:
                 if fault.about_the_request:
                     settled.add(question)
                 raise
@@ -107,7 +109,7 @@ def _ask(db: Database, keys: dict[str, str], instructions: str, writer: Writer, 
                 db.execute("INSERT OR IGNORE INTO blend_sentences VALUES (?, ?)", keys[question], sentence)
             settled.add(question)
 
-        llm.work_through(
+        work_through(
             client,
             keys,
             work,

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from apibank.blend.rows import digest
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.files import InputFile, read_paths, reading
 from apibank.formats.parameter_types import object_schema
 from apibank.records import ApiSchema, RecordedCall

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator
 from apibank.blend.rows import Converted, Request, RowMaker
 from apibank.blend.sentences import template_sentence
 from apibank.blend.services import SCHEMA, Services, base_name, find_schema
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.dialogue_files import LeftOut
 from apibank.formats.files import InputFile, JsonRow, reading
 from apibank.records import RecordedCall

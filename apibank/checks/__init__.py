@@ -3,12 +3,9 @@
 from importlib import import_module
 from pkgutil import walk_packages
 
-from apibank.checks.grounding import Origin, Trace, trace_arguments
 from apibank.checks.registry import CHECKS
 from apibank.checks.subject import Subject
 from apibank.records import Finding
-
-__all__ = ["Origin", "Subject", "Trace", "run_checks", "trace_arguments"]
 
 for _module in walk_packages(__path__, f"{__name__}."):
     import_module(_module.name)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from apibank.calls import is_well_formed
+from apibank.calls.call import is_well_formed
 from apibank.checks.registry import check
 from apibank.checks.subject import Subject
 from apibank.errors import did_you_mean
 from apibank.formats.api_cards import found_schemas
 from apibank.records import Finding, RecordedCall, Severity
-from apibank.sandbox import Fault
 from apibank.sandbox.binding import no_such_parameter
+from apibank.sandbox.execution import Fault
 
 
 @check

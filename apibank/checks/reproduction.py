@@ -8,7 +8,8 @@ from apibank.checks.registry import check
 from apibank.checks.subject import Subject
 from apibank.phrases import clipped, plural
 from apibank.records import SEARCHER, Finding, Severity
-from apibank.sandbox import Fault, ReplayedCall
+from apibank.sandbox.execution import Fault
+from apibank.sandbox.replay import ReplayedCall
 
 
 @check

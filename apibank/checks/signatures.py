@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from apibank.phrases import split_camel_case
 from apibank.records import ApiSchema
-from apibank.sandbox import Api, Compare
+from apibank.sandbox.declaring import Api
+from apibank.sandbox.kinds import Compare
 
 Role = Literal["password", "token", "id"]
 

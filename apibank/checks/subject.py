@@ -9,7 +9,9 @@ from apibank.apis import TOOLKITS
 from apibank.checks.signatures import Signature, declared_signature, listed_signatures, schema_signature
 from apibank.formats.api_cards import found_schemas
 from apibank.records import Dialogue
-from apibank.sandbox import ReplayedCall, Toolkit, World, replay
+from apibank.sandbox.declaring import Toolkit
+from apibank.sandbox.replay import ReplayedCall, replay
+from apibank.sandbox.world import World
 
 COUNTABLE_YEARS = range(500, 9500)
 """Far enough from the ends of the calendar to count days and weeks in both directions."""

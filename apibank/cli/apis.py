@@ -8,7 +8,7 @@ import typer
 from apibank.cli.common import DbOption, JsonOption, print_json, print_table, say, workspace
 
 if TYPE_CHECKING:
-    from apibank.sandbox import Api
+    from apibank.sandbox.declaring import Api
 
 commands = typer.Typer()
 
@@ -26,7 +26,7 @@ def apis(
     as_json: JsonOption = False,
 ) -> None:
     """List the APIs, or export their tool schemas."""
-    from apibank.datasets import load_world
+    from apibank.datasets.worlds import load_world
     from apibank.formats.tool_schemas import mcp_tool, openai_tool
 
     chosen = load_world(workspace(db), world)
@@ -51,11 +51,12 @@ def call(
     as_json: JsonOption = False,
 ) -> None:
     """Run calls, in order, in one sandbox that is then thrown away."""
-    from apibank.calls import format_call, parse_calls
-    from apibank.datasets import load_world
+    from apibank.calls.call import format_call
+    from apibank.calls.parsing import parse_calls
+    from apibank.datasets.worlds import load_world
     from apibank.errors import InputError
     from apibank.formats.toolkits import calls_fit
-    from apibank.sandbox import Sandbox
+    from apibank.sandbox.box import Sandbox
 
     calls = []
     for number, text in enumerate(texts, 1):

@@ -20,7 +20,7 @@ from apibank.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from apibank.audit import Rubric
+    from apibank.audit.rubric import Rubric
 
 commands = typer.Typer()
 group = typer.Typer(help="Test a claim about a dataset on a rated random sample.", no_args_is_help=True)
@@ -42,12 +42,12 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Show the interval, and the chance of each verdict, for each sample size."""
-    from apibank import audit
+    from apibank.audit import claims
     from apibank.audit.wording import span
     from apibank.formats.files import reading
 
     with reading("The claim"):
-        prospects = audit.plan(audit.Claim(rate=claim, margin=margin), truth=truth, size=size)
+        prospects = claims.plan(claims.Claim(rate=claim, margin=margin), truth=truth, size=size)
     if as_json:
         print_json([vars(each) for each in prospects])
     else:
@@ -87,36 +87,38 @@ def new(
     as_json: JsonOption = False,
 ) -> None:
     """Draw a seeded sample and freeze it."""
-    from apibank import audit
+    from apibank.audit import audits, claims
     from apibank.audit.claims import PAPER_CLAIMS
+    from apibank.audit.ledger import sample_ids
+    from apibank.audit.rubric import DEFAULT_RUBRIC
     from apibank.audit.sampling import members_of, new_seed
     from apibank.audit.wording import design_in_words
     from apibank.formats.files import reading
     from apibank.records import GOLD_STATUSES
 
     database, chosen = workspace(db), statuses(status, GOLD_STATUSES)
-    counted = counted or audit.paper_claim(database, dataset).counted
+    counted = counted or audits.paper_claim(database, dataset).counted
     with reading("The design"):
-        claimed = audit.Claim(rate=PAPER_CLAIMS[counted] if claim is None else claim, margin=margin, counted=counted)
+        claimed = claims.Claim(rate=PAPER_CLAIMS[counted] if claim is None else claim, margin=margin, counted=counted)
         if size is None:
-            size = audit.suggested_size(claimed, max(1, len(members_of(database, dataset, chosen, None)) - pilot))
-        design = audit.Design(
+            size = claims.suggested_size(claimed, max(1, len(members_of(database, dataset, chosen, None)) - pilot))
+        design = audits.Design(
             dataset=dataset,
             size=size,
             seed=new_seed() if seed is None else seed,
             raters=raters,
             claim=claimed,
-            rubric=_rubric(audit.DEFAULT_RUBRIC, rubric, fatal),
+            rubric=_rubric(DEFAULT_RUBRIC, rubric, fatal),
             statuses=chosen,
             strata=strata,
             allocation=allocation,
             pilot=pilot,
             show_findings=show_findings,
         )
-    made = audit.create_audit(database, name, design, user=acting_user(database))
+    made = audits.create_audit(database, name, design, user=acting_user(database))
     if as_json:
         drawn = {"population": made.population.size, "population_hash": made.population.hash, "seed": design.seed}
-        print_json({"name": made.name, "items": audit.sample_ids(database, made), **drawn})
+        print_json({"name": made.name, "items": sample_ids(database, made), **drawn})
     else:
         say("\n".join(f"{what}: {value}" for what, value in design_in_words(made).items()))
         say("Rate it on the Audit page, or by `apibank audit sheet` and `apibank audit import`.")
@@ -125,11 +127,11 @@ def new(
 @group.command("list")
 def list_audits(db: DbOption = None, as_json: JsonOption = False) -> None:
     """List the audits and how far each has come. It shows no rates."""
-    from apibank import audit
+    from apibank.audit import audits, decisions
 
     database = workspace(db)
-    audits = [audit.get_audit(database, name) for name in audit.audit_names(database)]
-    listed = [(each.name, each.design.dataset, each.piloting, audit.standing(database, each)) for each in audits]
+    drawn = [audits.get_audit(database, name) for name in audits.audit_names(database)]
+    listed = [(each.name, each.design.dataset, each.piloting, decisions.standing(database, each)) for each in drawn]
     if as_json:
         print_json([{"name": name, "dataset": of, "pilot": pilot, **vars(now)} for name, of, pilot, now in listed])
     else:
@@ -144,11 +146,11 @@ def write_rubric(
     db: DbOption = None,
 ) -> None:
     """Write a rubric as a sheet, for raters to read or for a lead to edit."""
-    from apibank import audit
-    from apibank.audit.rubric import RUBRIC_COLUMNS
-    from apibank.formats.sheets import sheet_kind, write_sheet
+    from apibank.audit import audits
+    from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS
+    from apibank.formats.sheets.writing import sheet_kind, write_sheet
 
-    rubric = audit.get_audit(workspace(db), name).design.rubric if name else audit.DEFAULT_RUBRIC
+    rubric = audits.get_audit(workspace(db), name).design.rubric if name else DEFAULT_RUBRIC
     save(output, write_sheet(RUBRIC_COLUMNS, rubric.rows(), sheet_kind(output)), db)
     say(f"Wrote {output}.")
 
@@ -156,14 +158,14 @@ def write_rubric(
 @group.command()
 def freeze(name: Name, rubric: RubricOption = None, fatal: FatalOption = None, db: DbOption = None) -> None:
     """End the pilot, with a revised rubric if one is given, and open the sample for rating."""
-    from apibank import audit
+    from apibank.audit import audits
 
     database = workspace(db)
     user = acting_user(database)
-    piloted = audit.get_audit(database, name)
+    piloted = audits.get_audit(database, name)
     final = _rubric(piloted.design.rubric, rubric, fatal)
     with database.write():
-        audit.freeze(database, audit.change_rubric(database, piloted, final, user=user), user=user)
+        audits.freeze(database, audits.change_rubric(database, piloted, final, user=user), user=user)
     say(f"{piloted.name} is frozen, and its {piloted.design.size:,} items are open for rating.")
 
 
@@ -177,12 +179,13 @@ def sheet(
     as_json: JsonOption = False,
 ) -> None:
     """Write the items, with their text, as a sheet to rate offline."""
-    from apibank import audit
-    from apibank.formats.sheets import sheet_kind
+    from apibank.audit import audits
+    from apibank.audit.offline import rating_sheet
+    from apibank.formats.sheets.writing import sheet_kind
 
     database = workspace(db)
-    chosen = audit.get_audit(database, name)
-    save(output, audit.rating_sheet(database, chosen, sheet_kind(output), rater=rater, ties=ties), db)
+    chosen = audits.get_audit(database, name)
+    save(output, rating_sheet(database, chosen, sheet_kind(output), rater=rater, ties=ties), db)
     if as_json:
         print_json({"output": str(output), "reasons": chosen.design.rubric.keys})
     else:
@@ -199,12 +202,13 @@ def import_sheets(
     as_json: JsonOption = False,
 ) -> None:
     """Take in ratings from sheets: all of them or, if a row is at fault, none."""
-    from apibank import audit
+    from apibank.audit import audits
+    from apibank.audit.offline import import_ratings
     from apibank.formats.files import read_paths
 
     database = workspace(db)
-    chosen = audit.get_audit(database, name)
-    outcome = audit.import_ratings(
+    chosen = audits.get_audit(database, name)
+    outcome = import_ratings(
         database, chosen, read_paths(files), rater=rater, preview=preview, user=acting_user(database)
     )
     for warning in outcome.brief_warnings():
@@ -223,17 +227,18 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Give the rate, its intervals and the verdict. A look at an unfinished audit is recorded in its report."""
-    from apibank import audit
-    from apibank.audit import wording
+    from apibank.audit import audits, wording
+    from apibank.audit.report import build_report, report_json, unseal
+    from apibank.audit.report_html import report_document
 
     database = workspace(db)
-    chosen = audit.get_audit(database, name)
-    audit.unseal(database, chosen, user=acting_user(database))
-    result = audit.build_report(database, chosen)
+    chosen = audits.get_audit(database, name)
+    unseal(database, chosen, user=acting_user(database))
+    result = build_report(database, chosen)
     if output:
-        save(output, audit.report_document(chosen, result), db)
+        save(output, report_document(chosen, result), db)
     if as_json:
-        print_json(audit.report_json(chosen, result))
+        print_json(report_json(chosen, result))
     else:
         say(wording.plain_text(chosen, result))
 
@@ -241,10 +246,10 @@ def report(
 @group.command()
 def delete(name: Name, db: DbOption = None) -> None:
     """Delete an audit whose sample nobody has rated yet."""
-    from apibank import audit
+    from apibank.audit import audits
 
     database = workspace(db)
-    audit.delete_audit(database, audit.get_audit(database, name), user=acting_user(database))
+    audits.delete_audit(database, audits.get_audit(database, name), user=acting_user(database))
     say(f"Deleted {name}.")
 
 

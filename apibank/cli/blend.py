@@ -37,7 +37,8 @@ def convert(
 
     For sgd and multiwoz a template writes the requests or, with --model and --base-url, a language model.
     """
-    from apibank.blend import Writer, convert
+    from apibank.blend.converting import convert
+    from apibank.blend.sentences import Writer
     from apibank.formats.files import reading
 
     writer = None

@@ -15,7 +15,7 @@ from apibank.paths import default_database
 from apibank.progress import Progress
 
 if TYPE_CHECKING:
-    from apibank.db import Database
+    from apibank.db.database import Database
     from apibank.records import Status
 
 DbOption = Annotated[
@@ -37,7 +37,7 @@ def workspace(path: Path | None) -> "Database":
 
 
 def acting_user(db: "Database") -> str:
-    from apibank.team import command_line_user
+    from apibank.team.roles import command_line_user
 
     return command_line_user(db)
 

@@ -37,7 +37,7 @@ def list_all(
         context.default_map = {context.invoked_subcommand: {"as_json": as_json, **({"db": db} if db else {})}}
         return
 
-    from apibank.datasets import dataset_sizes, list_datasets
+    from apibank.datasets.catalogue import dataset_sizes, list_datasets
 
     database = workspace(db)
     listed, sizes = list_datasets(database, with_archived=with_archived), dataset_sizes(database)

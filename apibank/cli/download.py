@@ -25,11 +25,11 @@ def download(
     as_json: JsonOption = False,
 ) -> None:
     """Get the authors' benchmark and training dialogues."""
-    from apibank.datasets import official
+    from apibank.datasets.official import install
 
     database = workspace(db)
     with progress_on_stderr() as progress:
-        outcome = official.download(database, source=source, model=model, user=acting_user(database), progress=progress)
+        outcome = install.download(database, source=source, model=model, user=acting_user(database), progress=progress)
     for warning in outcome.warnings():
         warn(warning)
     if as_json:

@@ -67,7 +67,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Export a dataset's approved and imported dialogues."""
-    from apibank.exchange import export_dataset
+    from apibank.exchange.exporting import export_dataset
     from apibank.records import GOLD_STATUSES
 
     with progress_on_stderr() as progress:

@@ -47,20 +47,24 @@ def generate(
     as_json: JsonOption = False,
 ) -> None:
     """Have a model write dialogues, and test them. The same command again goes on where it stopped."""
-    from apibank import generator
     from apibank.formats.files import reading
+    from apibank.generator import pipeline
+    from apibank.generator.generations import prepare_generation
+    from apibank.generator.prompts import read_prompts
+    from apibank.generator.recipe import Quota, Recipe
+    from apibank.generator.report import ended_attempts, report_on
     from apibank.generator.report_text import cost_text, yield_text
 
     endpoint, pace = options.server(base_url, model, api_key_env, concurrency, retries, timeout)
     with reading("The options"):
-        quota = generator.Quota(
+        quota = Quota(
             attempts=attempts,
             token_budget=token_budget,
             budget=budget,
             prompt_price=prompt_price,
             completion_price=completion_price,
         )
-        recipe = generator.Recipe(
+        recipe = Recipe(
             model=endpoint.model,
             base_url=endpoint.base_url,
             mode=mode,
@@ -68,22 +72,20 @@ def generate(
             level=level,
             temperature=temperature,
             max_tokens=max_tokens,
-            prompts=generator.read_prompts(prompts),
+            prompts=read_prompts(prompts),
         )
     database = workspace(db)
     user = acting_user(database)
-    generation = generator.prepare_generation(database, dataset, recipe, quota, user=user)
+    generation = prepare_generation(database, dataset, recipe, quota, user=user)
     with progress_on_stderr() as progress:
-        interruptions = generator.generate(
+        interruptions = pipeline.generate(
             database, generation, key=endpoint.key, pace=pace, user=user, progress=progress
         )
     for warning in interruptions.warnings():
         warn(warning)
-    report = generator.report_on(database, generation)
+    report = report_on(database, generation)
     if as_json:
-        rejects = [
-            each for step in report.funnel for each in generator.ended_attempts(database, generation, step.stage)
-        ]
+        rejects = [each for step in report.funnel for each in ended_attempts(database, generation, step.stage)]
         listed = [{"attempt": each.attempt, "stage": each.rejected_at, "reason": each.reason} for each in rejects]
         print_json(report.to_json() | vars(interruptions) | {"rejects": listed})
         return
@@ -101,6 +103,6 @@ def generator_prompts(
     folder: Annotated[Path, typer.Argument(help="Files that are there stay as they are.")], db: DbOption = None
 ) -> None:
     """Write the generator's prompts to a folder, to edit and then pass to `generate --prompts`."""
-    from apibank.generator import copy_prompts
+    from apibank.generator.prompts import copy_prompts
 
     say("\n".join(map(str, copy_prompts(folder))) or f"{folder} has them all already.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from apibank.llm import Endpoint, Pace
+    from apibank.llm.endpoint import Endpoint, Pace
 
 ModelOption = Annotated[str, typer.Option("--model", help="The model's name, as its server knows it.")]
 BaseUrlOption = Annotated[
@@ -24,9 +24,9 @@ TimeoutOption = Annotated[float, typer.Option("--timeout", metavar="SECONDS", he
 def server(
     base_url: str, model: str, api_key_env: str | None, concurrency: int, retries: int, timeout: float
 ) -> "tuple[Endpoint, Pace]":
-    from apibank import llm
     from apibank.formats.files import reading
+    from apibank.llm.endpoint import Endpoint, Pace, key_from_environment
 
-    endpoint = llm.Endpoint.checked(base_url, model, llm.key_from_environment(base_url, api_key_env))
+    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
     with reading("The options"):
-        return endpoint, llm.Pace(concurrency=concurrency, retries=retries, timeout=timeout)
+        return endpoint, Pace(concurrency=concurrency, retries=retries, timeout=timeout)

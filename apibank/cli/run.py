@@ -53,14 +53,16 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run a model on a dataset, and score it. The same command again asks only for what is missing."""
-    from apibank import llm
     from apibank.errors import InputError
-    from apibank.evaluation import running
     from apibank.evaluation.protocols import protocol_named
+    from apibank.evaluation.running.accounts import account_of, outputs_jsonl, score_of
+    from apibank.evaluation.running.runner import ask_model, prepare_run
+    from apibank.evaluation.running.settings import RunSettings
     from apibank.formats.files import reading
+    from apibank.llm.endpoint import Endpoint, Pace, key_from_environment
     from apibank.records import GOLD_STATUSES
 
-    endpoint = llm.Endpoint.checked(base_url, model, llm.key_from_environment(base_url, api_key_env))
+    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
     judged_by = protocol_named(protocol)
     if agent and protocol != "execution":
         raise InputError("The paper has no protocol for agents.")
@@ -69,8 +71,8 @@ def run(
     if output and not output.parent.is_dir():
         raise InputError(f"There is no folder {output.parent} to write {output.name} in.")
     with reading("The options"):
-        pace = llm.Pace(concurrency=concurrency, retries=retries, timeout=timeout)
-        settings = running.RunSettings(
+        pace = Pace(concurrency=concurrency, retries=retries, timeout=timeout)
+        settings = RunSettings(
             model=endpoint.model,
             base_url=endpoint.base_url,
             calling="native" if native else "text",
@@ -87,13 +89,13 @@ def run(
             max_tokens=max_tokens,
         )
     database = workspace(db)
-    started = running.prepare_run(database, dataset, name, settings, user=acting_user(database))
+    started = prepare_run(database, dataset, name, settings, user=acting_user(database))
     with progress_on_stderr() as progress:
-        running.ask_model(database, started, key=endpoint.key, pace=pace, limit=limit, progress=progress)
-        score = running.score_of(database, started, judged_by, progress)
+        ask_model(database, started, key=endpoint.key, pace=pace, limit=limit, progress=progress)
+        score = score_of(database, started, judged_by, progress)
     if output:
-        save(output, running.outputs_jsonl(database, started), db)
-    account = running.account_of(database, started)
+        save(output, outputs_jsonl(database, started), db)
+    account = account_of(database, started)
     for warning in account.warnings():
         warn(warning)
     if as_json:

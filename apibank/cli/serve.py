@@ -22,8 +22,8 @@ def serve(
 
     from apibank.errors import InputError
     from apibank.paths import APP_ROOT
-    from apibank.team import has_accounts
     from apibank.team.network import HOW_TO_SET_UP, is_loopback
+    from apibank.team.roles import has_accounts
 
     database = workspace(db)
     if not is_loopback(host) and not has_accounts(database):

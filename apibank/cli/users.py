@@ -8,7 +8,7 @@ import typer
 from apibank.cli.common import DbOption, JsonOption, acting_user, print_json, print_table, say, workspace
 
 if TYPE_CHECKING:
-    from apibank.team import Account
+    from apibank.team.accounts import Account
 
 commands = typer.Typer()
 users = typer.Typer()
@@ -26,17 +26,18 @@ def list_all(context: typer.Context, db: DbOption = None, as_json: JsonOption = 
         context.default_map = {context.invoked_subcommand: {"as_json": as_json, **({"db": db} if db else {})}}
         return
 
-    from apibank import team
+    from apibank.team import accounts
     from apibank.team.network import HOW_TO_SET_UP
+    from apibank.team.providers import allowed_domains
 
     database = workspace(db)
-    accounts = team.list_accounts(database)
+    listed = accounts.list_accounts(database)
     if as_json:
-        print_json(list(map(_described, accounts)))
-    elif accounts:
-        rows = ((each.name, each.role, each.state, each.email, each.seen_on, _expiry(each)) for each in accounts)
+        print_json(list(map(_described, listed)))
+    elif listed:
+        rows = ((each.name, each.role, each.state, each.email, each.seen_on, _expiry(each)) for each in listed)
         print_table(("Name", "Role", "State", "Email", "Last seen", "Unused link until"), rows)
-        for domain, role in team.allowed_domains(database).items():
+        for domain, role in allowed_domains(database).items():
             say(f"Anyone at {domain} may sign in as {role.one}.")
     else:
         say(f"There are no accounts, so a person at this machine just gives a name. To begin: {HOW_TO_SET_UP}")
@@ -55,14 +56,15 @@ def invite(
     as_json: JsonOption = False,
 ) -> None:
     """Print a link that signs a person in, once. This also restores someone who was revoked."""
-    from apibank import team
     from apibank.errors import InputError
+    from apibank.team import invitations
+    from apibank.team.roles import Role, has_accounts
 
     if not url.startswith(("http://", "https://")):
         raise InputError("Give --url in full, such as https://workbench.example.org.")
     database = workspace(db)
-    first = not team.has_accounts(database)
-    made = team.invite(database, name, role and team.Role(role), email=email, days=days, user=acting_user(database))
+    first = not has_accounts(database)
+    made = invitations.invite(database, name, role and Role(role), email=email, days=days, user=acting_user(database))
     account = made.account
     if as_json:
         print_json(_described(account) | {"link": made.link(url)})
@@ -76,10 +78,11 @@ def invite(
 @users.command()
 def role(name: NameArgument, role: RoleName, db: DbOption = None, as_json: JsonOption = False) -> None:
     """Change a person's role, at once."""
-    from apibank import team
+    from apibank.team import accounts
+    from apibank.team.roles import Role
 
     database = workspace(db)
-    account = team.set_role(database, name, team.Role(role), user=acting_user(database))
+    account = accounts.set_role(database, name, Role(role), user=acting_user(database))
     _report(_described(account), f"{account.name} is now {account.role.one}.", as_json)
 
 
@@ -91,10 +94,10 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Sign a person out everywhere and void their link, at once. Their work stays."""
-    from apibank import team
+    from apibank.team import accounts, invitations
 
     database = workspace(db)
-    account = (team.withdraw_link if link_only else team.revoke)(database, name, user=acting_user(database))
+    account = (invitations.withdraw_link if link_only else accounts.revoke)(database, name, user=acting_user(database))
     said = f"{account.name} has no unused link now." if link_only else f"{account.name}'s access is revoked."
     _report(_described(account), said, as_json)
 
@@ -107,20 +110,21 @@ def allow(
     as_json: JsonOption = False,
 ) -> None:
     """Let in anyone whose address at a domain your identity provider has verified."""
-    from apibank import team
+    from apibank.team.providers import allow_domain
+    from apibank.team.roles import Role
 
     database = workspace(db)
-    domain = team.allow_domain(database, domain, team.Role(role), user=acting_user(database))
-    _report({"domain": domain, "role": role}, f"Anyone at {domain} may sign in as {team.Role(role).one}.", as_json)
+    domain = allow_domain(database, domain, Role(role), user=acting_user(database))
+    _report({"domain": domain, "role": role}, f"Anyone at {domain} may sign in as {Role(role).one}.", as_json)
 
 
 @users.command()
 def disallow(domain: DomainArgument, db: DbOption = None, as_json: JsonOption = False) -> None:
     """Let nobody new in from a domain."""
-    from apibank import team
+    from apibank.team.providers import disallow_domain
 
     database = workspace(db)
-    domain = team.disallow_domain(database, domain, user=acting_user(database))
+    domain = disallow_domain(database, domain, user=acting_user(database))
     _report({"domain": domain, "role": None}, f"Nobody new gets in from {domain}. Its accounts stay.", as_json)
 
 

@@ -17,7 +17,7 @@ commands.add_typer(worlds, name="worlds")
 @worlds.callback()
 def list_worlds(context: typer.Context, db: DbOption = None, as_json: JsonOption = False) -> None:
     """List the worlds, or add one with your own APIs."""
-    from apibank.datasets import load_world, world_names
+    from apibank.datasets.worlds import load_world, world_names
 
     context.obj = db
     if context.invoked_subcommand:
@@ -64,9 +64,9 @@ def mcp(
     db: DbOption = None,
 ) -> None:
     """Serve a toolkit to an MCP client over stdio, in a sandbox of its own."""
-    from apibank.datasets import load_world
-    from apibank.mcp import serve_stdio
-    from apibank.sandbox import Sandbox
+    from apibank.datasets.worlds import load_world
+    from apibank.mcp.server import serve_stdio
+    from apibank.sandbox.box import Sandbox
 
     chosen = load_world(workspace(db), world)
     serve_stdio(Sandbox(chosen, toolkit or chosen.first_toolkit))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from apibank.datasets.verification import FRESH_COUNTS, counts_stamp
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.records import Status
 
 FindingFilter = Literal["errors", "findings", "clean"]

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from apibank.datasets.worlds import load_world
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
 from apibank.records import Record, Status
-from apibank.sandbox import World
-from apibank.team import Role, require
+from apibank.sandbox.world import World
+from apibank.team.roles import Role, require
 
 _NAME = re.compile(r"\w[\w .+-]{0,79}")
 

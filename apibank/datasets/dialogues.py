@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from apibank.datasets.catalogue import get_dataset
 from apibank.datasets.indexing import index_dialogue
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.errors import ConflictError, InputError
 from apibank.records import GOLD_STATUSES, Dialogue, Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 _PAGE = 500
 _OPENING_LENGTH = 200

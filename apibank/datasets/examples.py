@@ -2,12 +2,13 @@
 
 from itertools import chain, islice
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.datasets.catalogue import list_datasets
 from apibank.datasets.dialogues import iterate_dialogues
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.records import SEARCHER
-from apibank.sandbox import Sandbox, World
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.world import World
 
 _DIALOGUES_SEARCHED = 400
 

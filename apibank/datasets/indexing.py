@@ -1,7 +1,7 @@
 """The indexes that follow each dialogue's current revision, so that nothing has to parse a whole dataset."""
 
 from apibank.checks.likeness import bands
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.records import Dialogue, Status
 
 _PER_BAND = 40

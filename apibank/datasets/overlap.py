@@ -10,7 +10,7 @@ from apibank.datasets.indexing import COUNTED
 from apibank.datasets.near_duplicates import Request
 from apibank.datasets.shared_apis import ApiCensus, SharedApi
 from apibank.datasets.twins import Pair, find_twins
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.phrases import plural
 from apibank.progress import Progress, silent
 from apibank.records import Status

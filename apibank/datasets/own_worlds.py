@@ -12,7 +12,7 @@ from apibank.apis.orientation import tool_searcher
 from apibank.datasets.world_files import Tables, last_changes, read_tables
 from apibank.errors import InputError, explain
 from apibank.records import SEARCHER
-from apibank.sandbox import Toolkit
+from apibank.sandbox.declaring import Toolkit
 from apibank.sandbox.loading import load_api_file
 
 

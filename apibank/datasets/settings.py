@@ -1,9 +1,9 @@
 """Setting a dataset up, and putting it away."""
 
 from apibank.datasets.catalogue import Dataset, create_dataset, get_dataset
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 MAX_APPROVALS = 10
 

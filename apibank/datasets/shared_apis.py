@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from apibank.datasets.near_duplicates import plain_name
 from apibank.records import Dialogue
-from apibank.sandbox import World
+from apibank.sandbox.world import World
 
 
 @dataclass(frozen=True)

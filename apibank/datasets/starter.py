@@ -7,10 +7,10 @@ from apibank.datasets.catalogue import create_dataset
 from apibank.datasets.dialogues import add_dialogues
 from apibank.datasets.world_files import read_tables
 from apibank.datasets.worlds import save_world
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.paths import DATA
 from apibank.records import Dialogue
-from apibank.team import WORKBENCH
+from apibank.team.people import WORKBENCH
 
 STARTER = "starter"
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from apibank.checks import Subject, run_checks
+from apibank.checks import run_checks
 from apibank.checks.likeness import nearest_twin
+from apibank.checks.subject import Subject
 from apibank.datasets.catalogue import dataset_sizes, dataset_world, get_dataset
 from apibank.datasets.dialogues import get_dialogue, iterate_dialogues, load_dialogue
 from apibank.datasets.indexing import UNCOUNTED, lookalikes
 from apibank.datasets.worlds import embedding_model, world_digest
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.progress import Progress, silent
 from apibank.records import Dialogue, Finding, Severity, Status
 

@@ -15,12 +15,13 @@ from typing import Any
 
 from apibank.apis import TOOLKITS
 from apibank.datasets.own_worlds import OwnFiles, read_own_files
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
-from apibank.sandbox import World
 from apibank.sandbox.embeddings import MODEL, EmbeddingSearcher
 from apibank.sandbox.search import LexicalSearcher, Searcher
-from apibank.team import WORKBENCH, Role, require
+from apibank.sandbox.world import World
+from apibank.team.people import WORKBENCH
+from apibank.team.roles import Role, require
 
 Tables = Mapping[str, Sequence[Mapping[str, Any]]]
 

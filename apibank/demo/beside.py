@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from apibank.calls import Call, parse_calls
-from apibank.calls.parsing import without_reasoning
-from apibank.datasets import StoredDialogue, load_revision
-from apibank.db import Database
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_calls, without_reasoning
+from apibank.datasets.dialogues import StoredDialogue, load_revision
+from apibank.db.database import Database
 from apibank.demo.plain_words import label
 from apibank.demo.playback import Playback
 from apibank.demo.steps import Called, Said, Step, run_live
@@ -13,10 +13,10 @@ from apibank.demo.stories import Story
 from apibank.evaluation.cases import Case, cases_of, is_stale
 from apibank.evaluation.judge import CannotJudgeError
 from apibank.evaluation.protocols import judge_by
-from apibank.evaluation.running import played_dialogue
+from apibank.evaluation.running.agent import played_dialogue
 from apibank.evaluation.runs import PredictionKind, Run, list_runs
 from apibank.evaluation.verdict import ErrorType, Protocol, Verdict
-from apibank.formats.html import Note
+from apibank.formats.html.elements import Note
 
 # A verdict's own reason quotes values, and may cut a password where it can no longer be recognised.
 _MISTAKES = {

@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from apibank import llm
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.demo.masking import Masker
 from apibank.demo.replies import read_reply, words_so_far
 from apibank.demo.steps import Called, Said, Step, run_live
 from apibank.errors import InputError
 from apibank.evaluation.running.conversation import Conversation
-from apibank.formats.html import Note
+from apibank.formats.html.elements import Note
+from apibank.llm.answers import Completion, ServerFaultError, ServerUnusableError
+from apibank.llm.endpoint import Endpoint, Pace, connect
 from apibank.llm.streams import OnText
 from apibank.paths import DATA
 from apibank.records import SEARCHER, Dialogue, Level, Record, RecordedCall, Result, Turn
-from apibank.sandbox import Sandbox, World
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.world import World
 
 if TYPE_CHECKING:
     from apibank.llm.client import Client
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 Calling = Literal["text", "native"]
 
 MAX_STEPS = 30
-PACE = llm.Pace(retries=1, timeout=120)
+PACE = Pace(retries=1, timeout=120)
 """An audience is waiting, so a failure is reported soon."""
 
 _MAX_TOKENS = 2048
@@ -54,7 +56,7 @@ class Arriving:
 
 
 class Chat:
-    def __init__(self, world: World, endpoint: llm.Endpoint, settings: ChatSettings) -> None:
+    def __init__(self, world: World, endpoint: Endpoint, settings: ChatSettings) -> None:
         self.world, self.endpoint, self.settings = world, endpoint, settings
         self.reset()
 
@@ -96,9 +98,9 @@ class Chat:
 
         conversation = Conversation(self.dialogue, self.world, len(self.dialogue.turns))
         try:
-            with llm.connect(self.endpoint, PACE) as client:
+            with connect(self.endpoint, PACE) as client:
                 completion = ask(client, conversation, self.settings.calling, on_text)
-        except (llm.ServerFaultError, llm.ServerUnusableError) as error:
+        except (ServerFaultError, ServerUnusableError) as error:
             on_text("")
             self._halt(Note(self.masker.text(str(error)), "bad", "The model did not answer."))
             return
@@ -139,7 +141,7 @@ class Chat:
         return f"t{len(self.dialogue.turns) + 1}"
 
 
-def ask(client: "Client", conversation: Conversation, calling: Calling, on_text: OnText) -> llm.Completion:
+def ask(client: "Client", conversation: Conversation, calling: Calling, on_text: OnText) -> Completion:
     """In the words of an agent's run, and told that there is a person to talk to."""
     files = [
         DATA / "prompts" / "running" / f"{'native' if calling == 'native' else 'agent'}.txt",

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.llm import Endpoint
-from apibank.team import Role, may, require
+from apibank.llm.endpoint import Endpoint
+from apibank.team.roles import Role, may, require
 
 # In memory only, since an endpoint holds its key. By database: the endpoint, and the lead who shared it.
 _shared: dict[Path, tuple[Endpoint, str]] = {}

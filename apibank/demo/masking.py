@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.demo import spotting
 from apibank.demo.plain_words import label
 from apibank.evaluation.arguments import with_names
 from apibank.records import SEARCHER, Dialogue, Result
-from apibank.sandbox import World
+from apibank.sandbox.world import World
 
 MASK = "••••••"
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from apibank.calls import Call, format_call
+from apibank.calls.call import Call, format_call
 from apibank.demo.cards import words_to_read
 from apibank.demo.carrying import Carried
 from apibank.demo.plain_words import label
@@ -12,9 +12,10 @@ from apibank.demo.steps import Called, Said, Step, run_live
 from apibank.demo.stories import Setting, Story
 from apibank.errors import InputError
 from apibank.evaluation.cases import Case
-from apibank.formats.html import Note
+from apibank.formats.html.elements import Note
 from apibank.records import SEARCHER, RecordedCall
-from apibank.sandbox import ReplayedCall, Sandbox
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.replay import ReplayedCall
 
 # A room has to find its place on the screen before it starts to read.
 _WORDS_A_SECOND, _SECONDS_TO_LOOK, _LONGEST_STEP = 4.0, 1.8, 15.0

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from apibank import llm
 from apibank.demo.chat import PACE, Calling, ask
 from apibank.demo.replies import read_reply
 from apibank.evaluation.running.conversation import Conversation
-from apibank.formats.html import Note
+from apibank.formats.html.elements import Note
+from apibank.llm.answers import Completion, ServerFaultError, ServerUnusableError
+from apibank.llm.endpoint import Endpoint, connect
 from apibank.llm.streams import OnText
 from apibank.records import ApiSchema, Dialogue, Turn
 
@@ -24,18 +25,18 @@ _TRIAL = Conversation(Dialogue(id="check", level=1, schemas=(_TOOL,), turns=(_QU
 _SLOW = 10
 
 
-def check_server(endpoint: llm.Endpoint) -> Iterator[Note]:
+def check_server(endpoint: Endpoint) -> Iterator[Note]:
     """One finding at a time, since a slow server takes a while. It makes two short requests."""
-    with llm.connect(endpoint, PACE.replace(retries=0)) as client:
+    with connect(endpoint, PACE.replace(retries=0)) as client:
         yield from _findings(partial(ask, client, _TRIAL))
 
 
-def _findings(try_out: Callable[[Calling, OnText], llm.Completion]) -> Iterator[Note]:
+def _findings(try_out: Callable[[Calling, OnText], Completion]) -> Iterator[Note]:
     heard: list[str] = []
     started = time.monotonic()
     try:
         completion = try_out("text", heard.append)
-    except (llm.ServerFaultError, llm.ServerUnusableError) as error:
+    except (ServerFaultError, ServerUnusableError) as error:
         yield Note(str(error), "bad", "✗ The server does not answer.")
         return
     seconds = time.monotonic() - started
@@ -48,11 +49,11 @@ def _findings(try_out: Callable[[Calling, OnText], llm.Completion]) -> Iterator[
     yield _called("text", completion)
     try:
         yield _called("native", try_out("native", heard.append))
-    except (llm.ServerFaultError, llm.ServerUnusableError) as error:
+    except (ServerFaultError, ServerUnusableError) as error:
         yield Note(str(error), "warning", f"✗ {CALLING_NAMES['native']}.")
 
 
-def _called(calling: Calling, completion: llm.Completion) -> Note:
+def _called(calling: Calling, completion: Completion) -> Note:
     _, calls = read_reply(_TRIAL, completion)
     if any(call.name == _TOOL.name for call, _ in calls) and (calling == "text" or completion.tool_calls):
         return Note("The model used the tool that it was offered.", "good", f"✓ {CALLING_NAMES[calling]}.")

@@ -9,7 +9,7 @@ from apibank.demo.chat import Chat
 from apibank.demo.plain_words import moment
 from apibank.demo.playback import Playback
 from apibank.demo.steps import Step
-from apibank.formats.html import badge, tag
+from apibank.formats.html.elements import badge, tag
 
 
 def story_steps(

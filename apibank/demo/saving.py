@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
 from apibank.demo.cards import STYLE, step_html
 from apibank.demo.chat import Chat
 from apibank.demo.playback import Playback
 from apibank.demo.presenting import chat_labels, story_labels, story_steps
 from apibank.demo.steps import Step
 from apibank.errors import InputError
-from apibank.formats.html import document, tag
+from apibank.formats.html.elements import document, tag
 from apibank.gold.destinations import destinations_for, prepare
 from apibank.gold.drafts import new_draft
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 _RAN = "Ran in a sandbox"
 

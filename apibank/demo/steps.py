@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.evaluation.arguments import with_names
-from apibank.formats.html import Note
+from apibank.formats.html.elements import Note
 from apibank.records import ApiSchema, Result
-from apibank.sandbox import Api, Change, Execution, Fault, Sandbox
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import Api
+from apibank.sandbox.execution import Execution, Fault
+from apibank.sandbox.tables import Change
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,16 @@
 import json
 from dataclasses import dataclass
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
 from apibank.datasets.browsing import Query, count_matches, search_dialogues
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import StoredDialogue, get_dialogue, load_dialogue
 from apibank.datasets.starter import STARTER
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.demo.masking import Masker
 from apibank.errors import InputError
 from apibank.paths import DATA
 from apibank.records import GOLD_STATUSES, Dialogue
-from apibank.sandbox import World
+from apibank.sandbox.world import World
 
 PAGE = 5
 
@@ -42,7 +42,7 @@ class Setting:
 def setting_of(db: Database, stored: StoredDialogue) -> Setting:
     world = None
     try:
-        world = datasets.dataset_world(db, stored.dataset)
+        world = dataset_world(db, stored.dataset)
         if world is None or stored.dialogue.toolkit is None:
             return Setting(world, "This dialogue has no world to run in: its tools are only described.")
         world.toolkit(stored.dialogue.toolkit)
@@ -54,12 +54,12 @@ def setting_of(db: Database, stored: StoredDialogue) -> Setting:
 def playlist(db: Database) -> list[Story]:
     """Without any story that a team has since rejected."""
     entries = json.loads((DATA / "demo" / "playlist.json").read_bytes())
-    stories = (Story(datasets.get_dialogue(db, STARTER, each["id"]), each["title"], each["watch"]) for each in entries)
+    stories = (Story(get_dialogue(db, STARTER, each["id"]), each["title"], each["watch"]) for each in entries)
     return [story for story in stories if story.stored.status in GOLD_STATUSES]
 
 
 def story_of(db: Database, dataset: str, dialogue_id: str) -> Story:
-    stored = datasets.get_dialogue(db, dataset, dialogue_id)
+    stored = get_dialogue(db, dataset, dialogue_id)
     if stored.status not in GOLD_STATUSES:
         raise InputError(f"That dialogue is not gold: its status is '{stored.status}'.")
     return next((story for story in playlist(db) if story.stored.key == stored.key), Story(stored, dialogue_id))
@@ -69,7 +69,7 @@ def search_gold(db: Database, dataset: str, words: str, level: int | None, page:
     """How many match, and one page of them, each with its masked opening as what to watch for."""
     query, stories = Query(words, GOLD_STATUSES, level), []
     for hit in search_dialogues(db, dataset, query, limit=PAGE, offset=page * PAGE):
-        stored = datasets.load_dialogue(db, hit.key)
+        stored = load_dialogue(db, hit.key)
         opening = setting_of(db, stored).masker(stored.dialogue).text(stored.dialogue.opening)
         stories.append(Story(stored, hit.id, opening))
     return count_matches(db, dataset, query), stories

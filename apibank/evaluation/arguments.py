@@ -7,11 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from apibank.calls import Call, parse_value
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_value
 from apibank.phrases import clipped
 from apibank.records import ApiSchema
-from apibank.sandbox import Api, ApiError, Compare
 from apibank.sandbox.binding import convert
+from apibank.sandbox.declaring import Api
+from apibank.sandbox.execution import ApiError
+from apibank.sandbox.kinds import Compare
 from apibank.sandbox.same_text import same_content, same_name, words
 
 A = TypeVar("A")

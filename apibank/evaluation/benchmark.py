@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from apibank.datasets import dataset_world, iterate_dialogues
-from apibank.db import Database
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.db.database import Database
 from apibank.errors import InputError, did_you_mean
 from apibank.evaluation.cases import Case, cases_of
 from apibank.evaluation.protocols import judge_by

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.api_cards import found_schemas
 from apibank.records import SEARCHER, ApiSchema, Dialogue, RecordedCall, Turn
-from apibank.sandbox import Sandbox, World
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.world import World
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from dataclasses import dataclass
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.outcomes import TURNS
 from apibank.evaluation.runs import Run

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
-from apibank.calls import Call
-from apibank.datasets import StoredDialogue, load_revision
-from apibank.db import Database
+from apibank.calls.call import Call
+from apibank.datasets.dialogues import StoredDialogue, load_revision
+from apibank.db.database import Database
 from apibank.evaluation import paper
 from apibank.evaluation.cases import Case, cases_of, is_stale, reply_after
 from apibank.evaluation.flags import unanswerable_flags
@@ -17,7 +17,7 @@ from apibank.evaluation.protocols import judge_by
 from apibank.evaluation.rouge import rouge_l
 from apibank.evaluation.runs import PredictionKind
 from apibank.evaluation.verdict import Protocol
-from apibank.sandbox import World
+from apibank.sandbox.world import World
 
 
 def case_rows(stored: StoredDialogue, world: World | None) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.calls.parsing import without_reasoning
 from apibank.evaluation.arguments import Comparison
 from apibank.evaluation.verdict import ErrorType, Verdict

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 
-from apibank.checks import Origin, Subject, trace_arguments
+from apibank.checks.grounding.arguments import trace_arguments
+from apibank.checks.grounding.sources import Origin
+from apibank.checks.subject import Subject
 from apibank.records import Dialogue
-from apibank.sandbox import World
+from apibank.sandbox.world import World
 
 
 def unanswerable_flags(dialogue: Dialogue, world: World | None) -> dict[int, str]:

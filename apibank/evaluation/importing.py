@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import chain, count, filterfalse
 
-from apibank.datasets import get_dataset, load_revision
-from apibank.db import Database
+from apibank.datasets.catalogue import get_dataset
+from apibank.datasets.dialogues import load_revision
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.cases import case_turns, reply_after
 from apibank.evaluation.runs import MAX_NAME, Prediction, PredictionKind, Run, add_predictions, create_run, find_run
 from apibank.formats.files import InputFile
 from apibank.formats.predictions import PredictionRow, read_predictions
 from apibank.records import Dialogue
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 @dataclass

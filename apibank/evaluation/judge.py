@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from apibank.apis.toolkits import SIGN_IN
-from apibank.calls import Call, parse_calls
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_calls
 from apibank.errors import InputError
 from apibank.evaluation.arguments import (
     Comparison,
@@ -20,7 +21,8 @@ from apibank.evaluation.faults import by_arguments, no_call
 from apibank.evaluation.sequences.judging import judge_sequence
 from apibank.evaluation.verdict import ErrorType, Verdict
 from apibank.records import SEARCHER, RecordedCall
-from apibank.sandbox import Execution, Fault, Sandbox
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.execution import Execution, Fault
 
 _ERROR_TYPES = {
     Fault.UNKNOWN_ARGUMENT: ErrorType.INVALID_ARGUMENT,

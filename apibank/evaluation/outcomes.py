@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from zlib import crc32
 
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.evaluation.runs import PredictionKind
 from apibank.evaluation.verdict import Protocol
 from apibank.records import GOLD_STATUSES

@@ -7,13 +7,16 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from apibank.calls import MAX_TEXT, Call
+from apibank.calls.call import Call
+from apibank.calls.parsing import MAX_TEXT
 from apibank.evaluation.cases import Case
 from apibank.evaluation.judge import CannotJudgeError
 from apibank.evaluation.verdict import ErrorType, Verdict
 from apibank.records import SEARCHER, Dialogue, RecordedCall
-from apibank.sandbox import Api, ApiError, Fault, Parameter, Sandbox
 from apibank.sandbox.binding import convert
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import Api, Parameter
+from apibank.sandbox.execution import ApiError, Fault
 
 RESULTS = {
     "Alpaca-7B": (0.2406, 0.0519, 0.0),

@@ -5,8 +5,9 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from apibank.datasets import dataset_world, load_dialogue
-from apibank.db import Database, marks
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import load_dialogue
+from apibank.db.database import Database, marks
 from apibank.evaluation.deriving import case_rows, verdict_rows
 from apibank.evaluation.runs import PredictionKind, Run
 from apibank.evaluation.tallies import (
@@ -23,7 +24,7 @@ from apibank.evaluation.tallies import (
 from apibank.evaluation.verdict import Protocol
 from apibank.progress import Progress, silent
 from apibank.records import GOLD_STATUSES, Status
-from apibank.sandbox import World
+from apibank.sandbox.world import World
 
 _BATCH = 200
 """Dialogues a transaction: the slow work is done outside it, and other writers wait only briefly."""

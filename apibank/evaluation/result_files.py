@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.importing import Matched, match_predictions, store_run
-from apibank.exchange import Imported, import_dialogues, preview_import
+from apibank.exchange.importing import Imported, import_dialogues, preview_import
 from apibank.formats.dialogue_files import Contents
 from apibank.formats.files import InputFile
 from apibank.phrases import plural

@@ -1,8 +1,8 @@
 """Gold that needs a value that the model was never shown: flagged automatically, set aside by a person."""
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.cases import Case
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def review_case(db: Database, dialogue: int, case: Case, *, unanswerable: bool, user: str) -> None:

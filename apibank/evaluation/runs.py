@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from apibank.datasets import get_dataset
-from apibank.db import Database
+from apibank.datasets.catalogue import get_dataset
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 MAX_NAME = 100
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from statistics import fmean, stdev
 from typing import Any, Self
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.facts import Fact, Measure, facts_of
 from apibank.evaluation.outcomes import DialogueOutcome
 from apibank.evaluation.refreshing import refresh_verdicts

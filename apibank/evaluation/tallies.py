@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from apibank.datasets.worlds import world_digest
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.evaluation.facts import Fact, Measure, facts_of
 from apibank.evaluation.outcomes import TURNS, DialogueOutcome, read_outcomes
 from apibank.evaluation.runs import PredictionKind

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.records import Result
 
 EVALUATOR_VERSION = 1

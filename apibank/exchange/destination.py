@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from apibank.apis import TOOLKITS
-from apibank.datasets import Dataset, find_dataset, load_world, world_names
-from apibank.datasets.catalogue import check_name
-from apibank.db import Database
+from apibank.datasets.catalogue import Dataset, check_name, find_dataset
+from apibank.datasets.worlds import load_world, world_names
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.exchange.stored import stored_world
 from apibank.formats.dialogue_files import WorldContent
-from apibank.sandbox import Toolkit
+from apibank.sandbox.declaring import Toolkit
 
 _WORLD_NAME = re.compile(r"\w[\w .+-]{0,79}")
 

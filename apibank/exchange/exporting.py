@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from apibank.apis import TOOLKITS
-from apibank.datasets import StoredDialogue, dataset_sizes, dataset_world, get_dataset, iterate_dialogues
-from apibank.db import Database
+from apibank.datasets.catalogue import dataset_sizes, dataset_world, get_dataset
+from apibank.datasets.dialogues import StoredDialogue, iterate_dialogues
+from apibank.db.database import Database
 from apibank.db.outputs import explained_writing, replacing
 from apibank.errors import InputError
 from apibank.exchange.stored import stored_life, stored_settings, stored_world

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from apibank.datasets import add_dialogues, create_dataset, load_revision
-from apibank.db import Database
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, load_revision
+from apibank.db.database import Database
 from apibank.errors import ConflictError, InputError
 from apibank.exchange.destination import Destination, find_destination
 from apibank.exchange.staging import copy_staged, ids_are_free, staging
@@ -15,7 +16,7 @@ from apibank.formats.toolkits import with_schemas, with_toolkit
 from apibank.phrases import first_few
 from apibank.progress import Progress, silent
 from apibank.records import Dialogue
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 _NAMED = 3
 _CAUSES = 10

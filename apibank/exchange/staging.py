@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.db.outputs import explained_writing
 
 _CACHE_KIB = 128_000

@@ -4,14 +4,15 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-from apibank import gold
-from apibank.datasets import Dataset, StoredDialogue, create_dataset, create_dialogue, revise, save_world
-from apibank.datasets.worlds import set_embedding_model
-from apibank.db import Database
+from apibank.datasets.catalogue import Dataset, create_dataset
+from apibank.datasets.dialogues import StoredDialogue, create_dialogue, revise
+from apibank.datasets.worlds import save_world, set_embedding_model
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats.dialogue_files import DatasetSettings, Life, Revision, WorldContent
+from apibank.gold.portability import export_history, restore_history
 from apibank.records import Dialogue
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def stored_settings(dataset: Dataset) -> DatasetSettings:
@@ -52,7 +53,7 @@ def stored_life(db: Database, stored: StoredDialogue) -> Life:
         author=stored.author,
         updated_at=datetime.fromisoformat(stored.updated_at),
         revisions=tuple(Revision(**{**row, "content": Dialogue.model_validate_json(row["content"])}) for row in rows),
-        history=gold.export_history(db, stored.key),
+        history=export_history(db, stored.key),
     )
 
 
@@ -69,7 +70,7 @@ def restore_life(db: Database, dataset: str, life: Life) -> None:
     sql = "UPDATE dialogues SET author = ?, updated_at = ? WHERE key = ?"
     db.execute(sql, life.author, _time(life.updated_at), stored.key)
     if life.history:
-        gold.restore_history(db, stored.key, life.history)
+        restore_history(db, stored.key, life.history)
 
 
 def _portable(model: str | None) -> str | None:

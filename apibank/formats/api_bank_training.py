@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from apibank.calls import parse_calls, parse_value
+from apibank.calls.parsing import parse_calls, parse_value
 from apibank.formats import api_blend
 from apibank.formats.api_cards import schema_from_card
 from apibank.formats.dialogue_files import Contents, Format, Incoming, JsonFile, LeftOut, content_id

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from apibank.calls import Call, parse_calls
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_calls
 from apibank.formats import chat
 from apibank.formats.dialogue_files import Contents, Format, JsonFile, LeftOut
 from apibank.formats.files import JsonRow, read_paths

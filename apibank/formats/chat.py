@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from apibank.calls import Call, parse_value
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_value
 from apibank.formats.chat_extras import CallExtras, for_chat
 from apibank.formats.dialogue_files import OUR_KEY, Contents, Incoming, JsonFile, content_id, json_text
 from apibank.formats.files import reading
@@ -15,7 +16,7 @@ from apibank.formats.json_values import decode_json
 from apibank.formats.toolkits import usable_schemas
 from apibank.formats.turn_builder import TurnBuilder
 from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
-from apibank.sandbox import Toolkit
+from apibank.sandbox.declaring import Toolkit
 
 _CARRIED = ("level", "toolkit", "distractors", "time", "model_written", "meta")
 

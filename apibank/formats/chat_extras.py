@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import Field
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.derived_schemas import place_name
 from apibank.formats.toolkits import usable_schemas
 from apibank.records import Dialogue, Record, RecordedCall, Turn
-from apibank.sandbox import Toolkit
+from apibank.sandbox.declaring import Toolkit
 
 
 class _Sequence(Record):

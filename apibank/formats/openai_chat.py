@@ -12,7 +12,7 @@ from apibank.formats.dialogue_files import Format, Outgoing, Piece, json_text
 from apibank.formats.toolkits import typed_arguments
 from apibank.formats.turn_builder import TurnBuilder
 from apibank.records import Dialogue
-from apibank.sandbox import Toolkit
+from apibank.sandbox.declaring import Toolkit
 
 
 class _Function(BaseModel):

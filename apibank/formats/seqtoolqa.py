@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats import chat
 from apibank.formats.dialogue_files import Format
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue

@@ -3,7 +3,7 @@
 from typing import Any
 
 from apibank.records import ApiSchema
-from apibank.sandbox import Api
+from apibank.sandbox.declaring import Api
 
 
 def openai_tool(schema: ApiSchema) -> dict[str, Any]:

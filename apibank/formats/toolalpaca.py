@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats import chat
 from apibank.formats.dialogue_files import Contents, Format, JsonFile
 from apibank.formats.files import JsonRow

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.dialogue_files import Format
 from apibank.formats.json_values import decode_json
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue

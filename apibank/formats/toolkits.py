@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.api_cards import found_schemas
 from apibank.records import SEARCHER, ApiSchema, Dialogue, Level, RecordedCall
-from apibank.sandbox import ApiError, Toolkit
 from apibank.sandbox.binding import convert
+from apibank.sandbox.declaring import Toolkit
+from apibank.sandbox.execution import ApiError
 
 
 def likely_level(dialogue: Dialogue) -> Level:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.dialogue_files import Format
 from apibank.formats.parameter_types import object_schema, type_schema
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue

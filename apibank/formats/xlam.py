@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats import chat
 from apibank.formats.dialogue_files import Format
 from apibank.formats.parameter_types import json_schema, object_schema, split_outside_brackets, type_schema

@@ -7,14 +7,14 @@ from math import ceil
 from string import Template
 from typing import TYPE_CHECKING, cast
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.running.conversation import describe_api
 from apibank.generator.budget import Budget
 from apibank.generator.generations import Generation
 from apibank.generator.outputs import M, json_schema, read_output
 from apibank.generator.prompts import level_descriptions
 from apibank.generator.recipe import Stage
-from apibank.llm import Completion, Message, Usage
+from apibank.llm.answers import Completion, Message, Usage
 from apibank.records import ApiSchema, Level
 from apibank.sandbox.same_text import words
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from apibank.generator.recipe import Quota
-from apibank.llm import Completion, Usage
+from apibank.llm.answers import Completion, Usage
 
 
 class BudgetSpentError(Exception):

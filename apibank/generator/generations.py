@@ -3,12 +3,12 @@
 import sqlite3
 from dataclasses import dataclass
 
-from apibank.datasets import create_dataset, find_dataset
-from apibank.db import Database
+from apibank.datasets.catalogue import create_dataset, find_dataset
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.generator.prompts import check_prompts
 from apibank.generator.recipe import Quota, Recipe
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 MAX_NAME = 70  # A dataset's name has room for this and "-rejects".
 

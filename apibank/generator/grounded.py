@@ -8,7 +8,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from apibank.apis.toolkits import SIGN_IN
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.errors import InputError
 from apibank.evaluation.running.conversation import transcript
 from apibank.formats.turn_builder import TurnBuilder
@@ -17,7 +17,11 @@ from apibank.generator.attempt import Attempt, RejectedError
 from apibank.generator.recipe import Stage
 from apibank.generator.writing import ask_for_query
 from apibank.records import SEARCHER, Dialogue, RecordedCall, Result
-from apibank.sandbox import Api, Fault, Row, Sandbox, Toolkit, World
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import Api, Toolkit
+from apibank.sandbox.execution import Fault
+from apibank.sandbox.tables import Row
+from apibank.sandbox.world import World
 
 _MOST_STEPS = 10
 _MOST_FAILURES = 2

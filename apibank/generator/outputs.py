@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from apibank.calls import parse_value
-from apibank.calls.parsing import without_reasoning
+from apibank.calls.parsing import parse_value, without_reasoning
 from apibank.errors import explain
 from apibank.formats.api_cards import json_type
 from apibank.formats.json_values import decode_json

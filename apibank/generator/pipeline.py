@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank import llm
-from apibank.checks import Subject, run_checks
+from apibank.checks import run_checks
 from apibank.checks.likeness import nearest_twin
-from apibank.datasets import create_dialogue, dataset_world
+from apibank.checks.subject import Subject
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import create_dialogue
 from apibank.datasets.verification import subject_in
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.running.conversation import Conversation, transcript
 from apibank.generator.attempt import Attempt, RejectedError
@@ -23,10 +24,13 @@ from apibank.generator.recipe import Mode, Stage
 from apibank.generator.report import tokens_used
 from apibank.generator.writing import write_by_agents, write_by_one_prompt
 from apibank.gold.drafts import new_draft
+from apibank.llm import endpoint
+from apibank.llm.endpoint import Endpoint
+from apibank.llm.pool import work_through
 from apibank.progress import Progress, silent
 from apibank.records import SEARCHER, Dialogue, Severity, Status
-from apibank.sandbox import World
-from apibank.team import Role, require
+from apibank.sandbox.world import World
+from apibank.team.roles import Role, require
 
 # People may waive these warnings one by one. Nobody is there to do so for generated data.
 _FATAL_WARNINGS = ("level", "faulty-argument")
@@ -48,7 +52,7 @@ class Interruptions:
 
 
 def generate(
-    db: Database, generation: Generation, *, key: str = "", pace: llm.Pace, user: str, progress: Progress = silent
+    db: Database, generation: Generation, *, key: str = "", pace: endpoint.Pace, user: str, progress: Progress = silent
 ) -> Interruptions:
     """Makes the attempts that have not ended yet."""
     require(db, user, Role.LEAD)
@@ -59,7 +63,7 @@ def generate(
     done: list[int] = []
     faults: list[str] = []
 
-    with llm.connect(llm.Endpoint.checked(recipe.base_url, recipe.model, key), pace) as client:
+    with endpoint.connect(Endpoint.checked(recipe.base_url, recipe.model, key), pace) as client:
 
         def work(number: int) -> None:
             with suppress(BudgetSpentError):
@@ -71,7 +75,7 @@ def generate(
             progress(stage, total - len(waiting) + len(done) + len(faults), total)
 
         tasks = (number for number in waiting if not budget.spent_out)
-        llm.work_through(
+        work_through(
             client, tasks, work, concurrency=pace.concurrency, on_fault=lambda _, why: faults.append(why), report=report
         )
     if faults and not tokens_used(db, generation).total:

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from apibank.llm import Usage
+from apibank.llm.answers import Usage
 from apibank.records import Level, Record
 
 _Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.generator.generations import Generation
 from apibank.generator.recipe import Stage
-from apibank.llm import Usage
+from apibank.llm.answers import Usage
 from apibank.stats import Interval, wilson_interval
 
 _COMMONEST = 8

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from apibank.apis import TOOLKITS
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.api_cards import card_from_schema, json_type
 from apibank.formats.turn_builder import TurnBuilder
 from apibank.generator import outputs

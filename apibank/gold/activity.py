@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.gold.entries import Work
 from apibank.gold.standing import LEASE
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 IDLE = timedelta(minutes=5)
 """A longer gap is a break, and none of it counts."""

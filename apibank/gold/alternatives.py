@@ -1,13 +1,12 @@
 """Accepting another call as right."""
 
-from apibank import datasets
-from apibank.calls import Call, format_call
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.calls.call import Call, format_call
+from apibank.datasets.dialogues import StoredDialogue, revise
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.gold.entries import Action, Review, record
 from apibank.gold.turns import call_at, index_of, with_call
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def add_alternative(
@@ -21,6 +20,6 @@ def add_alternative(
     widened = with_call(stored.dialogue, turn_id, position, gold.replace(alternatives=(*gold.alternatives, call)))
     note = f"Accepted another answer in turn {index_of(widened, turn_id) + 1}"
     with db.write():
-        stored = datasets.revise(db, stored, widened, user=user, note=note)
+        stored = revise(db, stored, widened, user=user, note=note)
         record(db, stored, Review, user, action=Action.ALTERNATIVE, note=format_call(call))
     return stored

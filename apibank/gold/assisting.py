@@ -9,13 +9,16 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.checks.grounding.days import named_days, relative_days
 from apibank.checks.grounding.hours import named_times, possible_times
 from apibank.records import SEARCHER, Dialogue
-from apibank.sandbox import Api, Parameter, ReplayedCall, Sandbox, World, replay
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import Api, Parameter
+from apibank.sandbox.replay import ReplayedCall, replay
 from apibank.sandbox.search import LexicalSearcher
 from apibank.sandbox.suggesting import values_from_results, values_mentioned
+from apibank.sandbox.world import World
 
 SIGN_IN = "GetUserToken"
 

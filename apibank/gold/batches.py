@@ -6,17 +6,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
+from apibank.db.database import Database
 from apibank.errors import InputError, explain, unknown
 from apibank.gold.coverage import Scope, coverage_of
 from apibank.gold.destinations import world_to_write_in
 from apibank.gold.drafts import new_draft
 from apibank.gold.entries import Brief, add_entry, entries_of
 from apibank.records import GOLD_STATUSES, SEARCHER, Dialogue, Level, Record, Status
-from apibank.sandbox import World
-from apibank.team import Role, require
+from apibank.sandbox.world import World
+from apibank.team.roles import Role, require
 
 _LEVELS: tuple[Level, ...] = (1, 2, 3)
 _IN_HAND = (Status.DRAFT, Status.CHANGES_REQUESTED)
@@ -137,7 +136,7 @@ def claim_brief(db: Database, name: str, *, user: str) -> StoredDialogue:
             *(*batch.scope.values, user, Status.DRAFT),
         )
         if unbegun:
-            return datasets.load_dialogue(db, unbegun)
+            return load_dialogue(db, unbegun)
         if not briefs_left(db, batch):
             raise InputError(f"Every brief of the batch {name!r} is taken.")
         brief = _widest_gap(db, batch)

@@ -1,13 +1,12 @@
 """Comments on turns, and flags: comments that say the gold is wrong."""
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.gold.entries import Comment, entries_of, record, remark_text
 from apibank.gold.turns import index_of
 from apibank.records import Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def add_comment(db: Database, stored: StoredDialogue, turn_id: str | None, text: str, *, user: str) -> None:
@@ -20,7 +19,7 @@ def flag_for_review(db: Database, stored: StoredDialogue, turn_id: str | None, c
     """Puts the dialogue at the front of the Verify queue. Gold stays in scoring until a verifier decides."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        if datasets.load_dialogue(db, stored.key).status is Status.REJECTED:
+        if load_dialogue(db, stored.key).status is Status.REJECTED:
             raise InputError("This dialogue has been rejected already, and is not scored.")
         _add(db, stored, turn_id, comment, user, flag=True)
 

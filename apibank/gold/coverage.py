@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.records import Status
 
 

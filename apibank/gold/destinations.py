@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from itertools import count
 
-from apibank import datasets
+from apibank.datasets.catalogue import create_dataset, dataset_world, find_dataset, get_dataset, list_datasets
 from apibank.datasets.starter import STARTER
-from apibank.db import Database
+from apibank.datasets.worlds import world_names
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.sandbox import World
-from apibank.team import Role, require
+from apibank.sandbox.world import World
+from apibank.team.roles import Role, require
 
 _PUBLISHED = (STARTER, "official")
 """Benchmarks that others' scores depend on. Nobody is led to add to them."""
@@ -28,7 +29,7 @@ class Destination:
 
 def destinations_for(db: Database, user: str) -> list[Destination]:
     """First where the user last started a dialogue, then a default for each world, then the other datasets."""
-    existing = datasets.list_datasets(db, with_archived=True)
+    existing = list_datasets(db, with_archived=True)
     usable = [
         Destination(each.name, each.world)
         for each in existing
@@ -36,7 +37,7 @@ def destinations_for(db: Database, user: str) -> list[Destination]:
     ]
     taken = {each.name for each in existing}
     defaults = []
-    for world in datasets.world_names(db):
+    for world in world_names(db):
         base = _OWN if world == STARTER else f"{_OWN}-{world}"[:70]
         numbered = (Destination(base if number == 1 else f"{base}-{number}", world) for number in count(1))
         defaults.append(next(each for each in numbered if each in usable or each.dataset not in taken))
@@ -49,8 +50,8 @@ def destinations_for(db: Database, user: str) -> list[Destination]:
 
 
 def world_to_write_in(db: Database, dataset: str) -> World:
-    world = datasets.dataset_world(db, dataset)
-    if world is None or datasets.get_dataset(db, dataset).archived:
+    world = dataset_world(db, dataset)
+    if world is None or get_dataset(db, dataset).archived:
         raise InputError(f"The dataset {dataset!r} is archived or has no world, so nothing can be written in it.")
     if world.problem:
         raise InputError(world.problem)
@@ -61,9 +62,7 @@ def prepare(db: Database, destination: Destination, *, user: str) -> str:
     """Makes the dataset if this is its first use, and returns its name."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        if datasets.find_dataset(db, destination.dataset) is None:
+        if find_dataset(db, destination.dataset) is None:
             description = "Written in the workbench."
-            datasets.create_dataset(
-                db, destination.dataset, world=destination.world, description=description, user=user
-            )
+            create_dataset(db, destination.dataset, world=destination.world, description=description, user=user)
     return destination.dataset

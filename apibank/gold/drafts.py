@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
-from apibank.db import Database, marks
+from apibank.datasets.catalogue import get_dataset
+from apibank.datasets.dialogues import StoredDialogue, create_dialogue, load_dialogue, set_status
+from apibank.db.database import Database, marks
 from apibank.errors import InputError
 from apibank.gold import standing
 from apibank.gold.destinations import destinations_for, prepare, world_to_write_in
@@ -12,7 +12,7 @@ from apibank.gold.entries import Action, Review, record, remark_text
 from apibank.gold.findings import refuse_errors
 from apibank.gold.saving import trail_of
 from apibank.records import Dialogue, Level, Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ def start_dialogue(db: Database, dataset: str, *, level: Level = 1, user: str) -
             *(user, Status.DRAFT, dataset, level, "Started"),
         )
         if untouched:
-            return datasets.load_dialogue(db, untouched)
+            return load_dialogue(db, untouched)
         return new_draft(db, dataset, Dialogue(id="new", level=level), "Started", user)
 
 
 def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = None, *, user: str) -> StoredDialogue:
     """A draft with the same turns, by default beside its source or in one's own dataset on the same world."""
     require(db, user, Role.ANNOTATOR)
-    home = datasets.get_dataset(db, source.dataset)
+    home = get_dataset(db, source.dataset)
     if home.world is None or source.dialogue.toolkit is None:
         raise InputError("That dialogue's APIs are only described. Gold has to execute, so it cannot start from it.")
     with db.write():
@@ -67,7 +67,7 @@ def new_draft(db: Database, dataset: str, dialogue: Dialogue, note: str, user: s
     with db.write():
         toolkit = dialogue.toolkit or world.first_toolkit
         dialogue = dialogue.replace(id=_free_id(db, dataset), toolkit=toolkit)
-        stored = datasets.create_dialogue(db, dataset, dialogue, status=Status.DRAFT, user=user, note=note)
+        stored = create_dialogue(db, dataset, dialogue, status=Status.DRAFT, user=user, note=note)
         standing.add_author(db, stored.key, user)
     return stored
 
@@ -108,7 +108,7 @@ def take_step(
     db: Database, seen: StoredDialogue, action: Action, to: Status, user: str, **said: object
 ) -> StoredDialogue:
     with db.write():
-        stored = datasets.set_status(db, seen, to)
+        stored = set_status(db, seen, to)
         record(db, stored, Review, user, action=action, **said)
         standing.put_away(db, stored.key)
     return stored

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from apibank import datasets
-from apibank.calls import Call, parse_calls
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_calls
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
 from apibank.gold.revisions import as_of
 from apibank.gold.saving import save, save_as_it_is, save_executed
@@ -21,9 +22,12 @@ from apibank.gold.turns import (
     with_call,
 )
 from apibank.records import LEVEL_NAMES, Dialogue, RecordedCall, Turn
-from apibank.sandbox import ApiError, Fault, Sandbox, World, replay
 from apibank.sandbox.binding import named_arguments
-from apibank.team import Role, require
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.execution import ApiError, Fault
+from apibank.sandbox.replay import replay
+from apibank.sandbox.world import World
+from apibank.team.roles import Role, require
 
 MAX_TURN = 20_000
 _ANSWERS = (Fault.REFUSED, Fault.MISSING_ARGUMENT, Fault.INVALID_ARGUMENT)
@@ -61,7 +65,7 @@ def edit_text(
     turn = seen.dialogue.turns[at]
     if turn.role != "api":
         turn = turn.replace(text=_turn_text(text), role=role or turn.role)
-    elif only_described(datasets.dataset_world(db, seen.dataset), seen.dialogue):
+    elif only_described(dataset_world(db, seen.dataset), seen.dialogue):
         turn = _respelled(turn, text)
     else:
         raise InputError("A call's result comes from its world, so it is edited by running it again.")
@@ -157,7 +161,7 @@ def sandbox_before(db: Database, stored: StoredDialogue, index: int) -> Sandbox:
 
 
 def _world(db: Database, stored: StoredDialogue) -> World:
-    world = datasets.dataset_world(db, stored.dataset)
+    world = dataset_world(db, stored.dataset)
     if world is None or not executes(world, stored.dialogue):
         raise InputError(why_not_executed(world, stored.dialogue))
     return world

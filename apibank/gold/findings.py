@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from apibank.checks import Subject, Trace, run_checks, trace_arguments
-from apibank.datasets import StoredDialogue
+from apibank.checks import run_checks
+from apibank.checks.grounding.arguments import Trace, trace_arguments
+from apibank.checks.subject import Subject
+from apibank.datasets.dialogues import StoredDialogue
 from apibank.datasets.verification import subject_in
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.gold.entries import Waiver, entries_of, record, remark_text
 from apibank.gold.saving import why_not_editable
 from apibank.records import Dialogue, Finding, Severity
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def waive(db: Database, stored: StoredDialogue, finding: Finding, reason: str, *
     record(db, stored, Waiver, user, turn=turn, check_name=check_name, message=message, reason=reason)
 
 
-def waivers(db: Database, stored: StoredDialogue, findings: list[Finding]) -> dict[Finding, Waiver]:
+def waivers_of(db: Database, stored: StoredDialogue, findings: list[Finding]) -> dict[Finding, Waiver]:
     given = {(each.turn, each.check_name, each.message): each for each in entries_of(db, stored.key, Waiver)}
     warnings = (finding for finding in findings if finding.severity is Severity.WARNING)
     return {finding: waiver for finding in warnings if (waiver := given.get(_identity(stored.dialogue, finding)))}

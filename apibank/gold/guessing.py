@@ -1,12 +1,12 @@
 """Testing that gold is answerable: a verifier predicts each call before seeing it."""
 
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
 from apibank.gold.entries import Guess, entries_of, record, remark_text
 from apibank.gold.revisions import as_of
 from apibank.gold.turns import index_of
 from apibank.records import Dialogue
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def record_guess(db: Database, stored: StoredDialogue, turn_id: str, text: str, *, matched: bool, user: str) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import ConflictError, InputError
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 MAX_GUIDELINES = 50_000
 

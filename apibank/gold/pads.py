@@ -2,9 +2,9 @@
 
 import json
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import ConflictError
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 Pad = dict[str, str]
 

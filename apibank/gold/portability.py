@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError, explain
 from apibank.gold.entries import (
     ActiveTime,

@@ -4,16 +4,15 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
 from apibank.datasets.browsing import Query, checked, count_matches
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
 from apibank.datasets.verification import FRESH_COUNTS, check_changed, counts_stamp
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.gold import standing
 from apibank.gold.entries import Action
 from apibank.progress import Progress, silent
 from apibank.records import Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 MOST_CHECKED_FIRST = 2_000
 """A verifier waits some seconds for so many to be checked. More would take minutes."""
@@ -84,7 +83,7 @@ def next_own(
 ) -> StoredDialogue | None:
     """The oldest waiting dialogue of their own that the user, working alone, may approve."""
     keys = db.column(f"SELECT d.key {_WAITING} AND {_OWN} ORDER BY d.updated_at", user, dataset)
-    own = (datasets.load_dialogue(db, key) for key in keys if key not in skipped)
+    own = (load_dialogue(db, key) for key in keys if key not in skipped)
     return next((stored for stored in own if standing.works_alone(db, stored)), None)
 
 
@@ -95,7 +94,7 @@ def _claim_first(db: Database, user: str, sql: str, values: Sequence[object]) ->
             db.execute("DELETE FROM claims WHERE person = ?", user)
             return None
         standing.claim(db, key, user)
-        return datasets.load_dialogue(db, key)
+        return load_dialogue(db, key)
 
 
 def corrections_waiting(db: Database) -> int:

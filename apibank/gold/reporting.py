@@ -10,13 +10,13 @@ from math import isfinite
 from sqlite3 import Row
 from typing import Any
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.gold.batches import Batch
 from apibank.gold.coverage import Scope
 from apibank.gold.entries import Action
 from apibank.records import Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 PAPER_HOURLY_RATE = 15.0
 PAPER_COST = 8.0

@@ -1,9 +1,9 @@
 """A verifier's decisions."""
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
+from apibank.datasets.catalogue import get_dataset
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue, revise, set_status
 from apibank.datasets.settings import MAX_APPROVALS
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.gold import standing
 from apibank.gold.comments import open_comments, resolve_all
@@ -12,7 +12,7 @@ from apibank.gold.entries import Action, remark_text
 from apibank.gold.findings import refuse_errors
 from apibank.gold.revisions import as_of
 from apibank.records import GOLD_STATUSES, Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 REJECTION_REASONS = (
     "Not answerable",
@@ -99,7 +99,7 @@ def revert(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> 
         if gold is None:
             raise InputError("This dialogue has no correction waiting.")
         original = as_of(db, seen.key, gold.revision)
-        stored = datasets.revise(db, seen, original, user=user, note=f"Brought back revision {gold.revision}")
+        stored = revise(db, seen, original, user=user, note=f"Brought back revision {gold.revision}")
         standing.put_away(db, seen.key)
         return standing.reinstate(db, stored, gold, user, remark_text(note))
 
@@ -110,7 +110,7 @@ def set_review_rules(db: Database, dataset: str, *, approvals_needed: int, solo:
     if not 1 <= approvals_needed <= MAX_APPROVALS:
         raise InputError(f"A dataset needs from 1 to {MAX_APPROVALS} approvals.")
     with db.write():
-        datasets.get_dataset(db, dataset)
+        get_dataset(db, dataset)
         db.execute("UPDATE datasets SET approvals_needed = ? WHERE name = ?", approvals_needed, dataset)
         db.execute("DELETE FROM solo_datasets WHERE dataset = ?", dataset)
         if solo:
@@ -118,15 +118,15 @@ def set_review_rules(db: Database, dataset: str, *, approvals_needed: int, solo:
         sql = """SELECT DISTINCT d.key FROM dialogues d JOIN reviews r ON r.dialogue = d.key
             WHERE d.dataset = ? AND d.status IN (?, ?) AND r.action = ? AND r.voided_in IS NULL"""
         for key in db.column(sql, dataset, Status.SUBMITTED, Status.IMPORTED, Action.APPROVED):
-            _settle(db, datasets.load_dialogue(db, key), user)
+            _settle(db, load_dialogue(db, key), user)
 
 
 def _settle(db: Database, stored: StoredDialogue, user: str) -> StoredDialogue:
-    if len(standing.approvals(db, stored.key)) < datasets.get_dataset(db, stored.dataset).approvals_needed:
+    if len(standing.approvals(db, stored.key)) < get_dataset(db, stored.dataset).approvals_needed:
         return stored
     standing.end_correction(db, stored.key)
     resolve_all(db, stored.key, user)
-    return datasets.set_status(db, stored, Status.APPROVED)
+    return set_status(db, stored, Status.APPROVED)
 
 
 def _flagged(db: Database, stored: StoredDialogue) -> bool:

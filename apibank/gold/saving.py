@@ -6,16 +6,16 @@ reaches a verifier, who approves it or brings the gold back.
 
 from pydantic import Field
 
-from apibank import datasets
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.catalogue import dataset_world, get_dataset
+from apibank.datasets.dialogues import StoredDialogue, revise, set_status
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.gold import standing
 from apibank.gold.entries import Correction, add_entry
 from apibank.gold.revisions import as_of
 from apibank.gold.turns import executed
 from apibank.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, Result, Status
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 class Trail(Record):
@@ -42,7 +42,7 @@ def trail_of(db: Database, key: int) -> Trail:
 
 
 def why_not_editable(db: Database, stored: StoredDialogue, user: str) -> str | None:
-    if datasets.get_dataset(db, stored.dataset).archived:
+    if get_dataset(db, stored.dataset).archived:
         return f"The dataset {stored.dataset} is archived. A lead can restore it on the Data page."
     if stored.status is Status.REJECTED:
         return "This dialogue was rejected or discarded. Reopen it to edit it."
@@ -59,7 +59,7 @@ def save(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: 
 
 
 def save_executed(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
-    return save_as_it_is(db, seen, executed(datasets.dataset_world(db, seen.dataset), edited), note, user)
+    return save_as_it_is(db, seen, executed(dataset_world(db, seen.dataset), edited), note, user)
 
 
 def save_as_it_is(db: Database, seen: StoredDialogue, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
@@ -102,7 +102,7 @@ def _store(
 ) -> StoredDialogue:
     with db.write():
         _require_editable(db, seen, user)
-        stored = datasets.revise(db, seen, dialogue, user=user, note=note)
+        stored = revise(db, seen, dialogue, user=user, note=note)
         _put_trail(db, seen.key, trail.replace(changed=_changed_results(trail, seen.dialogue, dialogue)))
         standing.add_author(db, seen.key, user)
         standing.void_approvals(db, stored)
@@ -111,7 +111,7 @@ def _store(
             return standing.reinstate(db, stored, gold, user, "The correction was undone.")
         if seen.status in GOLD_STATUSES:
             add_entry(db, seen.key, Correction.model_validate({"revision": seen.number, "status": seen.status}))
-            stored = datasets.set_status(db, stored, Status.SUBMITTED)
+            stored = set_status(db, stored, Status.SUBMITTED)
         if stored.status is Status.SUBMITTED:
             standing.claim(db, seen.key, user)
         return stored

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from apibank import datasets, team
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue, set_status
+from apibank.db.database import Database
 from apibank.gold.entries import Action, Author, Correction, Review, entries_of, record
 from apibank.records import Status
+from apibank.team import roles
 
 LEASE = timedelta(minutes=15)
 """How long a dialogue stays out of others' queues after its verifier or fixer last did something."""
@@ -21,9 +21,9 @@ def authors(db: Database, stored: StoredDialogue) -> list[str]:
 def may_finish(db: Database, stored: StoredDialogue, user: str) -> bool:
     """Its authors may; and a lead, where no author can get in: they were revoked, say, or a command wrote it."""
     written_by = authors(db, stored)
-    if user in written_by or not team.has_accounts(db):
+    if user in written_by or not roles.has_accounts(db):
         return user in written_by
-    return team.may(db, user, team.Role.LEAD) and not set(written_by) & set(team.workers(db))
+    return roles.may(db, user, roles.Role.LEAD) and not set(written_by) & set(roles.workers(db))
 
 
 def add_author(db: Database, key: int, user: str) -> None:
@@ -67,12 +67,12 @@ def reinstate(db: Database, stored: StoredDialogue, gold: Correction, user: str,
     db.execute(sql, stored.key, gold.revision, gold.revision + 1)
     end_correction(db, stored.key)
     record(db, stored, Review, user, action=Action.REVERTED, note=note)
-    return datasets.set_status(db, stored, gold.status)
+    return set_status(db, stored, gold.status)
 
 
 def works_alone(db: Database, stored: StoredDialogue) -> bool:
     """Whether its authors may approve it: there is nobody else to do so, or the dataset allows it."""
-    return is_solo(db, stored.dataset) or not set(team.workers(db)) - set(authors(db, stored))
+    return is_solo(db, stored.dataset) or not set(roles.workers(db)) - set(authors(db, stored))
 
 
 def is_solo(db: Database, dataset: str) -> bool:

@@ -4,7 +4,9 @@ from secrets import token_hex
 
 from apibank.errors import InputError
 from apibank.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
-from apibank.sandbox import Fault, ReplayedCall, World, replay
+from apibank.sandbox.execution import Fault
+from apibank.sandbox.replay import ReplayedCall, replay
+from apibank.sandbox.world import World
 
 
 def new_turn_id() -> str:

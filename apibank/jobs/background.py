@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.progress import CancelledError, Progress
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 @dataclass

@@ -2,9 +2,16 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
 
+from pydantic import Field
+
 from apibank.errors import InputError
+from apibank.records import Record
+
+if TYPE_CHECKING:
+    from apibank.llm.client import Client
 
 _OPENAI = "https://api.openai.com/v1"
 
@@ -52,3 +59,17 @@ def _checked_url(url: str) -> str:
     if not usable or " " in url or not url.isprintable():
         raise InputError("Give the server's URL in full, such as http://127.0.0.1:8000/v1.")
     return url
+
+
+class Pace(Record):
+    """How hard a server is pressed. None of it changes an answer."""
+
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 4
+    retries: Annotated[int, Field(ge=0, le=20)] = 3
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = 300.0
+
+
+def connect(endpoint: Endpoint, pace: Pace) -> "Client":
+    from apibank.llm.client import Client  # The SDK takes most of a second to import.
+
+    return Client(endpoint, retries=pace.retries, timeout=pace.timeout)

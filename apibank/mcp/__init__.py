@@ -1,5 +1,1 @@
 """A toolkit as a Model Context Protocol server."""
-
-from apibank.mcp.server import serve_stdio
-
-__all__ = ["serve_stdio"]

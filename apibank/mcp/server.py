@@ -8,9 +8,9 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.tool_schemas import mcp_tool
-from apibank.sandbox import Sandbox
+from apibank.sandbox.box import Sandbox
 
 
 def serve_stdio(box: Sandbox) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from apibank.calls import Call, parse_value
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_value
 from apibank.errors import did_you_mean, explain
 from apibank.phrases import plural
 from apibank.sandbox.declaring import MAX_ARGUMENT_LENGTH, Api, Parameter

@@ -11,7 +11,7 @@ from typing import Any, Self, cast
 
 from pydantic_core import to_jsonable_python
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.errors import did_you_mean
 from apibank.records import Result
 from apibank.sandbox.binding import bind

@@ -4,7 +4,7 @@ import re
 import sqlite3
 from dataclasses import dataclass
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
 from apibank.team.people import find_person, is_reserved, join
 from apibank.team.roles import Role, has_accounts, require

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.team.accounts import Account, get_account, note_visit, save_account
 from apibank.team.roles import Role, require

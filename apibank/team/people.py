@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 
 WORKBENCH = "(workbench)"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
 from apibank.phrases import numbered
 from apibank.team.accounts import DOMAIN, plain_address, save_account

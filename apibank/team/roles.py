@@ -4,7 +4,7 @@ import getpass
 import os
 from enum import StrEnum
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.team.people import COMMAND_LINE, is_reserved, people
 

@@ -2,13 +2,13 @@
 
 import json
 
-from apibank.datasets.official import OFFICIAL
-from apibank.db import Database
+from apibank.datasets.official.install import OFFICIAL
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.running.conversation import Conversation, request_line, transcript
 from apibank.evaluation.runs import PredictionKind
 from apibank.formats.api_cards import card_from_schema
-from apibank.llm import Message
+from apibank.llm.answers import Message
 from apibank.records import ApiSchema, Dialogue, RecordedCall
 
 _HEADING = "API descriptions:\n"

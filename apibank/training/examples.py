@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank.checks import Subject
 from apibank.checks.calling import malformed_call
-from apibank.datasets import dataset_sizes, dataset_world
-from apibank.datasets.official import OFFICIAL
-from apibank.db import Database
+from apibank.checks.subject import Subject
+from apibank.datasets.catalogue import dataset_sizes, dataset_world
+from apibank.datasets.official.install import OFFICIAL
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.running.conversation import Conversation, answer_text
 from apibank.evaluation.running.prompts import Prompter, asked_turns, choose_wording
 from apibank.evaluation.running.settings import RunSettings
 from apibank.evaluation.runs import PredictionKind
-from apibank.llm import Message
+from apibank.llm.answers import Message
 from apibank.phrases import plural
 from apibank.progress import Progress, silent
 from apibank.training.authors_form import AuthorsForm, call_by_call

@@ -1,9 +1,10 @@
 """Would scores on a gold set be flattered by this training data?"""
 
-from apibank.datasets import iterate_dialogues, list_datasets, load_revision
+from apibank.datasets.catalogue import list_datasets
+from apibank.datasets.dialogues import iterate_dialogues, load_revision
 from apibank.datasets.near_duplicates import Request
 from apibank.datasets.twins import find_twins
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.progress import Progress, silent
 from apibank.training.examples import Blend
 

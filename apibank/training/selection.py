@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from apibank import audit
-from apibank.datasets import StoredDialogue, iterate_dialogues
+from apibank.audit.audits import get_audit
+from apibank.audit.decisions import tallies
+from apibank.audit.report import is_sealed
+from apibank.datasets.dialogues import StoredDialogue, iterate_dialogues
 from apibank.datasets.verification import finding_counts
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.progress import Progress
 from apibank.records import GOLD_STATUSES, Record, Status
@@ -29,13 +31,13 @@ def audit_decisions(db: Database, selection: Selection, user: str) -> dict[str, 
     """By audited dataset, whether each decided revision is usable. Where audits disagree, it is not."""
     decisions: dict[str, dict[int, bool]] = {}
     for name in selection.audits:
-        found = audit.get_audit(db, name)
+        found = get_audit(db, name)
         if (dataset := found.design.dataset) not in selection.datasets:
             raise InputError(f"The audit {name!r} is of {dataset}, which is not among the datasets to train on.")
-        if found.piloting or audit.is_sealed(db, found, user):
+        if found.piloting or is_sealed(db, found, user):
             raise InputError(f"The audit {name!r} is not finished, and training on it would give away its rate.")
         usable = decisions.setdefault(dataset, {})
-        for tally in audit.tallies(db, found):
+        for tally in tallies(db, found):
             if tally.usable is not None:
                 usable[tally.item.revision] = tally.usable and usable.get(tally.item.revision, True)
     return decisions

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from apibank.errors import InputError
-from apibank.formats.html import Tone
+from apibank.formats.html.elements import Tone
 from apibank.ui.text import literal, notice
 
 _PENDING = "_flashes"

@@ -7,9 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from apibank.calls import Call
-from apibank.sandbox import Api, ApiError, Parameter
+from apibank.calls.call import Call
 from apibank.sandbox.binding import convert
+from apibank.sandbox.declaring import Api, Parameter
+from apibank.sandbox.execution import ApiError
 from apibank.sandbox.kinds import FORMAT_HINTS
 from apibank.ui.text import literal
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from apibank.db import Database
-from apibank.jobs import Job, find_job
+from apibank.db.database import Database
+from apibank.jobs.background import Job, find_job
 from apibank.ui.text import literal, notice
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
-from apibank.checks import Origin, Trace
-from apibank.formats.html import Note, Tone, badge, join, tag
+from apibank.checks.grounding.arguments import Trace
+from apibank.checks.grounding.sources import Origin
+from apibank.formats.html.elements import Note, Tone, badge, join, tag
 from apibank.records import Finding, Severity, Status
 
 STATUS_TONES: dict[Status, Tone] = {

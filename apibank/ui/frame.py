@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from apibank.db import Database
-from apibank.formats.html import STYLE
+from apibank.db.database import Database
+from apibank.formats.html.elements import STYLE
 from apibank.paths import default_database
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import show_flashes
 from apibank.ui.sign_in import current_user
 from apibank.ui.text import notice

@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import datasets
-from apibank.datasets import official
-from apibank.db import Database
-from apibank.formats.html import table_html, tag
-from apibank.jobs import dismiss, start_job
+from apibank.datasets.catalogue import dataset_sizes, find_dataset, list_datasets
+from apibank.datasets.official import install
+from apibank.db.database import Database
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import table_html
+from apibank.jobs.background import dismiss, start_job
 from apibank.sandbox.embeddings import MODEL
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.background import job_status
 from apibank.ui.sign_in import may
 from apibank.ui.text import html, muted, notice
@@ -20,7 +21,7 @@ _DATASETS_SHOWN = 6
 
 
 def dataset_table(db: Database) -> None:
-    listed, sizes = datasets.list_datasets(db), datasets.dataset_sizes(db)
+    listed, sizes = list_datasets(db), dataset_sizes(db)
     rows = [
         (
             tag("b", each.name),
@@ -45,7 +46,7 @@ def official_data(db: Database, user: str) -> None:
         for warning in job.result.warnings():
             notice(warning, "warning")
         st.button("Dismiss", on_click=dismiss, args=(db, _DOWNLOAD))
-    elif datasets.find_dataset(db, official.OFFICIAL):
+    elif find_dataset(db, install.OFFICIAL):
         with st.expander("Download the official data again", expanded=job is not None, type="compact"):
             muted("This fetches whatever is absent, and keeps your corrections.")
             _download_form(db, user)
@@ -79,6 +80,6 @@ def _start_download(db: Database, user: str) -> None:
     start_job(
         db,
         _DOWNLOAD,
-        lambda progress: official.download(db, source=source, model=model, user=user, progress=progress),
+        lambda progress: install.download(db, source=source, model=model, user=user, progress=progress),
         user=user,
     )

@@ -5,15 +5,21 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.calls import Call, parse_calls
+from apibank.calls.call import Call
+from apibank.calls.parsing import parse_calls
 from apibank.datasets.examples import example_calls
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.formats.html import badge, call_html, changes_html, table_html, tag
+from apibank.formats.html.dialogue import call_html, changes_html
+from apibank.formats.html.elements import badge, tag
+from apibank.formats.html.values import table_html
 from apibank.phrases import plural
-from apibank.sandbox import Api, Execution, Sandbox, Toolkit, World
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import Api, Toolkit
+from apibank.sandbox.execution import Execution
 from apibank.sandbox.search import LexicalSearcher
 from apibank.sandbox.suggesting import values_from_results
+from apibank.sandbox.world import World
 from apibank.ui.actions import action
 from apibank.ui.api_form import argument_inputs, entered_call
 from apibank.ui.text import html, literal, muted

@@ -10,13 +10,13 @@ from urllib.parse import quote, unquote
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from apibank import team
-from apibank.db import Database
-from apibank.formats.html import tag
-from apibank.team import Role
+from apibank.db.database import Database
+from apibank.formats.html.elements import tag
+from apibank.team import people
 from apibank.team.accounts import note_visit
 from apibank.team.invitations import end_session, prolong_session
 from apibank.team.network import HOW_TO_SET_UP, is_local
+from apibank.team.roles import Role, has_accounts
 from apibank.ui.actions import action
 from apibank.ui.team.visits import CONNECTION_HEADER, Credentials, Visit, access_of, session_secrets, visits
 from apibank.ui.text import literal, muted, notice
@@ -114,7 +114,7 @@ def _welcome() -> Iterator[None]:
 def _ask_to_sign_in(visit: Visit) -> None:
     with _welcome(), st.container(border=True):
         st.subheader("Sign in", anchor=False)
-        if not team.has_accounts(visit.db):
+        if not has_accounts(visit.db):
             st.write("Sign-in is needed, and nobody has an account yet. On the server, make the first:")
             st.code(HOW_TO_SET_UP + " --email YOUR_EMAIL" * bool(providers()), language=None, wrap_lines=True)
             return
@@ -147,7 +147,7 @@ def _sign_out(visit: Visit) -> NoReturn:
 def _given_name(db: Database) -> str:
     if "user" not in st.session_state:
         remembered = unquote(st.context.cookies.get(_COOKIE, ""))
-        st.session_state.user = remembered if remembered in team.people(db) else None
+        st.session_state.user = remembered if remembered in people.people(db) else None
     user: str | None = st.session_state.user
     _remember(user or "")
     if user is None:
@@ -167,7 +167,7 @@ def _ask_name(db: Database) -> None:
 
 
 def _take_name(db: Database) -> None:
-    st.session_state.user = team.join(db, st.session_state.name_entered)
+    st.session_state.user = people.join(db, st.session_state.name_entered)
 
 
 def _forget() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from apibank.phrases import plural
-from apibank.sandbox import Sandbox
+from apibank.sandbox.box import Sandbox
 from apibank.ui.text import muted
 
 _MAX_ROWS = 500

@@ -8,8 +8,8 @@ import re
 
 import streamlit as st
 
-from apibank.formats.html import Note, Tone, tag, transcript_html
-from apibank.formats.html.dialogue import Notes
+from apibank.formats.html.dialogue import Notes, transcript_html
+from apibank.formats.html.elements import Note, Tone, tag
 from apibank.records import Dialogue
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")

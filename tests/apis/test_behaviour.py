@@ -2,7 +2,7 @@
 
 import pytest
 
-from apibank.sandbox import Sandbox
+from apibank.sandbox.box import Sandbox
 
 from support.building import run
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apibank.calls import Call
-from apibank.sandbox import Sandbox
+from apibank.calls.call import Call
+from apibank.sandbox.box import Sandbox
 
 
 def calculate(world, formula):

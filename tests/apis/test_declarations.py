@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apibank.apis import TOOLKITS
-from apibank.calls import Call
-from apibank.datasets import iterate_dialogues
-from apibank.sandbox import Fault, Sandbox, replay
+from apibank.calls.call import Call
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.execution import Fault
+from apibank.sandbox.replay import replay
 
 from support.needs import shared
 

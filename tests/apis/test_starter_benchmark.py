@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from apibank.apis import TOOLKITS
-from apibank.calls import parse_calls
+from apibank.calls.parsing import parse_calls
 from apibank.paths import DATA
 from apibank.records import SEARCHER, Dialogue
-from apibank.sandbox import replay
+from apibank.sandbox.replay import replay
 
 LINES = (DATA / "starter" / "dialogues.jsonl").read_text(encoding="utf-8").splitlines()
 DIALOGUES = [Dialogue.model_validate_json(line) for line in LINES]

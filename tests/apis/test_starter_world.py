@@ -7,8 +7,9 @@ from datetime import date, datetime
 import pytest
 
 from apibank.apis import TOOLKITS
-from apibank.calls import Call
-from apibank.sandbox import Row, Sandbox
+from apibank.calls.call import Call
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.tables import Row
 
 
 def declared_tables(base=Row):

@@ -1,8 +1,9 @@
 from collections import Counter
 
-from apibank import audit
 from apibank.audit import practice
-from apibank.calls import is_well_formed
+from apibank.audit.audits import audit_names
+from apibank.audit.rubric import DEFAULT_RUBRIC
+from apibank.calls.call import is_well_formed
 from apibank.records import SEARCHER
 
 from support.auditing import USABLE, unusable
@@ -12,7 +13,7 @@ def test_forty_model_written_dialogues_hold_every_kind_of_fault_and_explain_it()
     exercises = practice.exercises()
     planted = Counter(reason for each in exercises for reason in each.answer.reasons)
     assert len({each.dialogue.opening for each in exercises}) == 40
-    assert planted == {reason.key: 5 for reason in audit.DEFAULT_RUBRIC.reasons}
+    assert planted == {reason.key: 5 for reason in DEFAULT_RUBRIC.reasons}
     assert all(each.dialogue.model_written and each.answer.note for each in exercises)
 
 
@@ -31,6 +32,6 @@ def test_practice_keeps_each_persons_first_answers_and_makes_no_audit(db):
     attempt = practice.attempts(db, "ana")[1]
     assert (attempt.same_verdict, attempt.missed, attempt.needless) == (True, ["malformed_call"], ["request_unmet"])
     assert (practice.next_exercise(db, "ana"), practice.next_exercise(db, "ben")) == (third, first)
-    assert audit.audit_names(db) == []
+    assert audit_names(db) == []
     practice.start_again(db, user="ana")
     assert practice.next_exercise(db, "ana") == first

@@ -2,7 +2,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from apibank import audit
+from apibank.audit import decisions
+from apibank.audit.offline import rating_sheet
+from apibank.audit.rating import (
+    LEASE,
+    claim_next,
+    history,
+    own_ratings,
+    rate,
+    reopen_skipped,
+    skip,
+    undo,
+    view,
+    workload,
+)
+from apibank.audit.report import build_report
+from apibank.audit.rubric import Judgement
 from apibank.errors import ConflictError, InputError
 
 from support.auditing import USABLE, add_dataset, generated, new_audit, rate_next, unusable
@@ -10,35 +25,35 @@ from support.auditing import USABLE, add_dataset, generated, new_audit, rate_nex
 
 def test_an_abandoned_item_returns_to_the_queue(db, clock):
     single = new_audit(db, 1, raters=1)
-    first = audit.claim_next(db, single, "ana")
-    assert audit.claim_next(db, single, "ben") is None
-    assert audit.workload(db, single, "ben").held == 1
-    clock.advance(audit.LEASE)
-    assert audit.claim_next(db, single, "ben") == first
+    first = claim_next(db, single, "ana")
+    assert claim_next(db, single, "ben") is None
+    assert workload(db, single, "ben").held == 1
+    clock.advance(LEASE)
+    assert claim_next(db, single, "ben") == first
     with pytest.raises(ConflictError, match="went to other raters"):
-        audit.rate(db, single, first, USABLE, user="ana")
+        rate(db, single, first, USABLE, user="ana")
 
 
 def test_a_slow_rater_keeps_an_item_that_nobody_else_took(db, clock):
     single = new_audit(db, 2, raters=1)
-    item = audit.claim_next(db, single, "ana")
-    clock.advance(audit.LEASE * 2)
-    assert audit.claim_next(db, single, "ana") == item
-    clock.advance(audit.LEASE * 2)
-    audit.rate(db, single, item, USABLE, user="ana")
-    assert audit.standing(db, single).decided == 1
+    item = claim_next(db, single, "ana")
+    clock.advance(LEASE * 2)
+    assert claim_next(db, single, "ana") == item
+    clock.advance(LEASE * 2)
+    rate(db, single, item, USABLE, user="ana")
+    assert decisions.standing(db, single).decided == 1
 
 
 def test_with_many_people_at_once_each_item_gets_exactly_its_raters(db):
     busy = new_audit(db, 30, raters=3)
 
     def work(user):
-        while item := audit.claim_next(db, busy, user):
-            audit.rate(db, busy, item, USABLE, user=user)
+        while item := claim_next(db, busy, user):
+            rate(db, busy, item, USABLE, user=user)
 
     with ThreadPoolExecutor(10) as pool:
         list(pool.map(work, map(str, range(10))))
-    raters = [[rating.rater for rating in tally.ratings] for tally in audit.tallies(db, busy)]
+    raters = [[rating.rater for rating in tally.ratings] for tally in decisions.tallies(db, busy)]
     assert {(len(each), len(set(each))) for each in raters} == {(3, 3)}
 
 
@@ -46,75 +61,75 @@ def test_a_rater_has_one_current_verdict_and_its_history(db):
     single = new_audit(db, 1, raters=1)
     [item] = rate_next(db, single, "ana", USABLE)
     for _ in range(2):
-        audit.rate(db, single, item, unusable("Malformed call", note="No quotes"), user="ana")
-    assert [(each.usable, each.state) for each in audit.history(db, item, "ana")] == [
+        rate(db, single, item, unusable("Malformed call", note="No quotes"), user="ana")
+    assert [(each.usable, each.state) for each in history(db, item, "ana")] == [
         (True, "replaced"),
         (False, "current"),
     ]
-    audit.undo(db, single, user="ana")
-    assert [entry.usable for _, entry in audit.own_ratings(db, single, "ana")] == [True]
+    undo(db, single, user="ana")
+    assert [entry.usable for _, entry in own_ratings(db, single, "ana")] == [True]
 
 
 def test_undo_brings_items_back_one_after_another(db):
     single = new_audit(db, 3, raters=1)
     first, second = rate_next(db, single, "ana", USABLE, unusable())
-    assert audit.undo(db, single, user="ana") == second
-    assert audit.claim_next(db, single, "ben") != second == audit.claim_next(db, single, "ana")
-    assert audit.undo(db, single, user="ana") == first == audit.claim_next(db, single, "ana")
+    assert undo(db, single, user="ana") == second
+    assert claim_next(db, single, "ben") != second == claim_next(db, single, "ana")
+    assert undo(db, single, user="ana") == first == claim_next(db, single, "ana")
     with pytest.raises(InputError, match="nothing to undo"):
-        audit.undo(db, single, user="ana")
+        undo(db, single, user="ana")
 
 
 def test_undoing_a_skip_does_not_take_the_item_from_its_new_rater(db):
     single = new_audit(db, 1, raters=1)
-    item = audit.claim_next(db, single, "ana")
-    audit.skip(db, single, item, user="ana")
-    assert audit.claim_next(db, single, "ben") == item
-    audit.undo(db, single, user="ana")
-    audit.rate(db, single, item, USABLE, user="ben")
-    assert audit.standing(db, single).complete
+    item = claim_next(db, single, "ana")
+    skip(db, single, item, user="ana")
+    assert claim_next(db, single, "ben") == item
+    undo(db, single, user="ana")
+    rate(db, single, item, USABLE, user="ben")
+    assert decisions.standing(db, single).complete
 
 
 def test_a_skipped_item_keeps_the_audit_open_until_someone_rates_or_decides_it(db):
     single = new_audit(db, 2, raters=1)
-    while item := audit.claim_next(db, single, "ana"):
-        audit.skip(db, single, item, "Not my field", user="ana")
-    assert audit.standing(db, single).summary() == "0 of 2 items decided, 2 skipped."
-    audit.adjudicate(db, single, audit.referred(db, single)[0].item, USABLE, user="lead")
-    assert audit.workload(db, single, "ana").skipped == 1
-    audit.reopen_skipped(db, single, user="ana")
+    while item := claim_next(db, single, "ana"):
+        skip(db, single, item, "Not my field", user="ana")
+    assert decisions.standing(db, single).summary() == "0 of 2 items decided, 2 skipped."
+    decisions.adjudicate(db, single, decisions.referred(db, single)[0].item, USABLE, user="lead")
+    assert workload(db, single, "ana").skipped == 1
+    reopen_skipped(db, single, user="ana")
     rate_next(db, single, "ana", unusable())
-    assert [tally.usable for tally in audit.tallies(db, single)] == [True, False]
+    assert [tally.usable for tally in decisions.tallies(db, single)] == [True, False]
 
 
 def test_a_majority_decides_once_every_rater_has_spoken(db):
     triple = new_audit(db, 1, raters=3)
     for user in ("ana", "ben"):
         [item] = rate_next(db, triple, user, USABLE)
-    assert audit.tallies(db, triple)[0].usable is None
+    assert decisions.tallies(db, triple)[0].usable is None
     rate_next(db, triple, "cy", unusable())
-    assert audit.tallies(db, triple)[0].usable is True
+    assert decisions.tallies(db, triple)[0].usable is True
     with pytest.raises(ConflictError, match="its raters decide it"):
-        audit.adjudicate(db, triple, item, unusable(), user="lead")
+        decisions.adjudicate(db, triple, item, unusable(), user="lead")
 
 
 def test_a_tie_goes_to_a_lead_whose_ruling_lapses_if_the_raters_come_to_agree(db):
     double = new_audit(db, 1)
     rate_next(db, double, "ana", USABLE)
     [item] = rate_next(db, double, "ben", unusable())
-    assert (audit.standing(db, double).tied, audit.claim_next(db, double, "cy")) == (1, None)
-    audit.adjudicate(db, double, item, unusable(), user="lead")
-    assert audit.tallies(db, double)[0].usable is False
+    assert (decisions.standing(db, double).tied, claim_next(db, double, "cy")) == (1, None)
+    decisions.adjudicate(db, double, item, unusable(), user="lead")
+    assert decisions.tallies(db, double)[0].usable is False
     with pytest.raises(InputError, match="A lead has decided"):
-        audit.undo(db, double, user="ben")
-    audit.rate(db, double, item, USABLE, user="ben")
-    assert audit.tallies(db, double)[0].usable is True
+        undo(db, double, user="ben")
+    rate(db, double, item, USABLE, user="ben")
+    assert decisions.tallies(db, double)[0].usable is True
 
 
 @pytest.mark.parametrize(
     ("judgement", "complaint"),
     [
-        (audit.Judgement(usable=True, reasons=("malformed_call",)), "Malformed call is fatal"),
+        (Judgement(usable=True, reasons=("malformed_call",)), "Malformed call is fatal"),
         (unusable("wrong_level"), "Wrong level is not fatal"),
         (unusable("malformed"), "Did you mean malformed_call"),
     ],
@@ -128,14 +143,14 @@ def test_a_verdict_must_follow_from_its_reasons(db, judgement, complaint):
 def test_a_rater_never_sees_the_testers_verdict_and_sees_findings_only_by_design(db, shown):
     add_dataset(db, [generated(0, level=3, meta={"tester": {"accepted": False, "reason": "Nonsense"}})])
     single = new_audit(db, 1, show_findings=shown)
-    dialogue, findings = audit.view(db, single, audit.claim_next(db, single, "ana"))
+    dialogue, findings = view(db, single, claim_next(db, single, "ana"))
     assert (dialogue.meta, bool(findings)) == ({}, shown)
-    sheet = audit.rating_sheet(db, single, "csv")
+    sheet = rating_sheet(db, single, "csv")
     assert (b"Nonsense" in sheet, b"findings" in sheet) == (False, shown)
-    assert audit.build_report(db, single).conduct.findings_shown is shown
+    assert build_report(db, single).conduct.findings_shown is shown
 
 
 def test_a_dialogue_on_live_apis_is_shown_with_their_schemas(db):
     live = new_audit(db, 1, dataset="starter")
-    dialogue, _ = audit.view(db, live, audit.claim_next(db, live, "ana"))
+    dialogue, _ = view(db, live, claim_next(db, live, "ana"))
     assert sorted(schema.name for schema in dialogue.schemas) == dialogue.offered_apis() != []

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from apibank.errors import InputError
 from apibank.formats.files import InputFile
-from apibank.formats.sheets import id_finder, read_sheet, write_sheet, yes_or_no
+from apibank.formats.sheets.cells import id_finder, yes_or_no
+from apibank.formats.sheets.reading import read_sheet
+from apibank.formats.sheets.writing import write_sheet
 
 AWKWARD = ["=1+1", "+44 20", "-x", "@ana", "'=quoted", "#N/A", "007", "提醒 🎉", 'a,"b"\r\nc;d', "\x01_x0041_", "'tis"]
 

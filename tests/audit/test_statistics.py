@@ -11,7 +11,7 @@ import pytest
 from scipy.stats import binom, hypergeom
 
 from apibank import stats
-from apibank.audit import Claim, Verdict, plan, suggested_size
+from apibank.audit.claims import Claim, Verdict, plan, suggested_size
 from apibank.audit.estimates import estimate
 from apibank.stats import Draw
 

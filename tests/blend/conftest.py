@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.datasets import iterate_dialogues
+from apibank.datasets.dialogues import iterate_dialogues
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import json
 
-from apibank.datasets import iterate_dialogues
+from apibank.datasets.dialogues import iterate_dialogues
 
 
 def said(role, text):

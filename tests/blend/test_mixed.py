@@ -8,8 +8,8 @@ import pytest
 from apibank.blend import mixed
 from apibank.blend.clauses import Habits, Token, Utterance, slots_in
 from apibank.blend.rows import Converted
-from apibank.calls import Call
-from apibank.datasets import find_dataset
+from apibank.calls.call import Call
+from apibank.datasets.catalogue import find_dataset
 from apibank.formats.files import InputFile
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from apibank.blend import Report
 from apibank.blend.converting import read_source
+from apibank.blend.report import Report
 
 from support.needs import shared
 

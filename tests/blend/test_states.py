@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from apibank.blend.sentences import states_its_values
-from apibank.calls import Call
-from apibank.datasets import find_dataset
+from apibank.calls.call import Call
+from apibank.datasets.catalogue import find_dataset
 
 from support.model_server import completion, failure, model_server
 

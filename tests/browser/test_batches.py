@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
-from apibank import datasets, gold
+from apibank.datasets.dialogues import get_dialogue
+from apibank.gold import drafts, reviewing
+from apibank.gold.reporting import hourly_rate
 
 from support.browsing import choose, go_to, open_as, settle
 from support.drafting import ALARM, add
@@ -29,8 +31,8 @@ def test_a_lead_sets_up_a_batch_and_guidelines_and_follows_the_work(db, app, bro
     expect(page.get_by_text("Be brief ![x]")).to_be_visible()
     page.keyboard.press("Escape")
 
-    stored = datasets.get_dialogue(db, "my-gold", "my-gold-1")
-    gold.approve(db, gold.submit(db, add(db, stored, *ALARM, user="Lea"), user="Lea"), user="Ben")
+    stored = get_dialogue(db, "my-gold", "my-gold-1")
+    reviewing.approve(db, drafts.submit(db, add(db, stored, *ALARM, user="Lea"), user="Lea"), user="Ben")
     go_to(page, "Batches")
     expect(page.get_by_text("1 of 4 approved. Projected finish:")).to_be_visible()
     page.get_by_label("Your hourly rate").fill("40")
@@ -40,5 +42,5 @@ def test_a_lead_sets_up_a_batch_and_guidelines_and_follows_the_work(db, app, bro
     page.get_by_role("tab", name="Coverage").click()
     expect(page.get_by_role("row", name="AddAlarm")).to_contain_text("1 of 1")
     settle(page)
-    assert gold.hourly_rate(db, "Lea") == 40
+    assert hourly_rate(db, "Lea") == 40
     assert page.outside == []

@@ -3,7 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from apibank import datasets
+from apibank.datasets.catalogue import dataset_sizes, get_dataset
+from apibank.datasets.dialogues import iterate_dialogues
 
 from support.browsing import choose, open_as, settle
 
@@ -41,7 +42,7 @@ def test_a_dataset_is_created_filled_checked_exported_and_archived(db, app, brow
     press(page, "Import files")
     upload(page, [chat(TRAP, f"I am kit, pw1. {TRAP}", "pw1"), chat("guessed", "Log kit in", "pw2")])
     expect(page.get_by_text("2 would be added to mine")).to_be_visible()
-    assert datasets.dataset_sizes(db)["mine"].dialogues == 0
+    assert dataset_sizes(db)["mine"].dialogues == 0
     press(page, "Import 2 dialogues")
     press(page, "Open the dataset")
     expect(page.locator(".ab-said").first).to_have_text(f"I am kit, pw1. {TRAP}")
@@ -67,14 +68,14 @@ def test_a_dataset_is_created_filled_checked_exported_and_archived(db, app, brow
     press(page, "Datasets", "tab")
     page.locator(".st-key-dataset-mine").get_by_role("button", name="Archive").click()
     page.get_by_text("Archived (1)").click()
-    assert datasets.get_dataset(db, "mine").archived
+    assert get_dataset(db, "mine").archived
     press(page, "Restore")
     expect(page.get_by_text("Archived (1)")).to_have_count(0)
     assert page.outside == []
 
 
 def test_a_dialogue_has_a_link_and_is_found_by_search_and_by_paging(db, app, browser):
-    listed = list(datasets.iterate_dialogues(db, "starter"))
+    listed = list(iterate_dialogues(db, "starter"))
     linked, following = listed[60:62]
     page = open_as(browser, f"{app.url}/data?dialogue={linked.key}", "Ana")
     title = page.locator(".ab-data-title > b")

@@ -2,7 +2,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from apibank import datasets
+from apibank.datasets.dialogues import get_dialogue
 from apibank.evaluation.runs import Prediction, add_predictions, create_run
 
 from support.browsing import open_as, settle
@@ -24,7 +24,7 @@ def click(page, name):
 
 
 def test_a_presenter_plays_steps_changes_and_compares_a_story(db, app, browser):
-    stored = datasets.get_dialogue(db, "starter", "add-print-fair-to-agenda")
+    stored = get_dialogue(db, "starter", "add-print-fair-to-agenda")
     run = create_run(db, "starter", "scripted", model="m", prompts=None, settings={}, user="ana")
     add_predictions(db, run, [Prediction(stored.key, stored.revision, "t5", MARKUP)])
     page = open_as(browser, f"{app.url}/demo", "Ana", height=720)

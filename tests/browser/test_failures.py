@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from apibank import datasets
+from apibank.datasets.dialogues import get_dialogue
 from apibank.gold.comments import open_comments
 
 from support.browsing import choose, go_to, open_as, settle
@@ -128,7 +128,7 @@ def test_a_reviewer_corrects_the_gold_from_a_link_and_the_overview_follows(db, a
     expect(page.get_by_label("What is wrong?")).to_have_value("Combine is vague.")
     press(page, "Send to Verify")
     expect(page.get_by_text("Sent to Verify by Ben: Combine is vague.")).to_be_visible()
-    [flag] = open_comments(db, datasets.get_dialogue(db, "sums", "agreed").key)
+    [flag] = open_comments(db, get_dialogue(db, "sums", "agreed").key)
     assert (flag.flag, flag.turn) == (True, "t2")
 
     choose(page, "Show", "May be unanswerable")

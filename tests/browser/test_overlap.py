@@ -1,19 +1,20 @@
 from playwright.sync_api import expect
 
-from apibank import datasets
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
 
 from support.browsing import choose, open_as
 
 
 def test_near_duplicates_are_shown_side_by_side(db, app, browser):
-    gold = [stored.dialogue for stored in datasets.iterate_dialogues(db, "starter")][:7]
+    gold = [stored.dialogue for stored in iterate_dialogues(db, "starter")][:7]
     copies = [each.replace(id=f"*copy* {n}") for n, each in enumerate(gold)]
-    datasets.create_dataset(db, "mine", world="starter", user="Ana")
+    create_dataset(db, "mine", world="starter", user="Ana")
     page = open_as(browser, f"{app.url}/data?view=Overlap&dataset=mine", "Ana")
     choose(page, "Compare with", "starter")
     expect(page.get_by_text("mine has no dialogues to compare.")).to_be_visible()
 
-    datasets.add_dialogues(db, "mine", copies, user="Ana")
+    add_dialogues(db, "mine", copies, user="Ana")
     page.reload()
     page.get_by_role("button", name="Compare again").click()
     expect(page.get_by_text("7 of 7")).to_be_visible()

@@ -6,8 +6,11 @@ from datetime import UTC, datetime
 import httpx
 from playwright.sync_api import expect
 
-from apibank import audit, team
-from apibank.team import Role
+from apibank.audit import decisions, rating
+from apibank.audit.audits import Design, create_audit
+from apibank.audit.rubric import Judgement
+from apibank.team import accounts, invitations
+from apibank.team.roles import Role
 
 from support.browsing import go_to, open_as, settle
 from support.failures_data import add_sums_and_runs
@@ -65,7 +68,7 @@ def test_a_person_turns_sign_in_on_and_invites_a_team(db, app, browser):
 
 
 def test_a_change_of_access_reaches_an_open_tab_at_its_next_action(db, app, browser):
-    sample = audit.create_audit(db, "a", audit.Design(dataset="starter", size=2, seed=1, raters=1), user="Ana")
+    sample = create_audit(db, "a", Design(dataset="starter", size=2, seed=1, raters=1), user="Ana")
     lead = signed_in(browser, app, db, "Ana", Role.LEAD)
     rater = signed_in(browser, app, db, "Ben", Role.ANNOTATOR)
     go_to(rater, "Audit")
@@ -76,11 +79,11 @@ def test_a_change_of_access_reaches_an_open_tab_at_its_next_action(db, app, brow
     lead.get_by_role("button", name="Revoke access").click()
     expect(lead.get_by_text("Ben's access is revoked")).to_be_visible()
     # Even inviting him again does not revive the old tab. Its button is in a fragment, and has a callback.
-    link = team.invite(db, "Ben", Role.VIEWER, user="Ana").link(app.url)
+    link = invitations.invite(db, "Ben", Role.VIEWER, user="Ana").link(app.url)
     rater.get_by_role("button", name="Usable").first.click()
     expect_sign_in(rater)
     assert rater.url.startswith(f"{app.url}/audit?")
-    assert audit.standing(db, sample).ratings == 0
+    assert decisions.standing(db, sample).ratings == 0
 
     viewer = follow(rater, link)
     expect(navigation(viewer)).to_have_text(["Home", "Audit report", "Overview", "Failures", "Demo", "APIs"])
@@ -88,16 +91,16 @@ def test_a_change_of_access_reaches_an_open_tab_at_its_next_action(db, app, brow
     expect(viewer.get_by_text("The rate is hidden")).to_be_visible()
     expect(viewer.get_by_role("button", name="Show the running rate")).to_have_count(0)
 
-    db.clock = lambda: datetime.now(UTC) + audit.LEASE  # The item that Ben had open comes back.
-    while item := audit.claim_next(db, sample, "Ana"):
-        audit.rate(db, sample, item, audit.Judgement(usable=True), user="Ana")
+    db.clock = lambda: datetime.now(UTC) + rating.LEASE  # The item that Ben had open comes back.
+    while item := rating.claim_next(db, sample, "Ana"):
+        rating.rate(db, sample, item, Judgement(usable=True), user="Ana")
     viewer.reload()
     with viewer.expect_download():
         viewer.get_by_role("button", name="JSON").click()
     settle(viewer)
     downloads = []
     viewer.on("download", lambda download: downloads.append(download))
-    team.revoke(db, "Ben", user="Ana")
+    accounts.revoke(db, "Ben", user="Ana")
     viewer.get_by_role("button", name="HTML").click()
     expect_sign_in(viewer)
     assert downloads == []

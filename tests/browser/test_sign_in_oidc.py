@@ -2,8 +2,10 @@
 
 from playwright.sync_api import expect
 
-from apibank import team
-from apibank.team import Role
+from apibank.team import accounts, invitations
+from apibank.team.people import WORKBENCH
+from apibank.team.providers import allow_domain
+from apibank.team.roles import Role
 
 from support.oidc_provider import CLIENT_ID, CLIENT_SECRET, oidc_provider
 from support.servers import App
@@ -30,7 +32,7 @@ def test_an_identity_provider_lets_in_only_verified_addresses_that_are_invited_o
             page.goto(f"{app.url}/write")
             expect_sign_in(page)
             expect(page.get_by_text("apibank users invite YOUR_NAME --role lead --email")).to_be_visible()
-            team.invite(db, "Ana", Role.LEAD, email="ana@example.org", user=team.WORKBENCH)
+            invitations.invite(db, "Ana", Role.LEAD, email="ana@example.org", user=WORKBENCH)
             page.reload()
 
             log_in(page, "ana@example.org", verified=False)
@@ -38,10 +40,10 @@ def test_an_identity_provider_lets_in_only_verified_addresses_that_are_invited_o
             page.get_by_role("button", name="Use another account").click()
             log_in(page, "ben@example.org", name="Ana")
             expect(page.get_by_text("ben@example.org has no access")).to_be_visible()
-            team.allow_domain(db, "example.org", Role.VIEWER, user="Ana")
+            allow_domain(db, "example.org", Role.VIEWER, user="Ana")
             page.reload()
             expect(page.get_by_text("Working as ben@example.org, viewer")).to_be_visible()
-            team.revoke(db, "ben@example.org", user="Ana")
+            accounts.revoke(db, "ben@example.org", user="Ana")
             page.get_by_role("link", name="Try an API").click()
             page.get_by_role("button", name="Use another account").click()
 

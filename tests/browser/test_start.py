@@ -8,7 +8,8 @@ from contextlib import closing
 import httpx
 from playwright.sync_api import expect
 
-from apibank import team
+from apibank.team import invitations
+from apibank.team.people import WORKBENCH
 
 from support.browsing import open_as, settle
 from support.needs import ROOT
@@ -62,7 +63,7 @@ def test_a_server_that_listens_beyond_loopback_demands_sign_in_and_says_how_to_s
     with App(tmp_path, command=(*STREAMLIT, "--server.address", "0.0.0.0", "--server.port")) as app:
         for address in reversed(ADDRESSES):
             expect_shut(app, address)
-        secret = team.invite(db, "Ana", user=team.WORKBENCH).secret
+        secret = invitations.invite(db, "Ana", user=WORKBENCH).secret
         page = stranger(browser)
         page.goto(f"{app.url}/data")
         expect_sign_in(page)

@@ -2,9 +2,9 @@ import resource
 
 from playwright.sync_api import expect
 
-from apibank import datasets
+from apibank.datasets.catalogue import dataset_sizes
 from apibank.evaluation.runs import find_run
-from apibank.formats.sheets import write_sheet
+from apibank.formats.sheets.writing import write_sheet
 
 from support.audit_steps import rate_item
 from support.auditing import new_audit
@@ -57,7 +57,7 @@ def test_a_full_disk_is_explained_on_the_page_and_work_goes_on_once_there_is_roo
     choose(page, "Into the dataset", "made")
     page.get_by_role("button", name="Import 5 dialogues").click()
     expect(page.get_by_text("may be full")).to_be_visible()
-    assert datasets.dataset_sizes(db)["made"].dialogues == 3
+    assert dataset_sizes(db)["made"].dialogues == 3
     leave_room(resource.RLIM_INFINITY)
     page.get_by_role("button", name="Import 5 dialogues").click()
     expect(page.get_by_text("Added 5 dialogues to made.")).to_be_visible()

@@ -1,6 +1,9 @@
 from playwright.sync_api import expect
 
-from apibank import datasets, gold
+from apibank.datasets.dialogues import iterate_dialogues, load_dialogue
+from apibank.gold import drafts, findings, reporting
+from apibank.gold.comments import flag_for_review
+from apibank.gold.coverage import Scope
 from apibank.records import Status
 
 from support import gold_steps as steps
@@ -11,8 +14,8 @@ from support.gold_steps import button, turn, turns
 
 def test_a_dialogue_is_predicted_sent_back_mended_and_approved(db, app, browser):
     written = draft(db, *ALARM[:4], "It rings 37 times.", user="Ana")
-    gold.waive(db, written, gold.check(db, written).findings[0], "A figure of speech", user="Ana")
-    gold.submit(db, written, user="Ana")
+    findings.waive(db, written, findings.check(db, written).findings[0], "A figure of speech", user="Ana")
+    drafts.submit(db, written, user="Ana")
     ana = open_as(browser, f"{app.url}/verify", "Ana")
     expect(button(ana, "Verify my own work")).to_be_visible()
     expect(turns(ana)).to_have_count(0)
@@ -50,13 +53,13 @@ def test_a_dialogue_is_predicted_sent_back_mended_and_approved(db, app, browser)
     ben.reload()
     expect(ben.locator(".gd-diff del").first).to_be_visible()
     steps.approve(ben)
-    assert datasets.load_dialogue(db, written.key).status is Status.APPROVED
+    assert load_dialogue(db, written.key).status is Status.APPROVED
 
 
 def test_flagged_gold_is_corrected_and_the_original_can_be_restored(db, app, browser):
-    original = list(datasets.iterate_dialogues(db, "starter"))[5]
+    original = list(iterate_dialogues(db, "starter"))[5]
     last = len(original.dialogue.turns)
-    gold.flag_for_review(db, original, original.dialogue.turns[-1].id, "The reply is stiff.", user="Cy")
+    flag_for_review(db, original, original.dialogue.turns[-1].id, "The reply is stiff.", user="Cy")
     ana = open_as(browser, f"{app.url}/verify", "Ana")
     expect(turn(ana, last)).to_contain_text("Flagged by Cy: The reply is stiff.")
     button(ana, "Correct").click()
@@ -72,7 +75,7 @@ def test_flagged_gold_is_corrected_and_the_original_can_be_restored(db, app, bro
     expect(ben.get_by_text("Changes since revision 1")).to_be_visible()
     button(ben, "Restore the original").click()
     expect(ben.get_by_text("Someone says that this gold is wrong")).to_be_visible()
-    restored = datasets.load_dialogue(db, original.key)
+    restored = load_dialogue(db, original.key)
     assert (restored.status, restored.dialogue) == (Status.IMPORTED, original.dialogue)
 
     ben.get_by_label("Reason to reject").select_option("Unnatural")
@@ -83,4 +86,4 @@ def test_flagged_gold_is_corrected_and_the_original_can_be_restored(db, app, bro
     choose(ben, "Queue", "starter")
     button(ben, "Keep as it is").click()
     expect(ben.get_by_text("stays as it is")).to_be_visible()
-    assert gold.report(db, gold.Scope("starter")).rejections == {"Unnatural": 1}
+    assert reporting.report(db, Scope("starter")).rejections == {"Unnatural": 1}

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from apibank import datasets, gold
+from apibank.datasets.dialogues import load_dialogue
+from apibank.gold.drafts import written_by
 from apibank.records import Status
 
 from support import gold_steps as steps
@@ -12,7 +13,7 @@ MARKUP = "<img src=http://example.com/a.png> ![x](http://example.com/b.png) *not
 
 
 def submitted_by(db, user):
-    return [datasets.load_dialogue(db, each.key).dialogue for each in gold.written_by(db, user, Status.SUBMITTED)]
+    return [load_dialogue(db, each.key).dialogue for each in written_by(db, user, Status.SUBMITTED)]
 
 
 def called(dialogue):

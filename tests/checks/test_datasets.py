@@ -1,10 +1,12 @@
 from collections import defaultdict
 from datetime import datetime
 
-from apibank import datasets
 from apibank.checks import run_checks
+from apibank.datasets import dialogues
 from apibank.datasets.browsing import Checked, Query, checked, count_matches, search_dialogues
+from apibank.datasets.catalogue import create_dataset, find_dataset
 from apibank.datasets.verification import finding_counts, subject_in, verify_dataset
+from apibank.datasets.worlds import save_world
 from apibank.records import Status
 
 from support.building import dialogue
@@ -13,10 +15,10 @@ LONG = "Good morning, my accountant has asked me for a figure and I cannot find 
 
 
 def store(db, starter, id, said, status=Status.SUBMITTED, formula="6 * 7"):
-    if not datasets.find_dataset(db, "mine"):
-        datasets.create_dataset(db, "mine", world="starter", user="ana")
+    if not find_dataset(db, "mine"):
+        create_dataset(db, "mine", world="starter", user="ana")
     lines = (f"User: {said} 6 * 7", f"Calculator(formula='{formula}')", "AI: Done.")
-    return datasets.create_dialogue(db, "mine", dialogue(*lines, world=starter, id=id), status=status, user="ana")
+    return dialogues.create_dialogue(db, "mine", dialogue(*lines, world=starter, id=id), status=status, user="ana")
 
 
 def messages(db, example):
@@ -45,7 +47,7 @@ def test_the_known_faults_of_the_official_gold_are_found(official_template):
     assert len(by_check["call-in-reply", "error"]) == 5
     assert len(by_check["no-call", "error"]) == 3
     logins = [each for each, finding in outcome.findings if finding.message.startswith("GetUserToken, password")]
-    levels = [datasets.get_dialogue(official_template, "official", each).dialogue.level for each in logins]
+    levels = [dialogues.get_dialogue(official_template, "official", each).dialogue.level for each in logins]
     assert levels.count(1) == 6
 
 
@@ -67,7 +69,7 @@ def test_nothing_duplicates_a_draft_a_reject_or_an_old_revision(db, starter):
     store(db, starter, "draft", LONG, Status.DRAFT)
     store(db, starter, "reject", LONG, Status.REJECTED)
     reworded = store(db, starter, "short", "Multiply").dialogue.replace(id="edited")
-    datasets.revise(db, store(db, starter, "edited", LONG), reworded, user="ana", note="")
+    dialogues.revise(db, store(db, starter, "edited", LONG), reworded, user="ana", note="")
     assert messages(db, store(db, starter, "new", LONG).dialogue) == []
 
 
@@ -81,11 +83,11 @@ def test_counts_are_kept_until_the_dialogue_its_twin_or_the_world_changes(db, st
 
     assert recounted() == ({first.key: (0, 0), twin.key: (0, 1), odd.key: (0, 1)}, [3])
     assert recounted()[1] == []
-    datasets.set_status(db, first, Status.REJECTED)
-    datasets.revise(db, odd, odd.dialogue.replace(turns=odd.dialogue.turns[:2]), user="ana", note="")
+    dialogues.set_status(db, first, Status.REJECTED)
+    dialogues.revise(db, odd, odd.dialogue.replace(turns=odd.dialogue.turns[:2]), user="ana", note="")
     assert recounted() == ({first.key: (0, 0), twin.key: (0, 0), odd.key: (1, 1)}, [2])
     assert checked(db, "mine") == Checked(3, with_errors=1, with_warnings_only=0)
-    datasets.save_world(db, "starter", now=datetime(2030, 1, 1), searcher="lexical", tables={}, user="ana")
+    save_world(db, "starter", now=datetime(2030, 1, 1), searcher="lexical", tables={}, user="ana")
     assert recounted()[1] == [3]
 
 

@@ -2,8 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apibank.calls import Call
-from apibank.checks import Origin, Subject, run_checks, trace_arguments
+from apibank.calls.call import Call
+from apibank.checks import run_checks
+from apibank.checks.grounding.arguments import trace_arguments
+from apibank.checks.grounding.sources import Origin
+from apibank.checks.subject import Subject
 from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
 from apibank.ui.findings import trace_html
 

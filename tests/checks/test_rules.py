@@ -1,6 +1,7 @@
 import pytest
 
-from apibank.checks import Subject, run_checks
+from apibank.checks import run_checks
+from apibank.checks.subject import Subject
 from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
 
 from support.building import dialogue

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from apibank.audit import get_audit, sample_ids
+from apibank.audit.audits import get_audit
+from apibank.audit.ledger import sample_ids
 
 from support.manual import command_lines, follow
 from support.model_server import model_server

@@ -1,6 +1,7 @@
 import pytest
 
-from apibank import datasets
+from apibank.datasets import dialogues
+from apibank.datasets.catalogue import create_dataset, dataset_sizes
 from apibank.errors import ConflictError, InputError
 from apibank.records import Dialogue, Status
 
@@ -12,28 +13,28 @@ SECOND = dialogue("User: Which day is it?", "GetToday()", "AI: Tuesday.")
 
 @pytest.fixture
 def stored(db):
-    datasets.create_dataset(db, "mine", world="starter", user="ana")
-    datasets.add_dialogues(db, "mine", [FIRST], user="ana")
-    return datasets.get_dialogue(db, "mine", FIRST.id)
+    create_dataset(db, "mine", world="starter", user="ana")
+    dialogues.add_dialogues(db, "mine", [FIRST], user="ana")
+    return dialogues.get_dialogue(db, "mine", FIRST.id)
 
 
 def test_a_revision_leaves_the_earlier_one_as_it_was(db, stored):
-    revised = datasets.revise(db, stored, SECOND, user="ben", note="reworded")
+    revised = dialogues.revise(db, stored, SECOND, user="ben", note="reworded")
     assert (revised.number, revised.dialogue) == (2, SECOND)
-    assert datasets.load_revision(db, stored.revision) == FIRST
+    assert dialogues.load_revision(db, stored.revision) == FIRST
 
 
 def test_an_edit_of_an_outdated_revision_is_refused_by_name(db, stored):
-    datasets.revise(db, stored, SECOND, user="ben", note="")
+    dialogues.revise(db, stored, SECOND, user="ben", note="")
     with pytest.raises(ConflictError, match="ben changed this dialogue"):
-        datasets.revise(db, stored, FIRST.replace(level=2), user="ana", note="")
+        dialogues.revise(db, stored, FIRST.replace(level=2), user="ana", note="")
 
 
 def test_importing_again_never_overwrites_a_correction(db, stored):
-    datasets.revise(db, stored, SECOND, user="ben", note="")
-    added = datasets.add_dialogues(db, "mine", [FIRST, FIRST.replace(level=3)], user="ana")
+    dialogues.revise(db, stored, SECOND, user="ben", note="")
+    added = dialogues.add_dialogues(db, "mine", [FIRST, FIRST.replace(level=3)], user="ana")
     assert (added.added, added.unchanged, added.differing) == (0, 1, [FIRST.id])
-    assert datasets.load_dialogue(db, stored.key).dialogue == SECOND
+    assert dialogues.load_dialogue(db, stored.key).dialogue == SECOND
 
 
 def test_an_import_that_fails_midway_adds_nothing(db, stored):
@@ -42,13 +43,13 @@ def test_an_import_that_fails_midway_adds_nothing(db, stored):
         raise InputError("row 2")
 
     with pytest.raises(InputError):
-        datasets.add_dialogues(db, "mine", broken(), user="ana")
-    assert datasets.dataset_sizes(db)["mine"].dialogues == 1
+        dialogues.add_dialogues(db, "mine", broken(), user="ana")
+    assert dataset_sizes(db)["mine"].dialogues == 1
 
 
 def test_drafts_are_not_gold(db, stored):
-    datasets.create_dialogue(db, "mine", SECOND.replace(id="draft"), status=Status.DRAFT, user="ana")
-    assert [each.dialogue.id for each in datasets.iterate_dialogues(db, "mine")] == [FIRST.id]
+    dialogues.create_dialogue(db, "mine", SECOND.replace(id="draft"), status=Status.DRAFT, user="ana")
+    assert [each.dialogue.id for each in dialogues.iterate_dialogues(db, "mine")] == [FIRST.id]
 
 
 def test_turn_ids_must_differ():
@@ -59,4 +60,4 @@ def test_turn_ids_must_differ():
 @pytest.mark.parametrize("name", ["", "starter", "../up", "<b>", "x" * 81])
 def test_a_dataset_needs_a_free_and_plain_name(db, name):
     with pytest.raises(InputError):
-        datasets.create_dataset(db, name, world=None, user="ana")
+        create_dataset(db, name, world=None, user="ana")

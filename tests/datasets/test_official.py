@@ -4,20 +4,24 @@ from collections import Counter
 
 import pytest
 
-from apibank import datasets
-from apibank.calls import is_well_formed
-from apibank.datasets import official
+from apibank.calls.call import is_well_formed
+from apibank.datasets import worlds
+from apibank.datasets.catalogue import dataset_sizes, list_datasets
+from apibank.datasets.dialogues import get_dialogue, iterate_dialogues, revise
+from apibank.datasets.official import install
+from apibank.datasets.worlds import load_world
 from apibank.formats.api_bank_training import read_training
 from apibank.formats.files import InputFile
-from apibank.sandbox import Sandbox, replay
+from apibank.sandbox.box import Sandbox
 from apibank.sandbox.embeddings import MODEL, find_model
+from apibank.sandbox.replay import replay
 
 from support.building import run
 from support.servers import mirror
 
 
 def dialogues(db, name):
-    return [stored.dialogue for stored in datasets.iterate_dialogues(db, name)]
+    return [stored.dialogue for stored in iterate_dialogues(db, name)]
 
 
 def test_official_has_753_calls_in_314_dialogues(official_template):
@@ -52,7 +56,7 @@ def test_training_rows_that_extend_each_other_make_one_dialogue():
 
 
 def test_replay_reproduces_the_official_gold(official_template):
-    world = datasets.load_world(official_template, "official")
+    world = load_world(official_template, "official")
     calls = [(each.level, call) for each in dialogues(official_template, "official") for call in replay(world, each)[1]]
     searches = [call for level, call in calls if level == 2 and call.recorded.name == "ToolSearcher"]
     others = [call for _, call in calls if not any(call is search for search in searches)]
@@ -75,8 +79,8 @@ def test_verify_gives_a_reason_for_each_call_that_does_not_reproduce(official_db
 
 
 def test_downloading_again_changes_nothing_and_keeps_a_correction(official_db, release, cli):
-    stored = datasets.get_dialogue(official_db, "official", "plan-0")
-    datasets.revise(official_db, stored, stored.dialogue.replace(turns=stored.dialogue.turns[:-1]), user="ana", note="")
+    stored = get_dialogue(official_db, "official", "plan-0")
+    revise(official_db, stored, stored.dialogue.replace(turns=stored.dialogue.turns[:-1]), user="ana", note="")
     before = list(official_db.connection.iterdump())
     with mirror(release) as url:
         again = cli("download", "--from", url)
@@ -87,25 +91,25 @@ def test_downloading_again_changes_nothing_and_keeps_a_correction(official_db, r
 
 def test_part_of_the_release_loads_and_the_rest_can_follow(db, release, official_template, tmp_path):
     shutil.copytree(release / "test-data", tmp_path / "part/test-data")
-    partly = official.download(db, source=str(tmp_path / "part"), user="ana")
+    partly = install.download(db, source=str(tmp_path / "part"), user="ana")
     assert {name: each.added for name, each in partly.datasets.items()} == {"official": 50}
     assert any("Account.json" in warning for warning in partly.warnings())
-    official.download(db, source=str(release), user="ana")
-    assert datasets.dataset_sizes(db)["official"].calls == 753
-    assert datasets.worlds.world_digest(db, "official") == datasets.worlds.world_digest(official_template, "official")
+    install.download(db, source=str(release), user="ana")
+    assert dataset_sizes(db)["official"].calls == 753
+    assert worlds.world_digest(db, "official") == worlds.world_digest(official_template, "official")
 
 
 def test_the_model_may_come_from_a_folder_and_without_it_only_searches_fail(official_db, release, tmp_path):
     def result(call):
-        return run(Sandbox(datasets.load_world(official_db, "official"), "everyday"), call)
+        return run(Sandbox(load_world(official_db, "official"), "everyday"), call)
 
     (tmp_path / "model").mkdir()
     for file in find_model(MODEL):
         (tmp_path / "model" / file.name).symlink_to(file)
-    official.download(official_db, source=str(release), model=str(tmp_path / "model"), user="ana")
+    install.download(official_db, source=str(release), model=str(tmp_path / "model"), user="ana")
     assert result("ToolSearcher(keywords='how much are my shares worth')").found_apis() == ["QueryStock"]
 
-    datasets.worlds.set_embedding_model(official_db, "official", str(tmp_path / "moved"), "ana")
+    worlds.set_embedding_model(official_db, "official", str(tmp_path / "moved"), "ana")
     assert "is not on this machine" in result("ToolSearcher(keywords='share price')").error
     assert result("GetToday()").output == "2023-03-31"
 
@@ -121,4 +125,4 @@ def test_the_model_may_come_from_a_folder_and_without_it_only_searches_fail(offi
 def test_a_wrong_source_is_refused_with_the_cause(db, cli, arguments, cause):
     refused = cli("download", *arguments)
     assert (refused.status, cause in refused.stderr) == (2, True)
-    assert [each.name for each in datasets.list_datasets(db)] == ["starter"]
+    assert [each.name for each in list_datasets(db)] == ["starter"]

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from apibank import datasets
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, create_dialogue
 from apibank.datasets.near_duplicates import Comparable, Request
 from apibank.datasets.overlap import find_overlap, overlap_stamp
 from apibank.datasets.twins import find_twins
@@ -30,8 +31,8 @@ def kinds(ours, theirs):
 
 
 def store(db, name, dialogues):
-    datasets.create_dataset(db, name, world=None, user="Ana")
-    datasets.add_dialogues(db, name, dialogues, user="Ana")
+    create_dataset(db, name, world=None, user="Ana")
+    add_dialogues(db, name, dialogues, user="Ana")
 
 
 def babble(dice, words=12):
@@ -114,7 +115,7 @@ def test_a_dataset_against_itself_lists_each_repeat_once(db):
     near = TABLE.replace("Marta", "Omar")
     store(db, "mine", [asking(text, id=str(n)) for n, text in enumerate([TABLE, LOGIN, near, TABLE])])
     before = overlap_stamp(db, "mine", "mine")
-    datasets.create_dialogue(db, "mine", asking(LOGIN, id="draft"), status=Status.DRAFT, user="Ana")
+    create_dialogue(db, "mine", asking(LOGIN, id="draft"), status=Status.DRAFT, user="Ana")
     pairs = find_overlap(db, "mine", "mine").pairs
     assert [(pair.a, pair.b, pair.kind) for pair in pairs] == [("3", "0", "same"), ("2", "0", "near")]
     assert overlap_stamp(db, "mine", "mine") == before

@@ -5,18 +5,20 @@ import threading
 from contextlib import closing
 
 import pytest
+from apibank.team.people import join
 
-from apibank import team
-from apibank.db import open_database
 from apibank.db.backups import back_up
+from apibank.db.migrations import open_database
+from apibank.team import people
 
 from support.storage import dump, is_sound, read
 
 
 def join_and_crash(path, name):
     """Leaves the name in the log, and not yet in the file itself."""
-    script = "import os, sys; from apibank import team, workspace as w; d = w.open_workspace(sys.argv[1]); "
-    subprocess.run([sys.executable, "-c", f"{script}team.join(d, sys.argv[2]); os._exit(0)", path, name], check=True)
+    imports = f"import os, sys; from {join.__module__} import join; from apibank.workspace import open_workspace"
+    script = f"{imports}; db = open_workspace(sys.argv[1]); join(db, sys.argv[2]); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script, path, name], check=True)
 
 
 def names(path):
@@ -49,7 +51,7 @@ def test_a_backup_of_a_database_that_is_being_written_to_is_consistent(db, tmp_p
 
 
 def test_restoring_brings_everything_back_and_keeps_what_it_replaced(db, cli, tmp_path):
-    team.join(db, "Ana")
+    people.join(db, "Ana")
     backup, path = cli("backup", "--json").json["output"], tmp_path / "team.db"
     assert cli("restore", backup, "--db", path, "--json").json["kept"] is None
     join_and_crash(path, "Ben")
@@ -72,9 +74,9 @@ def test_a_damaged_database_can_be_restored_over(db, cli, tmp_path, start):
 
 def test_a_database_that_is_in_use_is_not_restored_over(db, cli):
     backup = back_up(db.path)
-    team.join(db, "Ana")
+    people.join(db, "Ana")
     assert "is in use. Stop the app" in cli("restore", backup).stderr
-    assert team.people(db) == names(db.path) == ["Ana"]
+    assert people.people(db) == names(db.path) == ["Ana"]
 
 
 def test_only_a_sound_backup_that_this_release_reads_is_restored(db, cli, tmp_path):

@@ -7,10 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from apibank import team
-from apibank.db import StorageError, open_database
+from apibank.db.database import StorageError
 from apibank.db.fair_lock import FairLock
+from apibank.db.migrations import open_database
 from apibank.errors import InputError
+from apibank.team import people
 
 
 def test_writers_that_read_first_wait_for_each_other(db):
@@ -28,11 +29,11 @@ def test_writers_that_read_first_wait_for_each_other(db):
 
 def test_a_failed_inner_write_leaves_the_outer_one_standing(db):
     with db.write():
-        team.join(db, "Ana")
+        people.join(db, "Ana")
         with pytest.raises(InputError), db.write():
-            team.join(db, "Ben")
-            team.join(db, "")
-    assert team.people(db) == ["Ana"]
+            people.join(db, "Ben")
+            people.join(db, "")
+    assert people.people(db) == ["Ana"]
 
 
 def test_processes_that_start_on_a_new_file_together_make_it_once(tmp_path):
@@ -45,8 +46,8 @@ def test_processes_that_start_on_a_new_file_together_make_it_once(tmp_path):
 
 def test_a_new_database_whose_filling_fails_is_made_afresh_next_time(tmp_path):
     with pytest.raises(ZeroDivisionError):
-        open_database(tmp_path / "new.db", fill=lambda db: team.join(db, "Ana") and 1 / 0)
-    assert team.people(open_database(tmp_path / "new.db", fill=lambda db: team.join(db, "Ben"))) == ["Ben"]
+        open_database(tmp_path / "new.db", fill=lambda db: people.join(db, "Ana") and 1 / 0)
+    assert people.people(open_database(tmp_path / "new.db", fill=lambda db: people.join(db, "Ben"))) == ["Ben"]
 
 
 @pytest.mark.parametrize(
@@ -66,22 +67,22 @@ def test_a_database_that_is_not_ours_to_read_is_refused_untouched(tmp_path, scri
 
 
 def test_a_full_disk_gives_a_message_and_loses_nothing(db):
-    team.join(db, "Ana")
+    people.join(db, "Ana")
     db.execute(f"PRAGMA max_page_count = {db.value('PRAGMA page_count')}")
     with pytest.raises(StorageError, match="the disk is full"), db.write():
         db.execute("DELETE FROM people")
         db.insert("people", name="x" * 10**6, folded="x", joined_at="")
-    assert team.people(db) == ["Ana"]
+    assert people.people(db) == ["Ana"]
 
 
 def test_a_name_in_another_spelling_is_the_same_person(db):
-    assert [team.join(db, name) for name in (" Zoë  Li ", "zoe\u0308 li")] == ["Zoë Li", "Zoë Li"]
+    assert [people.join(db, name) for name in (" Zoë  Li ", "zoe\u0308 li")] == ["Zoë Li", "Zoë Li"]
 
 
 def test_a_write_inside_a_snapshot_always_fails_and_not_only_on_a_busy_day(db):
     with db.snapshot(), pytest.raises(RuntimeError, match="inside"):
-        team.join(db, "Ana")
-    assert team.join(db, "Ana") == "Ana"
+        people.join(db, "Ana")
+    assert people.join(db, "Ana") == "Ana"
 
 
 def test_writers_take_their_turns_in_the_order_in_which_they_asked():

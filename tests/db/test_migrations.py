@@ -2,8 +2,9 @@ import sqlite3
 
 import pytest
 
-from apibank import team
-from apibank.db import StorageError, open_database
+from apibank.db.database import StorageError
+from apibank.db.migrations import open_database
+from apibank.team import people
 
 from support.storage import NEXT_VERSION, dump, later_schema, read
 
@@ -15,13 +16,13 @@ def backups(folder):
 
 
 def test_a_migration_backs_up_first_and_runs_once(db, tmp_path):
-    team.join(db, "Ana")
+    people.join(db, "Ana")
     before, schema = dump(db.path), later_schema(tmp_path, SCRIPT)
     for _ in range(2):
         assert open_database(db.path, schema=schema).column("SELECT initial FROM people") == ["A"]
     [backup] = backups(tmp_path)
     assert dump(backup) == before
-    assert team.people(open_database(backup)) == ["Ana"]
+    assert people.people(open_database(backup)) == ["Ana"]
     with pytest.raises(StorageError, match=f"format version {NEXT_VERSION}"):
         open_database(db.path)
 

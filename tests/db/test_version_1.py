@@ -8,10 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from apibank import audit, datasets, gold, team
-from apibank.db import open_database
+from apibank.audit import decisions
+from apibank.audit.audits import get_audit
+from apibank.audit.rating import claim_next
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.db.migrations import open_database
 from apibank.db.versions import SCHEMA
+from apibank.gold import standing
+from apibank.gold.batches import list_batches
+from apibank.gold.comments import open_comments
+from apibank.gold.pads import load_pad
+from apibank.gold.queue import corrections_waiting
 from apibank.records import Status
+from apibank.team.roles import Role, role_of
 from apibank.workspace import open_workspace
 
 from support.drafting import add
@@ -41,25 +50,25 @@ def test_version_1_of_the_schema_has_not_changed(old, tmp_path):
 
 def test_gold_keeps_its_history_and_can_be_worked_on(old):
     db = open_workspace(old)
-    by_status = {each.status: each for each in datasets.iterate_dialogues(db, "test-data", tuple(Status))}
-    assert [(each.person, each.note) for each in gold.approvals(db, by_status[Status.APPROVED].key)] == [
+    by_status = {each.status: each for each in iterate_dialogues(db, "test-data", tuple(Status))}
+    assert [(each.person, each.note) for each in standing.approvals(db, by_status[Status.APPROVED].key)] == [
         (VERIFIER, TEXT)
     ]
     returned = by_status[Status.CHANGES_REQUESTED]
-    assert [each.text for each in gold.open_comments(db, returned.key)] == [TEXT]
-    assert gold.load_pad(db, returned.key, WRITER) == {"text": TEXT}
-    assert [(batch.name, batch.plan.instructions) for batch in gold.list_batches(db)] == [("Test data", TEXT)]
-    assert gold.corrections_waiting(db) == 1
+    assert [each.text for each in open_comments(db, returned.key)] == [TEXT]
+    assert load_pad(db, returned.key, WRITER) == {"text": TEXT}
+    assert [(batch.name, batch.plan.instructions) for batch in list_batches(db)] == [("Test data", TEXT)]
+    assert corrections_waiting(db) == 1
     assert add(db, returned, "Thanks.", user=WRITER).dialogue.turns[1].calls[0].result.output == 42
     assert is_sound(old)
 
 
 def test_an_audit_and_the_team_go_on_where_they_stopped(old):
     db = open_workspace(old)
-    assert [team.role_of(db, name) for name in (LEAD, WRITER, "Nobody")] == [team.Role.LEAD, team.Role.ANNOTATOR, None]
-    current = audit.get_audit(db, "test-data")
-    assert [tally.usable for tally in audit.tallies(db, current)] == [False, None, False, None]
-    assert audit.claim_next(db, current, LEAD).number == 4
+    assert [role_of(db, name) for name in (LEAD, WRITER, "Nobody")] == [Role.LEAD, Role.ANNOTATOR, None]
+    current = get_audit(db, "test-data")
+    assert [tally.usable for tally in decisions.tallies(db, current)] == [False, None, False, None]
+    assert claim_next(db, current, LEAD).number == 4
 
 
 def test_commands_read_its_datasets_runs_and_reports(old, cli):

@@ -1,9 +1,9 @@
 import pytest
 
-from apibank import llm
 from apibank.demo import stories
 from apibank.demo.chat import Chat, ChatSettings
 from apibank.demo.playback import Playback
+from apibank.llm.endpoint import Endpoint
 
 from support.model_server import model_server
 
@@ -34,6 +34,6 @@ def chat_with(starter, server):
     def chat(*answers, world=starter, **settings):
         remaining = iter(answers)
         server.script = lambda request: next(remaining)
-        return Chat(world, llm.Endpoint(server.url, "scripted"), ChatSettings(**{"toolkit": "everyday", **settings}))
+        return Chat(world, Endpoint(server.url, "scripted"), ChatSettings(**{"toolkit": "everyday", **settings}))
 
     return chat

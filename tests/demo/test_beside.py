@@ -1,6 +1,7 @@
 import pytest
 
-from apibank import datasets
+from apibank.datasets import dialogues
+from apibank.datasets.catalogue import create_dataset
 from apibank.demo.beside import runs_of, steps_beside
 from apibank.demo.playback import Playback
 from apibank.demo.saving import story_file
@@ -66,13 +67,13 @@ def test_an_answer_to_an_earlier_wording_is_not_judged(db, answered, play):
     playback, run = answered(t4="[GetToday()]")
     first, *rest = playback.dialogue.turns
     reworded = playback.dialogue.replace(turns=(first.replace(text="Move my alarm."), *rest))
-    datasets.revise(db, playback.story.stored, reworded, user="ana", note="")
+    dialogues.revise(db, playback.story.stored, reworded, user="ana", note="")
     assert "changed after this run" in steps_beside(db, run, play("move-early-alarm"))[3][0].text
 
 
 def test_an_agents_own_way_is_played_beside_the_gold(db, cli, server, play):
-    datasets.create_dataset(db, "one", world="starter", user="ana")
-    datasets.add_dialogues(db, "one", [play("what-to-wear-in-stockholm").dialogue], user="ana")
+    create_dataset(db, "one", world="starter", user="ana")
+    dialogues.add_dialogues(db, "one", [play("what-to-wear-in-stockholm").dialogue], user="ana")
     server.script = Oracle(db)
     cli("run", "--dataset", "one", "--model", "m", "--base-url", server.url, "--agent", "--name", "agent")
     playback = play("what-to-wear-in-stockholm", "one")

@@ -1,11 +1,12 @@
 import pytest
 
-from apibank import datasets, llm
+from apibank.datasets.dialogues import get_dialogue
 from apibank.demo import suggestions
 from apibank.demo.chat import Chat, ChatSettings
 from apibank.demo.preflight import check_server
 from apibank.demo.saving import chat_file, save_draft
 from apibank.errors import InputError
+from apibank.llm.endpoint import Endpoint
 from apibank.records import Status
 
 from support.demo_steps import card, talk, words
@@ -24,7 +25,7 @@ def offered(request):
 @pytest.mark.parametrize("calling", ["text", "native"])
 @pytest.mark.parametrize("story", ["split-the-dinner-bill", "stop-dishwasher-timer", "what-to-wear-in-stockholm"])
 def test_a_model_does_a_task_at_each_level_in_either_way_of_calling(db, server, chat_with, story, calling):
-    gold = datasets.get_dialogue(db, "starter", story).dialogue
+    gold = get_dialogue(db, "starter", story).dialogue
     chat = chat_with(toolkit=gold.toolkit, level=gold.level, calling=calling)
     server.script = Oracle(db)
     talk(chat, gold.opening)
@@ -79,7 +80,7 @@ def test_a_model_that_never_answers_is_stopped_at_the_limit_and_may_go_on(server
 
 def test_a_dead_server_gives_a_plain_message_and_the_chat_is_kept(starter):
     url = f"http://127.0.0.1:{free_port()}/v1"
-    chat = Chat(starter, llm.Endpoint(url, "m"), ChatSettings(toolkit="everyday"))
+    chat = Chat(starter, Endpoint(url, "m"), ChatSettings(toolkit="everyday"))
     talk(chat, "Hello")
     assert (chat.halt.text, len(chat.steps)) == (f"Nothing answers at {url}. Is the server up?", 1)
     assert [each.tone for each in check_server(chat.endpoint)] == ["bad"]
@@ -125,7 +126,7 @@ def test_a_chat_is_saved_as_a_draft_that_runs_and_as_a_masked_file(db, starter, 
 
 
 def test_the_check_says_which_ways_of_calling_work(server):
-    endpoint = llm.Endpoint(server.url, "m")
+    endpoint = Endpoint(server.url, "m")
     native = completion(calls=[("GetWeather", {"city": "Oslo"})])
     server.script = lambda request: native if "tools" in request.body else "It is sunny."
     assert [each.label[0] for each in check_server(endpoint)] == ["✓", "✓", "✗", "✓"]

@@ -2,14 +2,15 @@ import re
 
 import pytest
 
-from apibank import datasets
-from apibank.calls import Call
+from apibank.calls.call import Call
+from apibank.datasets.catalogue import create_dataset, dataset_world
+from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
 from apibank.demo import stories
 from apibank.demo.masking import MASK, Masker
 from apibank.demo.playback import Playback
 from apibank.demo.saving import story_file
 from apibank.records import Result
-from apibank.sandbox import Sandbox
+from apibank.sandbox.box import Sandbox
 
 from support.building import dialogue
 from support.demo_steps import card, talk, words
@@ -23,9 +24,9 @@ def masked(world, *lines):
 
 
 def leaks(db, dataset, among=""):
-    box = Sandbox(datasets.dataset_world(db, dataset), "everyday")
+    box = Sandbox(dataset_world(db, dataset), "everyday")
     rows = [row for table in box.table_names() for row in box.table_rows(table)]
-    for stored in datasets.iterate_dialogues(db, dataset):
+    for stored in iterate_dialogues(db, dataset):
         if among not in stored.dialogue.to_json():
             continue
         calls = [call for _, call in stored.dialogue.calls() if call.name != "ToolSearcher"]
@@ -45,9 +46,9 @@ def test_no_official_dialogue_with_a_login_shows_one(official_template):
 
 
 def test_a_password_is_hidden_before_the_call_that_shows_it_to_be_one(db, starter, play):
-    datasets.create_dataset(db, "own", world="starter", user="ana")
+    create_dataset(db, "own", world="starter", user="ana")
     lines = "User: Register bo with open sesame please", "RegisterUser('bo', password='open sesame', email='b@o.org')"
-    datasets.add_dialogues(db, "own", [dialogue(*lines, world=starter)], user="ana")
+    add_dialogues(db, "own", [dialogue(*lines, world=starter)], user="ana")
     playback = play("example", "own")
     playback.go_to(1)
     assert card(playback, 0) == f"User Register bo with {MASK} please"

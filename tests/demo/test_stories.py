@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from apibank import datasets
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, set_status
 from apibank.demo import stories
 from apibank.demo.plain_words import label, plain, title
 from apibank.demo.playback import Playback, running_time
@@ -17,8 +18,8 @@ from support.needs import ROOT
 
 
 def store(db, *dialogues, world="starter"):
-    datasets.create_dataset(db, "own", world=world, user="ana")
-    datasets.add_dialogues(db, "own", dialogues, user="ana")
+    create_dataset(db, "own", world=world, user="ana")
+    add_dialogues(db, "own", dialogues, user="ana")
 
 
 def test_the_playlist_takes_five_minutes_covers_the_levels_and_recovers_from_an_error(db, play):
@@ -32,7 +33,7 @@ def test_the_playlist_takes_five_minutes_covers_the_levels_and_recovers_from_an_
 
 def test_a_rejected_dialogue_leaves_the_playlist_and_cannot_be_opened(db):
     first, *rest = stories.playlist(db)
-    datasets.set_status(db, first.stored, Status.REJECTED)
+    set_status(db, first.stored, Status.REJECTED)
     assert stories.playlist(db) == rest
     with pytest.raises(InputError, match="not gold"):
         stories.story_of(db, "starter", first.stored.dialogue.id)

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from apibank import llm
+from apibank.llm import endpoint
+from apibank.llm.answers import ServerFaultError, ToolCall
+from apibank.llm.endpoint import Endpoint
 
 from support.model_server import Raw, Stream, completion, model_server
 
@@ -11,7 +13,7 @@ def ask(answer):
     heard = []
     with (
         model_server(lambda request: answer) as server,
-        llm.connect(llm.Endpoint(server.url, "m"), llm.Pace(retries=0)) as client,
+        endpoint.connect(Endpoint(server.url, "m"), endpoint.Pace(retries=0)) as client,
     ):
         hello = [{"role": "user", "content": "Hello"}]
         return client.complete(hello, temperature=0, max_tokens=5, on_text=heard.append), heard
@@ -25,7 +27,7 @@ def test_words_are_heard_as_they_arrive():
 
 def test_native_calls_are_put_together_from_their_pieces():
     answer, _ = ask(completion(calls=[("Wiki", {"keyword": "cats"}), ("GetToday", {})]))
-    assert answer.tool_calls == (llm.ToolCall("Wiki", '{"keyword": "cats"}'), llm.ToolCall("GetToday", "{}"))
+    assert answer.tool_calls == (ToolCall("Wiki", '{"keyword": "cats"}'), ToolCall("GetToday", "{}"))
 
 
 def test_a_server_that_does_not_stream_is_still_understood():
@@ -42,5 +44,5 @@ def test_a_server_that_does_not_stream_is_still_understood():
     ],
 )
 def test_half_an_answer_is_a_server_fault(answer, message):
-    with pytest.raises(llm.ServerFaultError, match=message):
+    with pytest.raises(ServerFaultError, match=message):
         ask(answer)

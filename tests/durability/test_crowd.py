@@ -7,10 +7,20 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from apibank import audit, datasets, exchange, gold, team
+from apibank.audit import rating
+from apibank.datasets.catalogue import dataset_sizes, get_dataset
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.exchange.exporting import export_dataset
+from apibank.exchange.importing import import_dialogues
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
+from apibank.gold import reviewing, standing
+from apibank.gold.comments import add_comment, open_comments
+from apibank.gold.drafts import submit
+from apibank.gold.queue import claim_next
 from apibank.records import Status
+from apibank.team import invitations, people
+from apibank.team.roles import Role
 
 from support.auditing import USABLE, new_audit
 from support.drafting import ALARM, add, draft, submitted
@@ -40,21 +50,21 @@ def test_thirty_people_rate_write_and_verify_during_imports_exports_and_a_backup
 
     def work(user):
         start.wait()
-        team.join(db, user)
+        people.join(db, user)
         stored = draft(db, user=user)
         for line in ALARM:
             stored = add(db, stored, line, user=user)
-            while len(ratings) < len(stored.dialogue.turns) * ITEMS and (item := audit.claim_next(db, current, user)):
+            while len(ratings) < len(stored.dialogue.turns) * ITEMS and (item := rating.claim_next(db, current, user)):
                 for _ in range(2):  # A double click.
-                    audit.rate(db, current, item, USABLE.replace(note=user), user=user)
+                    rating.rate(db, current, item, USABLE.replace(note=user), user=user)
                 ratings.append((item.key, user))
-        gold.submit(db, stored, user=user)
+        submit(db, stored, user=user)
         start.wait()
-        while other := gold.claim_next(db, user):
-            approvals.append((gold.approve(db, other, user=user).key, user))
+        while other := claim_next(db, user):
+            approvals.append((reviewing.approve(db, other, user=user).key, user))
         while not jobs_done.wait(0.5):
             comments.append(text := f"{user} {db.now()}")
-            gold.add_comment(db, stored, None, text, user=user)
+            add_comment(db, stored, None, text, user=user)
 
     def work_or_release_the_others(user):
         try:
@@ -69,8 +79,8 @@ def test_thirty_people_rate_write_and_verify_during_imports_exports_and_a_backup
             pool.submit(command, db, "import", tmp_path / "chat.jsonl", "--dataset", "by command"),
             pool.submit(command, db, "export", "starter", "--output", tmp_path / "starter.jsonl"),
             pool.submit(command, db, "backup"),
-            pool.submit(exchange.import_dialogues, db, contents(IMPORTED), "by page", user="lead"),
-            pool.submit(exchange.export_dataset, db, "made", "native", tmp_path / "made.jsonl"),
+            pool.submit(import_dialogues, db, contents(IMPORTED), "by page", user="lead"),
+            pool.submit(export_dataset, db, "made", "native", tmp_path / "made.jsonl"),
         ]
         try:
             by_command, _, backup, by_page, exported = (job.result() for job in jobs)
@@ -85,10 +95,10 @@ def test_thirty_people_rate_write_and_verify_during_imports_exports_and_a_backup
     assert sorted(map(tuple, approved)) == sorted(approvals)
     assert len(dict(approvals)) == len(approvals) == len(PEOPLE)
     assert sorted(db.column("SELECT text FROM comments")) == sorted(comments)
-    written = list(datasets.iterate_dialogues(db, "my-gold", [Status.APPROVED]))
+    written = list(iterate_dialogues(db, "my-gold", [Status.APPROVED]))
     assert sorted(each.author for each in written) == sorted(PEOPLE)
     assert {len(each.dialogue.turns) for each in written} == {len(ALARM)}
-    sizes = datasets.dataset_sizes(db)
+    sizes = dataset_sizes(db)
     assert by_command["added"] == by_page.added == sizes["by command"].dialogues == sizes["by page"].dialogues
     assert (by_page.added, exported.dialogues) == (IMPORTED, ITEMS)
 
@@ -98,37 +108,37 @@ def test_people_can_save_while_an_import_is_being_built(db):
         with ThreadPoolExecutor(1) as pool:
             pool.submit(draft, db, "Hello", user=f"person {done}").result()
 
-    exchange.import_dialogues(db, contents(3), "new", user="lead", progress=save_meanwhile)
-    assert [each.dialogue.id for each in datasets.iterate_dialogues(db, "new")] == ["chat-0", "chat-1", "chat-2"]
-    assert datasets.dataset_sizes(db)["my-gold"].dialogues == 3
+    import_dialogues(db, contents(3), "new", user="lead", progress=save_meanwhile)
+    assert [each.dialogue.id for each in iterate_dialogues(db, "new")] == ["chat-0", "chat-1", "chat-2"]
+    assert dataset_sizes(db)["my-gold"].dialogues == 3
     assert is_sound(db.path)
 
 
 def test_an_import_keeps_the_history_of_people_who_have_no_account_here(db, tmp_path):
-    gold.approve(db, submitted(db, user="ana"), user="ben")
-    exchange.export_dataset(db, "my-gold", "native", tmp_path / "theirs.jsonl")
-    team.invite(db, "Cy", team.Role.LEAD, user="Cy")
-    exchange.import_dialogues(db, read_dialogues(read_paths([tmp_path / "theirs.jsonl"])), "theirs", user="Cy")
-    [imported] = datasets.iterate_dialogues(db, "theirs")
-    assert (datasets.get_dataset(db, "theirs").created_by, gold.authors(db, imported)) == ("ana", ["ana"])
-    assert [each.person for each in gold.approvals(db, imported.key)] == ["ben"]
+    reviewing.approve(db, submitted(db, user="ana"), user="ben")
+    export_dataset(db, "my-gold", "native", tmp_path / "theirs.jsonl")
+    invitations.invite(db, "Cy", Role.LEAD, user="Cy")
+    import_dialogues(db, read_dialogues(read_paths([tmp_path / "theirs.jsonl"])), "theirs", user="Cy")
+    [imported] = iterate_dialogues(db, "theirs")
+    assert (get_dataset(db, "theirs").created_by, standing.authors(db, imported)) == ("ana", ["ana"])
+    assert [each.person for each in standing.approvals(db, imported.key)] == ["ben"]
 
 
 def test_the_same_file_imported_by_several_people_at_once_is_added_once(db):
     same = contents(200)
     with ThreadPoolExecutor(4) as pool:
-        outcomes = list(pool.map(lambda user: exchange.import_dialogues(db, same, "new", user=user), PEOPLE[:4]))
+        outcomes = list(pool.map(lambda user: import_dialogues(db, same, "new", user=user), PEOPLE[:4]))
     assert sorted((each.added, each.unchanged) for each in outcomes) == [(0, 200)] * 3 + [(200, 0)]
 
 
 def test_an_export_shows_one_moment_whatever_is_saved_meanwhile(db, tmp_path):
     drafts = [draft(db, "Hello", user=user) for user in PEOPLE[:2]]
-    exchange.export_dataset(db, "my-gold", "native", tmp_path / "before.jsonl", [Status.DRAFT])
+    export_dataset(db, "my-gold", "native", tmp_path / "before.jsonl", [Status.DRAFT])
 
     def save_meanwhile(stage, done, total):
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(gold.add_comment, db, drafts[1], None, f"Note {done}", user="Ana").result()
+            pool.submit(add_comment, db, drafts[1], None, f"Note {done}", user="Ana").result()
 
-    exchange.export_dataset(db, "my-gold", "native", tmp_path / "during.jsonl", [Status.DRAFT], save_meanwhile)
-    assert len(gold.open_comments(db, drafts[1].key)) == 2
+    export_dataset(db, "my-gold", "native", tmp_path / "during.jsonl", [Status.DRAFT], save_meanwhile)
+    assert len(open_comments(db, drafts[1].key)) == 2
     assert (tmp_path / "during.jsonl").read_bytes() == (tmp_path / "before.jsonl").read_bytes()

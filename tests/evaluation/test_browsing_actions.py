@@ -1,6 +1,6 @@
 import pytest
 
-from apibank import datasets
+from apibank.datasets.dialogues import add_dialogues, get_dialogue
 from apibank.errors import ConflictError, InputError
 from apibank.evaluation.browsing.accepting import accept_answer
 from apibank.evaluation.browsing.cards import Shown, answer_card
@@ -15,7 +15,7 @@ from apibank.evaluation.browsing.viewing import judge_text, view_case
 from apibank.evaluation.runs import list_runs
 from apibank.evaluation.verdict import ErrorType, Protocol
 from apibank.formats.files import InputFile
-from apibank.formats.sheets import read_sheet
+from apibank.formats.sheets.reading import read_sheet
 
 from support.building import dialogue
 from support.failures_data import (
@@ -92,18 +92,18 @@ def test_an_accepted_answer_passes_for_every_run_and_its_tag_no_longer_counts(db
 def test_only_a_working_call_that_fails_can_be_accepted(db, runs, text):
     with pytest.raises(InputError, match=r"Only a call that works|passes already"):
         accept_answer(db, view_case(db, case(db, "agreed"), runs), text, user="ben")
-    assert datasets.get_dialogue(db, "sums", "agreed").number == 1
+    assert get_dialogue(db, "sums", "agreed").number == 1
 
 
 def test_in_a_sequence_the_call_that_differs_gets_the_alternative(db, runs, starter):
     two = dialogue("User: 1+1, 2+2?", f"{calculate('1+1')} {calculate('2+2')}", id="two", world=starter)
-    datasets.add_dialogues(db, "sums", [two], user="ana")
+    add_dialogues(db, "sums", [two], user="ana")
     assert "two" in found(db, runs, Show.EVERYTHING)
     view = view_case(db, case(db, "two"), runs)
     with pytest.raises(InputError, match="only one of its calls differs"):
         accept_answer(db, view, f"{calculate('2')} {calculate('4')}", user="ben")
     accept_answer(db, view, f"{calculate('1+1')} {calculate('2*2')}", user="ben")
-    calls = datasets.get_dialogue(db, "sums", "two").dialogue.turns[1].calls
+    calls = get_dialogue(db, "sums", "two").dialogue.turns[1].calls
     assert [len(call.alternatives) for call in calls] == [0, 1]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank import datasets
+from apibank.datasets import dialogues
 from apibank.evaluation.browsing.listing import agreement, find_case, find_cases, gold_apis, stored_answer
 from apibank.evaluation.browsing.selection import Selection, Show
 from apibank.evaluation.browsing.summaries import (
@@ -92,19 +92,19 @@ def test_a_review_moves_a_case_for_every_run_and_can_be_undone(db, runs):
 
 def test_lists_follow_new_predictions_and_rejected_gold(db, runs):
     assert "skipped" not in found(db, runs, Show.ALL_FAIL)
-    skipped = datasets.get_dialogue(db, "sums", "skipped")
+    skipped = dialogues.get_dialogue(db, "sums", "skipped")
     add_predictions(db, runs[1], [Prediction(skipped.key, skipped.revision, "t2", "No idea.")])
     assert "skipped" in found(db, runs, Show.ALL_FAIL)
-    datasets.set_status(db, skipped, Status.REJECTED)
+    dialogues.set_status(db, skipped, Status.REJECTED)
     assert "skipped" not in found(db, runs, Show.ALL_FAIL)
 
 
 def test_an_answer_to_an_older_conversation_is_stale_and_no_failure(db, runs):
     assert "agreed" in found(db, runs)
-    stored = datasets.get_dialogue(db, "sums", "agreed")
+    stored = dialogues.get_dialogue(db, "sums", "agreed")
     asked, call = stored.dialogue.turns
     clearer = stored.dialogue.replace(turns=(asked.replace(text="Add 4 and 5."), call))
-    datasets.revise(db, stored, clearer, user="ben", note="clearer")
+    dialogues.revise(db, stored, clearer, user="ben", note="clearer")
     assert "agreed" not in found(db, runs) + found(db, runs, Show.SUSPECTS)
     answer = view_case(db, find_case(db, "sums", "agreed#0"), runs).answers[0]
     assert (answer.stored.outcome, answer.fails) == ("stale", False)

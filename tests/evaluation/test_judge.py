@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.evaluation.cases import cases_of
 from apibank.evaluation.judge import judge
 from apibank.evaluation.verdict import ErrorType

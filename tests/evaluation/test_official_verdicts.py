@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 import apibank
-from apibank.calls import format_call
+from apibank.calls.call import format_call
 from apibank.evaluation import paper
 
 from support.needs import shared

@@ -2,7 +2,8 @@
 
 import pytest
 
-from apibank import datasets
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, create_dialogue, iterate_dialogues, load_dialogue, revise
 from apibank.evaluation.browsing.causes import known_causes
 from apibank.evaluation.browsing.listing import agreement, find_cases
 from apibank.evaluation.browsing.selection import Selection, Show
@@ -60,8 +61,8 @@ def test_multiplying_rows_leaves_what_importing_and_scoring_would(built):
 
 def test_scoring_after_a_correction_does_not_grow_with_the_data(built):
     def cost(db):
-        stored = next(datasets.iterate_dialogues(db, large.DATASET))
-        datasets.revise(db, stored, stored.dialogue.replace(turns=stored.dialogue.turns[:-1]), user="ana", note="")
+        stored = next(iterate_dialogues(db, large.DATASET))
+        revise(db, stored, stored.dialogue.replace(turns=stored.dialogue.turns[:-1]), user="ana", note="")
         return steps(db, lambda: [score_run(db, run) for run in list_runs(db, large.DATASET)])
 
     assert cost(built[2]) < 1.5 * cost(built[1])
@@ -72,8 +73,8 @@ def test_the_next_failure_costs_the_same_with_more_data_and_writes_nothing_after
     def cost(db):
         selection = Selection(large.DATASET, tuple(list_runs(db, large.DATASET)), show)
         first = find_cases(db, selection)[0]
-        draft = datasets.load_dialogue(db, first.dialogue).dialogue.replace(id=f"draft {show}")
-        datasets.create_dialogue(db, large.DATASET, draft, status=Status.DRAFT, user="ana")
+        draft = load_dialogue(db, first.dialogue).dialogue.replace(id=f"draft {show}")
+        create_dialogue(db, large.DATASET, draft, status=Status.DRAFT, user="ana")
 
         def step():
             case = find_cases(db, selection).after(first)
@@ -89,9 +90,9 @@ def test_the_next_failure_costs_the_same_with_more_data_and_writes_nothing_after
 
 def test_answers_that_cannot_be_judged_are_not_all_tried_again(db):
     def cost(dataset, dialogues):
-        template = next(datasets.iterate_dialogues(db, "starter")).dialogue.replace(toolkit=None)
-        datasets.create_dataset(db, dataset, world=None, user="ana")
-        datasets.add_dialogues(db, dataset, (template.replace(id=str(n)) for n in range(dialogues)), user="ana")
+        template = next(iterate_dialogues(db, "starter")).dialogue.replace(toolkit=None)
+        create_dataset(db, dataset, world=None, user="ana")
+        add_dialogues(db, dataset, (template.replace(id=str(n)) for n in range(dialogues)), user="ana")
         large.add_runs(db, dataset, large.Size(runs=1))
         [run] = list_runs(db, dataset)
         assert score_run(db, run, Protocol.PAPER).unjudged().total() >= dialogues

@@ -3,7 +3,9 @@ import json
 import pytest
 
 import apibank
-from apibank import datasets
+from apibank.datasets import worlds
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, get_dialogue, revise
 from apibank.evaluation.cases import cases_of
 from apibank.evaluation.comparing import compare_runs, prompts_caveat
 from apibank.evaluation.review import review_case
@@ -18,13 +20,13 @@ ONE, TWO, WRONG = (f"Calculator(formula='{formula}')" for formula in ("1+1", "37
 @pytest.fixture
 def sums(db, starter):
     """Two level-1 dialogues with the cases a#0, a#1 and b#0, and one of level 3."""
-    datasets.create_dataset(db, "sums", world="starter", user="ana")
+    create_dataset(db, "sums", world="starter", user="ana")
     dialogues = [
         dialogue("User: 1+1 and 37+48?", ONE, TWO, "AI: They are 2 and 85.", id="a", world=starter),
         dialogue("User: Add my usual numbers.", TWO, "AI: It is 85.", id="b", world=starter),
         dialogue("User: 1+1, then 37+48.", ONE, TWO, "AI: 2, 85.", id="plan-0", level=3, world=starter),
     ]
-    datasets.add_dialogues(db, "sums", dialogues, user="ana")
+    add_dialogues(db, "sums", dialogues, user="ana")
 
 
 @pytest.fixture
@@ -42,8 +44,8 @@ def rescored(db):
 
 
 def correct_gold(db, starter, dialogue_id, *lines):
-    stored = datasets.get_dialogue(db, "sums", dialogue_id)
-    datasets.revise(db, stored, dialogue(*lines, id=dialogue_id, world=starter), user="ben", note="")
+    stored = get_dialogue(db, "sums", dialogue_id)
+    revise(db, stored, dialogue(*lines, id=dialogue_id, world=starter), user="ben", note="")
 
 
 def test_every_row_and_case_is_accounted_for(score):
@@ -98,7 +100,7 @@ def test_the_authors_ids_resolve_against_the_imported_revision(db, starter, scor
 
 def test_a_flagged_case_counts_until_a_reviewer_confirms_it(db, starter, score):
     assert [score({"a#0": ONE, "b#0": WRONG})[key] for key in ("accuracy", "awaiting_review")] == [0.5, 1]
-    stored = datasets.get_dialogue(db, "sums", "b")
+    stored = get_dialogue(db, "sums", "b")
     review_case(db, stored.key, next(cases_of(stored.dialogue, starter)), unanswerable=True, user="ben")
     assert [rescored(db)[key] for key in ("accuracy", "accuracy_before_review", "set_aside")] == [1, 0.5, 1]
     assert [case.id for case in apibank.load_benchmark("sums", db=db.path).cases if case.set_aside] == ["b#0"]
@@ -109,11 +111,11 @@ def test_a_flagged_case_counts_until_a_reviewer_confirms_it(db, starter, score):
 
 def test_a_search_that_cannot_be_judged_here_is_not_held_against_the_model(official_db, cli, tmp_path):
     (tmp_path / "model.jsonl").write_text(json.dumps({"case": "plan-0#0", "pred": "ToolSearcher('look up meetings')"}))
-    model = datasets.worlds.embedding_model(official_db, "official")
-    datasets.worlds.set_embedding_model(official_db, "official", str(tmp_path / "gone"), "ana")
+    model = worlds.embedding_model(official_db, "official")
+    worlds.set_embedding_model(official_db, "official", str(tmp_path / "gone"), "ana")
     without = cli("score", "model.jsonl", "--dataset", "official", "--json")
     assert (without.json["scored"], without.json["set_aside"], "not on this machine" in without.stderr) == (0, 1, True)
-    datasets.worlds.set_embedding_model(official_db, "official", model, "ana")
+    worlds.set_embedding_model(official_db, "official", model, "ana")
     assert cli("score", "model.jsonl", "--dataset", "official", "--json").json["correct"] == 1
 
 

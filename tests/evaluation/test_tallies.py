@@ -6,8 +6,9 @@ from statistics import fmean
 
 import pytest
 
-from apibank import datasets
-from apibank.evaluation import refreshing, running, tallies
+from apibank.datasets import dialogues
+from apibank.datasets.catalogue import create_dataset
+from apibank.evaluation import refreshing, tallies
 from apibank.evaluation.benchmark import Benchmark
 from apibank.evaluation.browsing.listing import find_cases
 from apibank.evaluation.browsing.selection import Selection
@@ -16,6 +17,8 @@ from apibank.evaluation.cases import cases_of, is_stale
 from apibank.evaluation.comparing import compare_runs
 from apibank.evaluation.review import review_case
 from apibank.evaluation.running.remaining import answers_left, first_request
+from apibank.evaluation.running.runner import delete_run, prepare_run, run_requests
+from apibank.evaluation.running.settings import RunSettings
 from apibank.evaluation.runs import Prediction, add_predictions, create_run
 from apibank.evaluation.scoring import score_run
 from apibank.evaluation.statistics import clustered_interval, difference_interval
@@ -34,7 +37,7 @@ class Team:
 
     def __init__(self, db, world, seed):
         self.db, self.world, self.chance, self.count = db, world, random.Random(seed), 0
-        datasets.create_dataset(db, "sums", world="starter", user="ana")
+        create_dataset(db, "sums", world="starter", user="ana")
         self.runs = [self.new_run(), self.new_run()]
         for step in [self.write] * 5 + [self.answer] * 14:
             step()
@@ -50,18 +53,18 @@ class Team:
         return dialogue(*lines, id=name, level=pick([1, 1, 3]))
 
     def some_dialogue(self):
-        return self.chance.choice(list(datasets.iterate_dialogues(self.db, "sums", list(Status))))
+        return self.chance.choice(list(dialogues.iterate_dialogues(self.db, "sums", list(Status))))
 
     def write(self):
         self.count += 1
-        datasets.add_dialogues(self.db, "sums", [self.made_up(f"d{self.count}")], user="ana")
+        dialogues.add_dialogues(self.db, "sums", [self.made_up(f"d{self.count}")], user="ana")
 
     def edit(self):
         stored = self.some_dialogue()
-        datasets.revise(self.db, stored, self.made_up(stored.dialogue.id), user="ana", note="")
+        dialogues.revise(self.db, stored, self.made_up(stored.dialogue.id), user="ana", note="")
 
     def change_status(self):
-        datasets.set_status(self.db, self.some_dialogue(), self.chance.choice([*GOLD_STATUSES, Status.DRAFT]))
+        dialogues.set_status(self.db, self.some_dialogue(), self.chance.choice([*GOLD_STATUSES, Status.DRAFT]))
 
     def review(self):
         stored = self.some_dialogue()
@@ -79,7 +82,7 @@ class Team:
         self.db.execute("DELETE FROM predictions WHERE run = ? AND dialogue = ?", *place)
 
     def replace_run(self):
-        running.delete_run(self.db, self.runs.pop(), user="ana")
+        delete_run(self.db, self.runs.pop(), user="ana")
         self.runs.append(self.new_run())
         self.answer()
 
@@ -92,11 +95,11 @@ def judged_directly(db, run, statuses):
     """The scored cases with their errors, and how all cases stand. It reads nothing derived."""
     benchmark, errors, standings = Benchmark(db, "sums", statuses), {}, []
     for case in benchmark.cases:
-        stored = datasets.get_dialogue(db, "sums", case.dialogue.id)
+        stored = dialogues.get_dialogue(db, "sums", case.dialogue.id)
         sql = "SELECT revision, text FROM predictions WHERE run = ? AND dialogue = ? AND turn_id = ?"
         answers = db.rows(sql, run.key, stored.key, case.turn.id)
         texts = [
-            text for at, text in answers if not is_stale(datasets.load_revision(db, at), case.dialogue, case.turn.id)
+            text for at, text in answers if not is_stale(dialogues.load_revision(db, at), case.dialogue, case.turn.id)
         ]
         standing = "set_aside" if case.set_aside else "scored" if texts else "stale" if answers else "missing"
         standings.append((case.level, standing, bool(answers)))
@@ -163,13 +166,13 @@ def test_what_happens_between_judging_and_storing_leaves_nothing_stale(db, monke
         store = judge(*arguments)
         monkeypatch.setattr(refreshing, "_judge", judge)
         if meanwhile == "delete the run":
-            running.delete_run(db, run, user="ana")
+            delete_run(db, run, user="ana")
         elif meanwhile == "new evaluator":
             monkeypatch.setattr(tallies, "EVALUATOR_VERSION", 99)
         elif meanwhile != "cancel":
-            stored = datasets.get_dialogue(db, "sums", "agreed")
+            stored = dialogues.get_dialogue(db, "sums", "agreed")
             corrected = dialogue("User: Combine 4 and 5.", calculate("4*5"), id="agreed")
-            datasets.revise(db, stored, corrected, user="ben", note="")
+            dialogues.revise(db, stored, corrected, user="ben", note="")
             if meanwhile == "edit and score":
                 score_run(db, run)
         return store
@@ -194,15 +197,15 @@ def test_equally_many_but_different_cases_are_told_apart(db):
 
 @pytest.mark.parametrize("options", [{}, {"replies": True, "repeats": 2, "level": 1}, {"sample": 9, "replies": True}])
 def test_what_a_run_lacks_is_counted_as_the_runner_would(db, options):
-    settings = running.RunSettings(model="m", base_url="http://127.0.0.1:1/v1", **options)
-    run = running.prepare_run(db, "starter", None, settings, user="ana")
-    requests = running.run_requests(db, run, settings)
+    settings = RunSettings(model="m", base_url="http://127.0.0.1:1/v1", **options)
+    run = prepare_run(db, "starter", None, settings, user="ana")
+    requests = run_requests(db, run, settings)
     assert first_request(db, run, settings) == requests[0]
     answers = [Prediction(each.dialogue, each.revision, each.turn_id, "", each.kind, each.repeat) for each in requests]
     add_predictions(db, run, answers[:7])
     assert answers_left(db, run, settings) == (len(requests) - 7, len(requests))
-    stored = datasets.load_dialogue(db, requests[0].dialogue)
+    stored = dialogues.load_dialogue(db, requests[0].dialogue)
     first, *rest = stored.dialogue.turns
-    datasets.revise(db, stored, stored.dialogue.replace(turns=(first.replace(text="?"), *rest)), user="ana", note="")
-    left = sum(not request.answered for request in running.run_requests(db, run, settings))
+    dialogues.revise(db, stored, stored.dialogue.replace(turns=(first.replace(text="?"), *rest)), user="ana", note="")
+    left = sum(not request.answered for request in run_requests(db, run, settings))
     assert answers_left(db, run, settings)[0] == left > len(requests) - 7

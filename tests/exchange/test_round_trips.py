@@ -2,8 +2,11 @@ import json
 
 import pytest
 
-from apibank import datasets, gold
-from apibank.calls import Call
+from apibank.calls.call import Call
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, create_dialogue, iterate_dialogues, revise
+from apibank.datasets.worlds import load_world, save_world
+from apibank.gold.portability import restore_history
 from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Status, Turn
 
 from support.building import dialogue
@@ -15,7 +18,7 @@ NESTED = {"items": [{"名字": TEXT, "n": [1, 2.5, None, True]}], "zip": "007", 
 
 
 def dialogues(db, name):
-    return [stored.dialogue for stored in datasets.iterate_dialogues(db, name, list(Status))]
+    return [stored.dialogue for stored in iterate_dialogues(db, name, list(Status))]
 
 
 def awkward(id, level):
@@ -47,8 +50,8 @@ def test_the_starter_dialogues_come_back_unchanged_and_executable(db, cli, forma
 @pytest.mark.parametrize("format", FORMATS)
 def test_chinese_emoji_line_breaks_nested_arguments_and_odd_ids_survive(db, cli, tmp_path, format):
     originals = [awkward("../up", 1), awkward("A", 2), awkward("a", 2), awkward("计划", 3), awkward("no level", None)]
-    datasets.create_dataset(db, "odd", world=None, user="ana")
-    datasets.add_dialogues(db, "odd", originals, user="ana")
+    create_dataset(db, "odd", world=None, user="ana")
+    add_dialogues(db, "odd", originals, user="ana")
     cli("export", "odd", "--format", format, "--output", "out")
     cli("import", "out", "--dataset", "copy")
     assert {each.id: each for each in dialogues(db, "copy")} == {each.id: each for each in originals}
@@ -65,15 +68,13 @@ def test_a_plain_chat_is_exported_without_our_key(db, cli, tmp_path, format):
 
 def test_a_native_export_moves_everything_to_a_new_database(db, cli, tmp_path):
     tables = {"words": [{"word": "猫"}], "empty": []}
-    datasets.save_world(
-        db, "ours", now=datasets.load_world(db, "starter").now, searcher="lexical", tables=tables, user="x"
-    )
+    save_world(db, "ours", now=load_world(db, "starter").now, searcher="lexical", tables=tables, user="x")
     cli("datasets", "create", "work", "--world", "ours", "--approvals", 2, "--description", TEXT)
     first = dialogues(db, "starter")[0]
-    stored = datasets.create_dialogue(db, "work", first, status=Status.SUBMITTED, user="ana", note="written")
-    datasets.revise(db, stored, first.replace(level=3), user="ben", note="fixed")
+    stored = create_dialogue(db, "work", first, status=Status.SUBMITTED, user="ana", note="written")
+    revise(db, stored, first.replace(level=3), user="ben", note="fixed")
     comment = {"revision": 2, "person": "cy", "created_at": db.now(), "turn": "t1", "text": TEXT}
-    gold.restore_history(db, stored.key, {"comments": [comment]})
+    restore_history(db, stored.key, {"comments": [comment]})
 
     assert cli("export", "work", "--output", "gold.jsonl", "--json").json["dialogues"] == 0
     cli("export", "work", "--status", "all", "--output", "one.jsonl")
@@ -93,7 +94,7 @@ def test_a_world_of_a_teams_own_apis_gives_its_toolkit_but_its_code_never_travel
     register = ("worlds", "add", "library", library / "apis.py", "--tables", library / "tables")
     cli(*register)
     lines = ("User: Anything by Austen?", "FindBooks(author='Austen')", "AI: Here you are.")
-    written = dialogue(*lines, world=datasets.load_world(db, "library"), toolkit="library")
+    written = dialogue(*lines, world=load_world(db, "library"), toolkit="library")
     (tmp_path / "in.jsonl").write_text(written.replace(toolkit=None).to_json())
     cli("import", "in.jsonl", "--dataset", "books", "--world", "library")
     assert dialogues(db, "books") == [written]

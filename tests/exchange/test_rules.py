@@ -5,8 +5,10 @@ from datetime import datetime
 
 import pytest
 
-from apibank import datasets
-from apibank.exchange import export_dataset
+from apibank.datasets.catalogue import create_dataset, find_dataset
+from apibank.datasets.dialogues import create_dialogue, iterate_dialogues
+from apibank.datasets.worlds import load_world, save_world, world_names
+from apibank.exchange.exporting import export_dataset
 from apibank.progress import CancelledError
 from apibank.records import Status
 
@@ -38,7 +40,7 @@ def counts(outcome):
 
 
 def stored(db):
-    return [each.dialogue for each in datasets.iterate_dialogues(db, "mine")]
+    return [each.dialogue for each in iterate_dialogues(db, "mine")]
 
 
 def test_rows_without_ids_are_known_by_their_content_wherever_they_stand(load):
@@ -78,7 +80,7 @@ def test_a_bad_row_or_a_dry_run_writes_nothing(db, load):
     assert outcome.status == 2 and "in.jsonl, line 2: messages" in outcome.stderr
     assert counts(load([chat("a")], "--dry-run")) == (1, 0)
     assert load([chat("a")], "--world", "nowhere").status == 2
-    assert datasets.find_dataset(db, "mine") is None
+    assert find_dataset(db, "mine") is None
 
 
 def test_a_fault_found_while_writing_undoes_the_whole_import(db, cli, load, tmp_path):
@@ -87,7 +89,7 @@ def test_a_fault_found_while_writing_undoes_the_whole_import(db, cli, load, tmp_
     rows[-1]["history"] = {"comments": [{"revision": 9, "person": "a", "created_at": db.now(), "text": "x"}]}
     outcome = load(rows, "--world", "another")
     assert outcome.status == 2 and f"line {len(rows)}: The history cannot be read" in outcome.stderr
-    assert (datasets.find_dataset(db, "mine"), datasets.world_names(db)) == (None, ["starter"])
+    assert (find_dataset(db, "mine"), world_names(db)) == (None, ["starter"])
 
 
 def test_a_world_makes_dialogues_executable_in_the_toolkit_that_fits_their_calls(db, cli, load):
@@ -102,13 +104,13 @@ def test_a_world_makes_dialogues_executable_in_the_toolkit_that_fits_their_calls
 
 def test_a_different_world_of_the_same_name_is_never_replaced(db, cli):
     cli("export", "starter", "--output", "out.jsonl")
-    datasets.save_world(db, "starter", now=datetime(2030, 1, 1), searcher="lexical", tables={}, user="ana")
+    save_world(db, "starter", now=datetime(2030, 1, 1), searcher="lexical", tables={}, user="ana")
     refused = cli("import", "out.jsonl", "--dataset", "copy")
     assert refused.status == 2 and "--world starter-2" in refused.stderr
     assert cli("import", "out.jsonl", "--dataset", "copy", "--world", "starter-2").status == 0
     assert cli("verify", "copy").status == 0
     assert "may not replay" in cli("import", "out.jsonl", "--dataset", "other", "--world", "starter").stderr
-    assert datasets.load_world(db, "starter").now.year == 2030
+    assert load_world(db, "starter").now.year == 2030
 
 
 def test_a_dataset_keeps_its_world_and_takes_nothing_while_archived(cli, load):
@@ -156,8 +158,8 @@ def test_exports_are_packed_by_their_names(db, cli, tmp_path):
 
 
 def test_what_would_stop_the_authors_evaluator_is_left_out_and_named(db, cli, starter):
-    datasets.create_dataset(db, "mine", world="starter", user="ana")
+    create_dataset(db, "mine", world="starter", user="ana")
     unfinished = dialogue("User: 6 * 7?", "Calculator(formula='6 * 7')", world=starter, id="cut")
-    datasets.create_dialogue(db, "mine", unfinished, status=Status.APPROVED, user="ana")
+    create_dialogue(db, "mine", unfinished, status=Status.APPROVED, user="ana")
     outcome = cli("export", "mine", "--format", "api-bank", "--output", "out", "--json")
     assert (outcome.json["dialogues"], list(outcome.json["left_out"])) == (0, ["cut"])

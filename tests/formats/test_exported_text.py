@@ -6,15 +6,17 @@ import io
 import pytest
 from openpyxl import load_workbook
 
-from apibank import audit
-from apibank.audit.rubric import RUBRIC_COLUMNS, Reason, read_rubric
+from apibank.audit.offline import import_ratings, rating_sheet
+from apibank.audit.rating import own_ratings
+from apibank.audit.rubric import RUBRIC_COLUMNS, Reason, Rubric, read_rubric
 from apibank.evaluation.browsing.causes import set_cause, set_comment
 from apibank.evaluation.browsing.exporting import export_cases
 from apibank.evaluation.browsing.listing import find_cases
 from apibank.evaluation.browsing.selection import Selection
 from apibank.formats.files import InputFile
 from apibank.formats.predictions import read_predictions
-from apibank.formats.sheets import read_sheet, write_sheet
+from apibank.formats.sheets.reading import read_sheet
+from apibank.formats.sheets.writing import write_sheet
 
 from support.auditing import USABLE, add_dataset, new_audit, rate_next, unusable
 from support.building import dialogue
@@ -52,7 +54,7 @@ def test_rating_sheets(db, made, kind):
     rate_next(db, current, "=ana", *[USABLE.replace(note="=1")] * len(TEXTS))
     rate_next(db, current, "@ben", *[unusable("other", note="-1")] * len(TEXTS))
     for options in ({}, {"ties": True, "rater": "+lead"}):
-        sheet = without_formulas(audit.rating_sheet(db, current, kind, **options), kind)
+        sheet = without_formulas(rating_sheet(db, current, kind, **options), kind)
         assert column(sheet, "item") == column(sheet, "time") == sorted(TEXTS)
     assert column(sheet, "rater") == ["+lead"] * len(TEXTS)
 
@@ -61,12 +63,12 @@ def test_a_filled_rating_sheet(db, made, kind):
     current = new_audit(db, len(TEXTS))
     rows = [(text, "=ana", "Ａvailable.", text) for text in TEXTS]
     sheet = without_formulas(write_sheet(["item", "rater", "verdict", "note"], rows, kind), kind)
-    audit.import_ratings(db, current, [sheet], user="lead")
-    assert {item.id: entry.note for item, entry in audit.own_ratings(db, current, "=ana")} == {t: t for t in TEXTS}
+    import_ratings(db, current, [sheet], user="lead")
+    assert {item.id: entry.note for item, entry in own_ratings(db, current, "=ana")} == {t: t for t in TEXTS}
 
 
 def test_a_rubric(kind):
-    rubric = audit.Rubric(
+    rubric = Rubric(
         reasons=tuple(
             Reason(label=f"={n}", fatal=True, applies_when=text, example=text) for n, text in enumerate(TEXTS)
         )

@@ -12,8 +12,8 @@ import pytest
 
 from apibank.errors import InputError
 from apibank.formats.files import MAX_BYTES, read_paths, unpack
-from apibank.formats.sheets import read_sheet, write_sheet
-from apibank.formats.sheets.reading import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
+from apibank.formats.sheets.reading import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, read_sheet
+from apibank.formats.sheets.writing import write_sheet
 from apibank.paths import APP_ROOT
 
 MB = 1024**2

@@ -3,11 +3,12 @@ import shutil
 
 import pytest
 
-from apibank.datasets import find_dataset, iterate_dialogues
+from apibank.datasets.catalogue import find_dataset
+from apibank.datasets.dialogues import iterate_dialogues
 from apibank.errors import InputError
 from apibank.evaluation.result_files import import_with_runs, preview_with_runs
 from apibank.evaluation.runs import list_runs
-from apibank.exchange import export_dataset
+from apibank.exchange.exporting import export_dataset
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
 from apibank.records import GOLD_STATUSES

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from apibank.checks import Subject, run_checks
+from apibank.checks import run_checks
+from apibank.checks.subject import Subject
 from apibank.errors import InputError
 from apibank.formats.dialogue_files import fingerprint
 from apibank.formats.files import InputFile, read_paths

@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
-from apibank import generator
-from apibank.datasets import iterate_dialogues
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.generator.generations import list_generations
 from apibank.generator.outputs import Judgement, read_output
+from apibank.generator.report import raw_answers
 from apibank.gold.drafts import written_by
 from apibank.records import Status
 
@@ -82,7 +83,7 @@ def test_an_unusable_answer_is_kept_with_its_stage_and_reason(generate, db, serv
     [reject] = generate("--attempts", 1).json["rejects"]
     assert reject["stage"] == stage
     assert reason in reject["reason"]
-    assert generator.raw_answers(db, generator.list_generations(db)[0], 1)[-1][0] == stage
+    assert raw_answers(db, list_generations(db)[0], 1)[-1][0] == stage
     assert dialogues(db, "g") == dialogues(db, "g-rejects") == []
 
 
@@ -207,7 +208,7 @@ def test_edited_prompts_are_used_and_cannot_change_midway(generate, cli, server,
 )
 def test_bad_options_are_refused_and_leave_nothing(generate, db, server, options, message):
     outcome = generate(*options)
-    assert (outcome.status, server.requests, generator.list_generations(db)) == (2, [], [])
+    assert (outcome.status, server.requests, list_generations(db)) == (2, [], [])
     assert message in outcome.stderr
 
 

@@ -1,6 +1,8 @@
 import pytest
 
-from apibank import datasets, team
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, get_dialogue
+from apibank.team.people import join
 
 from support.building import dialogue
 from support.drafting import ALARM
@@ -8,13 +10,13 @@ from support.drafting import ALARM
 
 @pytest.fixture
 def people(db):
-    return [team.join(db, name) for name in ("ana", "ben", "cy")]
+    return [join(db, name) for name in ("ana", "ben", "cy")]
 
 
 @pytest.fixture
 def imported(db, starter, people):
     """A sound dialogue in the dataset `theirs`, which ana imported."""
     lines = (f"User: {ALARM[0]}", *ALARM[1:4], f"AI: {ALARM[4]}")
-    datasets.create_dataset(db, "theirs", world="starter", user="ana")
-    datasets.add_dialogues(db, "theirs", [dialogue(*lines, world=starter)], user="ana")
-    return datasets.get_dialogue(db, "theirs", "example")
+    create_dataset(db, "theirs", world="starter", user="ana")
+    add_dialogues(db, "theirs", [dialogue(*lines, world=starter)], user="ana")
+    return get_dialogue(db, "theirs", "example")

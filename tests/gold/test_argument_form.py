@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from apibank import datasets
+from apibank.datasets.dialogues import iterate_dialogues
 from apibank.errors import InputError
 from apibank.gold.assisting import Place
 from apibank.ui.gold.arguments import ArgumentForm
@@ -19,7 +19,7 @@ def as_typed(value):
 
 def test_every_call_of_the_starter_benchmark_can_be_typed_into_its_form(db, starter):
     editor = Editor(db, draft(db), "ana")
-    for stored in datasets.iterate_dialogues(db, "starter"):
+    for stored in iterate_dialogues(db, "starter"):
         for index, recorded in stored.dialogue.calls():
             place = Place(starter, stored.dialogue, index)
             api = place.box.toolkit.apis[recorded.name]

@@ -3,9 +3,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from apibank import datasets, gold
+from apibank.datasets.catalogue import create_dataset
 from apibank.errors import ConflictError, InputError
-from apibank.gold import editing
+from apibank.gold import drafts, editing, reporting, reviewing
+from apibank.gold.activity import note_activity
+from apibank.gold.batches import api_labels, brief_of, claim_brief, create_batch, make_plan, update_batch
+from apibank.gold.coverage import Scope, coverage_of
+from apibank.gold.guidelines import current_guidelines, save_guidelines
 from apibank.gold.reporting import Contribution
 from apibank.records import GOLD_STATUSES, Status
 
@@ -13,18 +17,18 @@ from support.drafting import ALARM, add, draft, submitted
 
 
 def new_batch(db, **plan):
-    datasets.create_dataset(db, "ours", world="starter", user="lead")
-    return gold.create_batch(db, "March", "ours", gold.make_plan(**plan), user="lead")
+    create_dataset(db, "ours", world="starter", user="lead")
+    return create_batch(db, "March", "ours", make_plan(**plan), user="lead")
 
 
 def briefs(db, count):
-    return [gold.brief_of(db, gold.claim_brief(db, "March", user=f"writer {each}").key) for each in range(count)]
+    return [brief_of(db, claim_brief(db, "March", user=f"writer {each}").key) for each in range(count)]
 
 
 def approved_in_batch(db):
-    stored = gold.claim_brief(db, "March", user="ana")
+    stored = claim_brief(db, "March", user="ana")
     stored = editing.set_toolkit(db, editing.set_level(db, stored, 1, user="ana"), "everyday", user="ana")
-    return gold.approve(db, gold.submit(db, add(db, stored, *ALARM), user="ana"), user="ben")
+    return reviewing.approve(db, drafts.submit(db, add(db, stored, *ALARM), user="ana"), user="ben")
 
 
 def test_briefs_meet_every_quota_and_stop_at_the_target(db):
@@ -33,16 +37,16 @@ def test_briefs_meet_every_quota_and_stop_at_the_target(db):
     assert Counter(brief.level for brief in handed) == {1: 1, 2: 3, 3: 4}
     assert sorted(Counter((brief.toolkit, brief.api) for brief in handed).values()) == [1, 1, 1, 2, 3]
     with pytest.raises(InputError, match="is taken"):
-        gold.claim_brief(db, "March", user="ana")
+        claim_brief(db, "March", user="ana")
 
 
 def test_without_quotas_briefs_ask_for_what_the_dataset_lacks(db, starter):
     new_batch(db, target=100)
-    gold.approve(
-        db, gold.submit(db, add(db, gold.start_dialogue(db, "ours", user="ana"), *ALARM), user="ana"), user="ben"
+    reviewing.approve(
+        db, drafts.submit(db, add(db, drafts.start_dialogue(db, "ours", user="ana"), *ALARM), user="ana"), user="ben"
     )
     asked = {f"{brief.toolkit}/{brief.api}" for brief in briefs(db, 70)}
-    assert set(gold.api_labels(starter)) - asked == {
+    assert set(api_labels(starter)) - asked == {
         "everyday/GetUserToken",
         "everyday/AddAlarm",
         "everyday/QueryAlarm",
@@ -51,20 +55,20 @@ def test_without_quotas_briefs_ask_for_what_the_dataset_lacks(db, starter):
 
 def test_a_discarded_brief_is_handed_out_again_and_an_unbegun_one_is_not_doubled(db):
     new_batch(db, target=1)
-    first = gold.claim_brief(db, "March", user="ana")
-    assert gold.claim_brief(db, "March", user="ana") == first
-    gold.discard(db, first, user="ana")
-    assert briefs(db, 1)[0].api == gold.brief_of(db, first.key).api
+    first = claim_brief(db, "March", user="ana")
+    assert claim_brief(db, "March", user="ana") == first
+    drafts.discard(db, first, user="ana")
+    assert briefs(db, 1)[0].api == brief_of(db, first.key).api
 
 
 def test_only_its_writers_claim_from_a_batch_and_only_while_it_is_open(db):
     batch = new_batch(db, target=5, writers=["Ana"])
     with pytest.raises(InputError, match="not one of its writers"):
-        gold.claim_brief(db, "March", user="ben")
-    assert gold.claim_brief(db, "March", user="ana").dataset == "ours"
-    gold.update_batch(db, "March", batch.plan, closed=True, user="lead")
+        claim_brief(db, "March", user="ben")
+    assert claim_brief(db, "March", user="ana").dataset == "ours"
+    update_batch(db, "March", batch.plan, closed=True, user="lead")
     with pytest.raises(InputError, match="closed"):
-        gold.claim_brief(db, "March", user="ana")
+        claim_brief(db, "March", user="ana")
 
 
 @pytest.mark.parametrize(
@@ -82,19 +86,19 @@ def test_a_plan_that_cannot_be_met_is_refused(db, plan, cause):
 
 def test_the_finish_is_projected_from_the_recent_pace(db, clock):
     batch = new_batch(db, target=10)
-    assert gold.projected_finish(db, batch) is None
+    assert reporting.projected_finish(db, batch) is None
     for _ in range(2):
         approved_in_batch(db)
         clock.advance(timedelta(days=2))
-    assert gold.projected_finish(db, batch) == date(2026, 1, 9) + timedelta(days=16)
+    assert reporting.projected_finish(db, batch) == date(2026, 1, 9) + timedelta(days=16)
     clock.advance(timedelta(days=30))
-    assert gold.projected_finish(db, batch) is None
+    assert reporting.projected_finish(db, batch) is None
 
 
 def test_coverage_counts_a_dialogue_once_for_each_api(db):
-    gold.approve(db, submitted(db, *ALARM[:4], ALARM[3], ALARM[4]), user="ben")
+    reviewing.approve(db, submitted(db, *ALARM[:4], ALARM[3], ALARM[4]), user="ben")
     draft(db, *ALARM)
-    coverage = gold.coverage_of(db, gold.Scope("my-gold"), GOLD_STATUSES)
+    coverage = coverage_of(db, Scope("my-gold"), GOLD_STATUSES)
     assert coverage.cells == {(f"everyday/{api}", 1): 1 for api in ("GetUserToken", "AddAlarm", "QueryAlarm")}
     assert coverage.levels == {1: 1}
 
@@ -108,24 +112,24 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
     ]:
         for minutes in gaps:
             clock.advance(timedelta(minutes=minutes))
-            gold.note_activity(db, stored.key, work, user=user)
-    gold.approve(db, kept, user="ben")
-    gold.reject(db, lost, "Duplicate", user="ben")
-    gold.discard(db, draft(db, "Hi"), user="ana")
-    gold.set_hourly_rate(db, 30, user="lead")
-    report = gold.report(db, gold.Scope("my-gold"))
-    assert report.cost_per_dialogue(gold.hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
+            note_activity(db, stored.key, work, user=user)
+    reviewing.approve(db, kept, user="ben")
+    reviewing.reject(db, lost, "Duplicate", user="ben")
+    drafts.discard(db, draft(db, "Hi"), user="ana")
+    reporting.set_hourly_rate(db, 30, user="lead")
+    report = reporting.report(db, Scope("my-gold"))
+    assert report.cost_per_dialogue(reporting.hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
     assert (report.rejections, report.counts[Status.APPROVED]) == ({"Duplicate": 1}, 1)
     assert report.daily == {date(2026, 1, 5): {"submitted": 2, "approved": 1}}
-    assert gold.contributions(db, gold.Scope("my-gold")) == [
+    assert reporting.contributions(db, Scope("my-gold")) == [
         Contribution("ana", submitted=2, approved=1, returned=0, decisions=0, writing_seconds=900, verifying_seconds=0),
         Contribution("ben", submitted=0, approved=0, returned=0, decisions=2, writing_seconds=0, verifying_seconds=300),
     ]
 
 
 def test_two_leads_do_not_overwrite_each_others_guidelines(db):
-    seen = gold.current_guidelines(db)
-    gold.save_guidelines(db, seen.version, "Be brief.", user="ana")
+    seen = current_guidelines(db)
+    save_guidelines(db, seen.version, "Be brief.", user="ana")
     with pytest.raises(ConflictError, match="ana"):
-        gold.save_guidelines(db, seen.version, "Be long.", user="ben")
-    assert gold.current_guidelines(db).text == "Be brief."
+        save_guidelines(db, seen.version, "Be long.", user="ben")
+    assert current_guidelines(db).text == "Be brief."

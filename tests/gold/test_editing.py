@@ -2,11 +2,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from apibank import datasets, gold
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, get_dialogue, iterate_dialogues, load_dialogue
 from apibank.errors import ConflictError, InputError
-from apibank.gold import editing
+from apibank.gold import drafts, editing, saving
+from apibank.gold.destinations import destinations_for
+from apibank.gold.pads import load_pad, merged_pads, save_pad
+from apibank.gold.revisions import as_of, revisions_of, setting_changes, turn_changes
 from apibank.records import Status
-from apibank.sandbox import replay
+from apibank.sandbox.replay import replay
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_id
@@ -14,7 +18,7 @@ from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_
 
 def test_a_newcomer_writes_in_a_dataset_of_their_own(db):
     assert draft(db).dataset == "my-gold"
-    assert [each.dataset for each in gold.destinations_for(db, "ben")] == ["my-gold"]
+    assert [each.dataset for each in destinations_for(db, "ben")] == ["my-gold"]
 
 
 def test_an_archived_dataset_is_not_edited_and_is_passed_over_as_the_default(db):
@@ -28,7 +32,7 @@ def test_an_archived_dataset_is_not_edited_and_is_passed_over_as_the_default(db)
 def test_an_untouched_draft_is_handed_out_again_unless_something_is_typed_in_it(db):
     first = draft(db)
     assert draft(db).key == first.key
-    gold.save_pad(db, first.key, {}, {"text": "Hel"}, user="ana")
+    save_pad(db, first.key, {}, {"text": "Hel"}, user="ana")
     assert draft(db).key != first.key
 
 
@@ -50,7 +54,7 @@ def test_an_error_result_is_added_only_when_it_is_meant(db):
     assert failure.value.keepable
     stored = add(db, editing.add_call(db, stored, wrong, keep_error=True, user="ana"), "That password is wrong.")
     assert result(stored, 2).error
-    assert gold.submit(db, stored, user="ana").status is Status.SUBMITTED
+    assert drafts.submit(db, stored, user="ana").status is Status.SUBMITTED
 
 
 @pytest.mark.parametrize("text", ["NoSuchApi(x=1)", "GetToday(x=1)", "GetToday(1)"])
@@ -65,21 +69,21 @@ def test_deleting_a_call_runs_later_ones_again_and_marks_what_changed_until_it_i
     query, before = turn_id(stored, 4), result(stored, 4)
     stored = add(db, editing.delete_turn(db, stored, turn_id(stored, 3), user="ana"), "Thanks", "Welcome")
     with pytest.raises(InputError, match="turn 3 fail"):
-        gold.submit(db, stored, user="ana")
+        drafts.submit(db, stored, user="ana")
     assert result(stored, 3).error
-    assert gold.trail_of(db, stored.key).changed == {query: {0: before}}
-    gold.accept_change(db, stored, query, user="ana")
-    assert gold.submit(db, stored, user="ana").status is Status.SUBMITTED
+    assert saving.trail_of(db, stored.key).changed == {query: {0: before}}
+    saving.accept_change(db, stored, query, user="ana")
+    assert drafts.submit(db, stored, user="ana").status is Status.SUBMITTED
 
 
 def test_undo_brings_back_the_result_and_drops_its_mark(db):
     written = draft(db, *ALARM)
     moved = editing.move_turn(db, written, turn_id(written, 4), -1, user="ana")
-    undone = gold.undo(db, moved, user="ana")
+    undone = saving.undo(db, moved, user="ana")
     assert result(moved, 3).error
     assert undone.dialogue == written.dialogue
-    assert gold.trail_of(db, written.key).changed == {}
-    assert gold.redo(db, undone, user="ana").dialogue == moved.dialogue
+    assert saving.trail_of(db, written.key).changed == {}
+    assert saving.redo(db, undone, user="ana").dialogue == moved.dialogue
 
 
 def test_an_inserted_call_runs_on_the_tables_as_they_are_at_its_place(db):
@@ -115,7 +119,7 @@ def test_after_any_edits_the_dialogue_replays_and_undo_leads_back(db, starter, e
             stored = editing.add_call(db, stored, removal, before=turn, keep_error=True, user="ana")
         assert all(each.recorded.result == each.execution.result for each in replay(starter, stored.dialogue)[1])
     for _ in range(stored.number - written.number):
-        stored = gold.undo(db, stored, user="ana")
+        stored = saving.undo(db, stored, user="ana")
     assert stored.dialogue == written.dialogue
 
 
@@ -124,11 +128,11 @@ def test_every_change_is_a_revision_with_its_author_and_difference(db):
     stored = editing.edit_text(db, written, turn_id(written, 5), "Done.", user="ana")
     stored = editing.move_turn(db, stored, turn_id(stored, 1), 3, user="ana")
     stored = editing.set_distractors(db, stored, ["Wiki"], user="ana")
-    latest = gold.revisions_of(db, stored.key)[-2]
+    latest = revisions_of(db, stored.key)[-2]
     assert (latest.author, latest.note) == ("ana", "Moved turn 1 to 4")
-    changes = gold.turn_changes(gold.as_of(db, stored.key, written.number), stored.dialogue)
+    changes = turn_changes(as_of(db, stored.key, written.number), stored.dialogue)
     assert [(change.kind, change.index) for change in changes] == [("moved", 3), ("edited", 4)]
-    assert gold.setting_changes(written.dialogue, stored.dialogue) == {"distractors": ((), ("Wiki",))}
+    assert setting_changes(written.dialogue, stored.dialogue) == {"distractors": ((), ("Wiki",))}
 
 
 def test_a_stale_tab_overwrites_nothing(db):
@@ -136,15 +140,15 @@ def test_a_stale_tab_overwrites_nothing(db):
     newer = add(db, seen, "Hello")
     with pytest.raises(ConflictError):
         add(db, seen, "Good day")
-    assert datasets.load_dialogue(db, seen.key) == newer
+    assert load_dialogue(db, seen.key) == newer
 
 
 def test_two_tabs_typing_keep_both_texts(db):
     key = draft(db).key
-    gold.save_pad(db, key, {}, {"text": "one", "api": "Wiki"}, user="ana")
+    save_pad(db, key, {}, {"text": "one", "api": "Wiki"}, user="ana")
     with pytest.raises(ConflictError):
-        gold.save_pad(db, key, {}, {"text": "two"}, user="ana")
-    assert gold.merged_pads({}, {"text": "two"}, gold.load_pad(db, key, "ana")) == {"text": "one\ntwo", "api": "Wiki"}
+        save_pad(db, key, {}, {"text": "two"}, user="ana")
+    assert merged_pads({}, {"text": "two"}, load_pad(db, key, "ana")) == {"text": "one\ntwo", "api": "Wiki"}
 
 
 def test_only_its_author_edits_a_draft(db):
@@ -153,22 +157,22 @@ def test_only_its_author_edits_a_draft(db):
 
 
 def test_a_copy_of_a_benchmark_dialogue_is_a_draft_elsewhere(db):
-    source = next(datasets.iterate_dialogues(db, "starter"))
-    copy = gold.copy_dialogue(db, source, user="ana")
+    source = next(iterate_dialogues(db, "starter"))
+    copy = drafts.copy_dialogue(db, source, user="ana")
     assert (copy.dataset, copy.status, copy.dialogue.turns) == ("my-gold", Status.DRAFT, source.dialogue.turns)
-    assert copy.key in [each.key for each in gold.find_to_copy(db, source.dialogue.opening[:30].upper())]
+    assert copy.key in [each.key for each in drafts.find_to_copy(db, source.dialogue.opening[:30].upper())]
 
 
 def test_a_dialogue_without_a_world_can_be_reworded_but_not_called_or_copied(db):
-    datasets.create_dataset(db, "described", world=None, user="ana")
-    datasets.add_dialogues(db, "described", [dialogue("User: Hi", "Greet()", toolkit=None)], user="ana")
-    stored = editing.edit_text(db, datasets.get_dialogue(db, "described", "example"), "t1", "Hello", user="ana")
+    create_dataset(db, "described", world=None, user="ana")
+    add_dialogues(db, "described", [dialogue("User: Hi", "Greet()", toolkit=None)], user="ana")
+    stored = editing.edit_text(db, get_dialogue(db, "described", "example"), "t1", "Hello", user="ana")
     stored = editing.edit_text(db, stored, "t2", "Greet(city=New York)", user="ana")
     assert (stored.dialogue.opening, stored.dialogue.turns[1].calls[0].text) == ("Hello", "[Greet(city='New York')]")
     with pytest.raises(InputError, match="only described"):
         add(db, stored, "[GetToday()]")
     with pytest.raises(InputError, match="only described"):
-        gold.copy_dialogue(db, stored, user="ana")
+        drafts.copy_dialogue(db, stored, user="ana")
 
 
 def test_the_toolkit_is_fixed_once_there_is_a_call(db):

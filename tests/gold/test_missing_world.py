@@ -3,10 +3,12 @@ import shutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from apibank import datasets, gold
+from apibank.datasets.catalogue import create_dataset
 from apibank.datasets.worlds import register_world
 from apibank.errors import InputError
-from apibank.gold import editing
+from apibank.gold import drafts, editing
+from apibank.gold.batches import Plan, claim_brief, create_batch, list_batches, update_batch
+from apibank.gold.coverage import Scope
 
 from support.drafting import add, turn_id
 from support.needs import ROOT
@@ -18,9 +20,9 @@ def stranded(db, tmp_path):
     folder = shutil.copytree(ROOT / "examples/library", tmp_path / "library")
     code = folder / "apis.py"
     register_world(db, "library", code=code, tables=folder / "tables", now=None, searcher=None, user="ana")
-    datasets.create_dataset(db, "books", world="library", user="ana")
-    gold.create_batch(db, "loans", "books", gold.Plan(target=5, apis={"library/BorrowBook": 2}), user="ana")
-    stored = add(db, gold.start_dialogue(db, "books", user="ana"), "Any Shelley?", "[FindBooks('Shelley')]", "Yes.")
+    create_dataset(db, "books", world="library", user="ana")
+    create_batch(db, "loans", "books", Plan(target=5, apis={"library/BorrowBook": 2}), user="ana")
+    stored = add(db, drafts.start_dialogue(db, "books", user="ana"), "Any Shelley?", "[FindBooks('Shelley')]", "Yes.")
     code.unlink()
     return stored
 
@@ -28,12 +30,12 @@ def stranded(db, tmp_path):
 @pytest.mark.parametrize(
     "step",
     [
-        lambda db, _: gold.start_dialogue(db, "books", user="ana"),
-        lambda db, _: gold.claim_brief(db, "loans", user="ana"),
-        lambda db, _: gold.create_batch(db, "more", "books", gold.Plan(target=5), user="ana"),
-        lambda db, stored: gold.copy_dialogue(db, stored, user="ana"),
+        lambda db, _: drafts.start_dialogue(db, "books", user="ana"),
+        lambda db, _: claim_brief(db, "loans", user="ana"),
+        lambda db, _: create_batch(db, "more", "books", Plan(target=5), user="ana"),
+        lambda db, stored: drafts.copy_dialogue(db, stored, user="ana"),
         lambda db, stored: add(db, stored, "[FindBooks('Assis')]"),
-        lambda db, stored: gold.submit(db, stored, user="ana"),
+        lambda db, stored: drafts.submit(db, stored, user="ana"),
     ],
 )
 def test_whatever_needs_a_call_to_run_names_the_missing_file(db, stranded, step):
@@ -50,14 +52,13 @@ def test_words_can_be_edited_but_a_call_cannot_be_parted_from_its_result(db, str
 
 @pytest.mark.usefixtures("stranded")
 def test_a_batch_can_still_be_closed(db):
-    assert gold.update_batch(db, "loans", gold.list_batches(db)[0].plan, closed=True, user="ana").closed
+    assert update_batch(db, "loans", list_batches(db)[0].plan, closed=True, user="ana").closed
 
 
 def coverage_page(db):
-    from apibank import gold
     from apibank.ui.gold.heat_map import coverage_view
 
-    coverage_view(db, gold.Scope("books"), None)
+    coverage_view(db, Scope("books"), None)
 
 
 @pytest.mark.usefixtures("stranded")

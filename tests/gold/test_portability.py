@@ -2,25 +2,28 @@ import json
 
 import pytest
 
-from apibank import gold
 from apibank.errors import InputError
-from apibank.gold import editing
+from apibank.gold import drafts, editing, findings
+from apibank.gold.activity import note_activity
+from apibank.gold.comments import flag_for_review
+from apibank.gold.guessing import record_guess
+from apibank.gold.portability import export_history, restore_history
 
 from support.drafting import draft
 
 
 def test_a_history_survives_export_and_restoring(db, imported):
-    gold.flag_for_review(db, imported, "t5", "太短 🙂", user="cy")
+    flag_for_review(db, imported, "t5", "太短 🙂", user="cy")
     stored = editing.edit_text(db, imported, "t5", "It will ring 37 times.", user="ben")
-    gold.waive(db, stored, gold.check(db, stored).findings[0], "A joke", user="ben")
-    gold.record_guess(db, stored, "t2", "", matched=False, user="cy")
-    gold.note_activity(db, stored.key, "writing", user="ben")
-    gold.submit(db, stored, user="ben")
-    history = gold.export_history(db, stored.key)
+    findings.waive(db, stored, findings.check(db, stored).findings[0], "A joke", user="ben")
+    record_guess(db, stored, "t2", "", matched=False, user="cy")
+    note_activity(db, stored.key, "writing", user="ben")
+    drafts.submit(db, stored, user="ben")
+    history = export_history(db, stored.key)
     assert len(history) == 7
     other = draft(db, "Hi")
-    gold.restore_history(db, other.key, json.loads(json.dumps(history)))
-    assert gold.export_history(db, other.key) == history
+    restore_history(db, other.key, json.loads(json.dumps(history)))
+    assert export_history(db, other.key) == history
 
 
 COMMENT = {"revision": 1, "person": "ana", "created_at": "2026-01-05T09:00:00.000+00:00", "text": "Hm"}
@@ -38,5 +41,5 @@ COMMENT = {"revision": 1, "person": "ana", "created_at": "2026-01-05T09:00:00.00
 )
 def test_a_broken_history_is_refused_whole(db, imported, history, cause):
     with pytest.raises(InputError, match=cause):
-        gold.restore_history(db, imported.key, history)
-    assert gold.export_history(db, imported.key) == {}
+        restore_history(db, imported.key, history)
+    assert export_history(db, imported.key) == {}

@@ -1,8 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from apibank import datasets, gold
+from apibank.datasets.dialogues import add_dialogues
 from apibank.datasets.verification import check_changed
-from apibank.gold import editing, queue
+from apibank.gold import editing, queue, reviewing
+from apibank.gold.comments import flag_for_review
+from apibank.gold.queue import QueueSize, claim_next, queue_size
 from apibank.gold.standing import LEASE
 from apibank.records import Status
 
@@ -12,66 +14,66 @@ from support.drafting import ALARM, submitted
 
 def test_nobody_is_handed_their_own_dialogue(db, people):
     hers, his = submitted(db, user="ana"), submitted(db, user="ben")
-    assert (gold.claim_next(db, "ana"), gold.claim_next(db, "ben")) == (his, hers)
-    assert gold.queue_size(db, "ana") == gold.QueueSize(flagged=0, submitted=1, imported=0, own=1)
+    assert (claim_next(db, "ana"), claim_next(db, "ben")) == (his, hers)
+    assert queue_size(db, "ana") == QueueSize(flagged=0, submitted=1, imported=0, own=1)
 
 
 def test_verifiers_who_ask_at_once_get_different_dialogues(db):
     keys = {submitted(db).key for _ in range(3)}
     with ThreadPoolExecutor(5) as pool:
-        claimed = [each.key for each in pool.map(lambda name: gold.claim_next(db, name), "vwxyz") if each]
+        claimed = [each.key for each in pool.map(lambda name: claim_next(db, name), "vwxyz") if each]
     assert sorted(claimed) == sorted(keys)
 
 
 def test_a_verifier_keeps_their_dialogue_until_they_skip_or_abandon_it(db, clock):
     first, second = submitted(db), submitted(db)
-    assert gold.claim_next(db, "ben") == gold.claim_next(db, "ben") == first
-    assert gold.claim_next(db, "ben", skipped=[first.key]) == second
-    assert gold.claim_next(db, "cy", skipped=[first.key]) is None
+    assert claim_next(db, "ben") == claim_next(db, "ben") == first
+    assert claim_next(db, "ben", skipped=[first.key]) == second
+    assert claim_next(db, "cy", skipped=[first.key]) is None
     clock.advance(LEASE)
-    assert gold.claim_next(db, "cy", skipped=[first.key]) == second
+    assert claim_next(db, "cy", skipped=[first.key]) == second
 
 
 def test_an_abandoned_correction_reaches_a_verifier(db, imported, clock):
     fixed = editing.edit_text(db, imported, "t5", "Done.", user="ben")
-    assert gold.claim_next(db, "cy") is None
+    assert claim_next(db, "cy") is None
     clock.advance(LEASE)
-    assert gold.claim_next(db, "cy") == fixed
+    assert claim_next(db, "cy") == fixed
 
 
 def test_flagged_gold_comes_first_and_is_scored_until_someone_decides(db, imported):
     waiting = submitted(db)
-    gold.flag_for_review(db, imported, "t3", "Wrong time", user="ana")
-    stored = gold.claim_next(db, "ben")
+    flag_for_review(db, imported, "t3", "Wrong time", user="ana")
+    stored = claim_next(db, "ben")
     assert (stored.key, stored.status) == (imported.key, Status.IMPORTED)
-    assert gold.keep(db, stored, user="ben").status is Status.IMPORTED
-    assert gold.claim_next(db, "ben") == waiting
-    assert gold.claim_next(db, "ben", "theirs") is None
+    assert reviewing.keep(db, stored, user="ben").status is Status.IMPORTED
+    assert claim_next(db, "ben") == waiting
+    assert claim_next(db, "ben", "theirs") is None
 
 
 def test_a_flag_brings_approved_gold_back_to_the_person_who_approved_it(db, people):
-    approved = gold.approve(db, submitted(db), user="ben")
+    approved = reviewing.approve(db, submitted(db), user="ben")
     db.execute("UPDATE reviews SET created_at = '2020-01-01T00:00:00.000+00:00'")
-    gold.flag_for_review(db, approved, None, "Unanswerable", user="cy")
-    assert gold.request_changes(db, gold.claim_next(db, "ben"), user="ben").status is Status.CHANGES_REQUESTED
-    assert gold.queue_size(db, "cy").flagged == 0
+    flag_for_review(db, approved, None, "Unanswerable", user="cy")
+    assert reviewing.request_changes(db, claim_next(db, "ben"), user="ben").status is Status.CHANGES_REQUESTED
+    assert queue_size(db, "cy").flagged == 0
 
 
 def test_imported_dialogues_come_with_errors_first_then_warnings(db, imported, starter):
     warned = dialogue("User: What day is it?", "GetToday()", "AI: Day 4711.", world=starter, id="warned")
     faulty = dialogue("User: Sign me in.", ALARM[1], "AI: Done.", world=starter, id="faulty")
-    datasets.add_dialogues(db, "theirs", [warned, faulty], user="ana")
-    assert gold.claim_next(db, "ana") is None
+    add_dialogues(db, "theirs", [warned, faulty], user="ana")
+    assert claim_next(db, "ana") is None
     order = []
-    while stored := gold.claim_next(db, "ana", "theirs"):
-        order.append(gold.keep(db, stored, user="ana").dialogue.id)
+    while stored := claim_next(db, "ana", "theirs"):
+        order.append(reviewing.keep(db, stored, user="ana").dialogue.id)
     assert order == ["faulty", "warned", "example"]
 
 
 def test_a_verifier_does_not_wait_for_a_large_dataset_to_be_checked(db, imported, starter, monkeypatch):
     monkeypatch.setattr(queue, "MOST_CHECKED_FIRST", 1)
     faulty = dialogue("User: Sign me in.", ALARM[1], "AI: Done.", world=starter, id="faulty")
-    datasets.add_dialogues(db, "theirs", [faulty], user="ana")
-    assert gold.claim_next(db, "ana", "theirs") == imported
+    add_dialogues(db, "theirs", [faulty], user="ana")
+    assert claim_next(db, "ana", "theirs") == imported
     check_changed(db, "theirs")
-    assert gold.claim_next(db, "ana", "theirs").dialogue.id == "faulty"
+    assert claim_next(db, "ana", "theirs").dialogue.id == "faulty"

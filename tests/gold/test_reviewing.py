@@ -1,11 +1,17 @@
 import pytest
 
-from apibank import datasets, gold, team
+from apibank.datasets.dialogues import add_dialogues, get_dialogue, iterate_dialogues
 from apibank.datasets.settings import set_archived
 from apibank.errors import ConflictError, InputError
-from apibank.gold import Action, editing
+from apibank.gold import drafts, editing, findings, guessing, reviewing, saving, standing
+from apibank.gold.alternatives import add_alternative
+from apibank.gold.comments import add_comment, open_comments
+from apibank.gold.entries import Action
+from apibank.gold.queue import claim_next, corrections_waiting, next_own
+from apibank.gold.revisions import as_of
 from apibank.gold.turns import with_call
 from apibank.records import Result, Severity, Status
+from apibank.team import people
 
 from support.drafting import ALARM, call, draft, submitted, turn_id
 
@@ -17,170 +23,174 @@ def reworded(db, stored, user, text="Done."):
 
 
 def scored(db, dataset):
-    return [stored.dialogue for stored in datasets.iterate_dialogues(db, dataset)]
+    return [stored.dialogue for stored in iterate_dialogues(db, dataset)]
 
 
 def test_a_password_from_nowhere_blocks_submission_and_cannot_be_waived(db):
     stored = draft(db, "Sign me in, I am amara.okafor.", ALARM[1], "Done.")
     with pytest.raises(InputError, match=r"Turn 2: .*password"):
-        gold.submit(db, stored, user="ana")
+        drafts.submit(db, stored, user="ana")
     with pytest.raises(InputError, match="cannot be waived"):
-        gold.waive(db, stored, gold.check(db, stored).errors[0], "Trust me", user="ana")
+        findings.waive(db, stored, findings.check(db, stored).errors[0], "Trust me", user="ana")
 
 
 def test_a_waiver_needs_a_reason_and_follows_its_turn_but_covers_no_other_warning(db):
     stored = draft(db, *ALARM[:4], "It is set, and will ring 37 times.")
-    [warning] = gold.check(db, stored).findings
+    [warning] = findings.check(db, stored).findings
     assert warning.severity is Severity.WARNING
     with pytest.raises(InputError, match="reason"):
-        gold.waive(db, stored, warning, " ", user="ana")
-    gold.waive(db, stored, warning, "A joke", user="ana")
+        findings.waive(db, stored, warning, " ", user="ana")
+    findings.waive(db, stored, warning, "A joke", user="ana")
     stored = editing.add_text(db, stored, "user", "Hello", before=turn_id(stored, 1), user="ana")
-    assert [each.reason for each in gold.waivers(db, stored, gold.check(db, stored).findings).values()] == ["A joke"]
+    assert [each.reason for each in findings.waivers_of(db, stored, findings.check(db, stored).findings).values()] == [
+        "A joke"
+    ]
     stored = editing.edit_text(db, stored, turn_id(stored, 6), "It will ring 59 times.", user="ana")
-    assert gold.waivers(db, stored, gold.check(db, stored).findings) == {}
+    assert findings.waivers_of(db, stored, findings.check(db, stored).findings) == {}
 
 
 def test_a_second_person_approves_and_only_then_is_it_scored(db):
     stored = submitted(db)
     with pytest.raises(InputError, match="someone else"):
-        gold.approve(db, stored, user="ana")
+        reviewing.approve(db, stored, user="ana")
     assert scored(db, "my-gold") == []
-    gold.approve(db, stored, user="ben")
+    reviewing.approve(db, stored, user="ben")
     assert scored(db, "my-gold") == [stored.dialogue]
 
 
 def test_someone_alone_approves_their_own_work_and_it_is_recorded_as_such(db):
     db.execute("DELETE FROM people")
-    team.join(db, "ana")
+    people.join(db, "ana")
     stored = submitted(db)
-    assert gold.claim_next(db, "ana") is None
-    assert gold.approve(db, gold.next_own(db, "ana"), user="ana").status is Status.APPROVED
-    assert [each.own for each in gold.approvals(db, stored.key)] == [True]
+    assert claim_next(db, "ana") is None
+    assert reviewing.approve(db, next_own(db, "ana"), user="ana").status is Status.APPROVED
+    assert [each.own for each in standing.approvals(db, stored.key)] == [True]
 
 
 def test_a_dataset_can_allow_approving_ones_own_work(db):
     stored = submitted(db)
-    assert gold.next_own(db, "ana") is None
-    gold.set_review_rules(db, "my-gold", approvals_needed=1, solo=True, user="ana")
-    assert gold.next_own(db, "ana") == stored
+    assert next_own(db, "ana") is None
+    reviewing.set_review_rules(db, "my-gold", approvals_needed=1, solo=True, user="ana")
+    assert next_own(db, "ana") == stored
 
 
 def test_two_approvals_must_come_from_two_people(db):
     stored = submitted(db)
-    gold.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
-    stored = gold.approve(db, stored, user="ben")
+    reviewing.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
+    stored = reviewing.approve(db, stored, user="ben")
     assert stored.status is Status.SUBMITTED
-    assert gold.claim_next(db, "ben") is None
+    assert claim_next(db, "ben") is None
     with pytest.raises(InputError, match="already"):
-        gold.approve(db, stored, user="ben")
-    assert gold.approve(db, gold.claim_next(db, "cy"), user="cy").status is Status.APPROVED
+        reviewing.approve(db, stored, user="ben")
+    assert reviewing.approve(db, claim_next(db, "cy"), user="cy").status is Status.APPROVED
 
 
 def test_lowering_the_approvals_needed_approves_what_has_enough(db):
     stored = submitted(db)
-    gold.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
-    gold.approve(db, stored, user="ben")
-    gold.set_review_rules(db, "my-gold", approvals_needed=1, solo=False, user="ana")
+    reviewing.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
+    reviewing.approve(db, stored, user="ben")
+    reviewing.set_review_rules(db, "my-gold", approvals_needed=1, solo=False, user="ana")
     assert scored(db, "my-gold") == [stored.dialogue]
 
 
 def test_an_edit_voids_approvals_and_makes_the_fixer_an_author(db):
-    stored = reworded(db, gold.approve(db, submitted(db), user="ben"), "ben")
-    assert (stored.status, gold.approvals(db, stored.key)) == (Status.SUBMITTED, [])
-    assert gold.authors(db, stored) == ["ana", "ben"]
-    gold.submit(db, stored, user="ben")
-    assert [gold.claim_next(db, name) is None for name in ("ana", "ben", "cy")] == [True, True, False]
+    stored = reworded(db, reviewing.approve(db, submitted(db), user="ben"), "ben")
+    assert (stored.status, standing.approvals(db, stored.key)) == (Status.SUBMITTED, [])
+    assert standing.authors(db, stored) == ["ana", "ben"]
+    drafts.submit(db, stored, user="ben")
+    assert [claim_next(db, name) is None for name in ("ana", "ben", "cy")] == [True, True, False]
 
 
 def test_a_decision_on_a_revision_that_has_been_replaced_is_refused(db):
     seen = submitted(db)
     reworded(db, seen, "ana")
     with pytest.raises(ConflictError):
-        gold.approve(db, seen, user="ben")
-    assert gold.approvals(db, seen.key) == []
+        reviewing.approve(db, seen, user="ben")
+    assert standing.approvals(db, seen.key) == []
 
 
 def test_changes_are_requested_with_comments_and_the_verifier_then_sees_what_changed(db):
     first = submitted(db)
     with pytest.raises(InputError, match="Say what to change"):
-        gold.request_changes(db, first, user="ben")
-    gold.add_comment(db, first, turn_id(first, 5), "Say when.", user="ben")
-    stored = gold.request_changes(db, first, user="ben")
-    assert [each.key for each in gold.written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
-    stored = gold.submit(db, reworded(db, stored, "ana", "It is set for 7:15."), user="ana")
-    assert gold.revision_to_compare(db, stored) == first.number
-    gold.approve(db, stored, user="ben")
-    assert gold.open_comments(db, stored.key) == []
+        reviewing.request_changes(db, first, user="ben")
+    add_comment(db, first, turn_id(first, 5), "Say when.", user="ben")
+    stored = reviewing.request_changes(db, first, user="ben")
+    assert [each.key for each in drafts.written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
+    stored = drafts.submit(db, reworded(db, stored, "ana", "It is set for 7:15."), user="ana")
+    assert standing.revision_to_compare(db, stored) == first.number
+    reviewing.approve(db, stored, user="ben")
+    assert open_comments(db, stored.key) == []
 
 
 def test_a_rejection_needs_a_reason_and_can_be_reopened(db):
     stored = submitted(db)
     for reason in ("", "Other"):
         with pytest.raises(InputError, match="reason"):
-            gold.reject(db, stored, reason, user="ben")
-    stored = gold.reject(db, stored, "Unnatural", user="ben")
+            reviewing.reject(db, stored, reason, user="ben")
+    stored = reviewing.reject(db, stored, "Unnatural", user="ben")
     with pytest.raises(InputError, match="Reopen"):
         reworded(db, stored, "ana")
-    assert gold.reopen(db, stored, user="ana").status is Status.DRAFT
+    assert drafts.reopen(db, stored, user="ana").status is Status.DRAFT
 
 
 def test_a_mistaken_rejection_of_imported_gold_can_be_taken_back(db, imported):
-    gold.reopen(db, gold.reject(db, imported, "Duplicate", user="ben"), user="ben")
+    drafts.reopen(db, reviewing.reject(db, imported, "Duplicate", user="ben"), user="ben")
     assert scored(db, "theirs") == [imported.dialogue]
 
 
 def test_a_correction_keeps_the_original_and_is_scored_once_approved(db, imported):
-    fixed = gold.submit(db, reworded(db, imported, "ben"), user="ben")
-    assert (scored(db, "theirs"), gold.corrections_waiting(db)) == ([], 1)
-    assert Action.CHANGES_REQUESTED not in gold.decisions_open_to(db, fixed, "ana")
-    gold.approve(db, gold.claim_next(db, "ana"), user="ana")
-    assert (scored(db, "theirs"), gold.corrections_waiting(db)) == ([fixed.dialogue], 0)
-    assert gold.as_of(db, imported.key, 1) == imported.dialogue
+    fixed = drafts.submit(db, reworded(db, imported, "ben"), user="ben")
+    assert (scored(db, "theirs"), corrections_waiting(db)) == ([], 1)
+    assert Action.CHANGES_REQUESTED not in reviewing.decisions_open_to(db, fixed, "ana")
+    reviewing.approve(db, claim_next(db, "ana"), user="ana")
+    assert (scored(db, "theirs"), corrections_waiting(db)) == ([fixed.dialogue], 0)
+    assert as_of(db, imported.key, 1) == imported.dialogue
 
 
 def test_turning_a_correction_down_brings_the_original_back_into_scoring(db, imported):
-    stored = gold.revert(db, reworded(db, imported, "ben"), user="cy")
+    stored = reviewing.revert(db, reworded(db, imported, "ben"), user="cy")
     assert (stored.status, scored(db, "theirs")) == (Status.IMPORTED, [imported.dialogue])
 
 
 def test_undoing_a_correction_restores_the_status_and_the_approvals(db):
-    approved = gold.approve(db, submitted(db), user="ben")
-    stored = gold.undo(db, reworded(db, approved, "cy"), user="cy")
+    approved = reviewing.approve(db, submitted(db), user="ben")
+    stored = saving.undo(db, reworded(db, approved, "cy"), user="cy")
     assert stored.status is Status.APPROVED
-    assert [each.person for each in gold.approvals(db, stored.key)] == ["ben"]
+    assert [each.person for each in standing.approvals(db, stored.key)] == ["ben"]
 
 
 def test_a_fix_that_left_an_error_cannot_be_approved(db, imported):
     broken = editing.delete_turn(db, imported, "t2", user="ben")
     with pytest.raises(InputError, match="cannot be approved"):
-        gold.approve(db, broken, user="cy")
+        reviewing.approve(db, broken, user="cy")
 
 
 def test_another_right_answer_keeps_the_status_and_the_approvals(db):
-    approved = gold.approve(db, submitted(db), user="ben")
-    stored = gold.add_alternative(db, approved, turn_id(approved, 4), 0, call("GetToday()"), user="cy")
+    approved = reviewing.approve(db, submitted(db), user="ben")
+    stored = add_alternative(db, approved, turn_id(approved, 4), 0, call("GetToday()"), user="cy")
     assert (stored.status, stored.number) == (Status.APPROVED, approved.number + 1)
     assert stored.dialogue.turns[3].calls[0].alternatives == (call("GetToday()"),)
-    assert (len(gold.approvals(db, stored.key)), gold.last_review(db, stored.key).person) == (1, "cy")
+    assert (len(standing.approvals(db, stored.key)), standing.last_review(db, stored.key).person) == (1, "cy")
     with pytest.raises(InputError, match="already"):
-        gold.add_alternative(db, stored, turn_id(stored, 4), 0, call("GetToday()"), user="cy")
+        add_alternative(db, stored, turn_id(stored, 4), 0, call("GetToday()"), user="cy")
 
 
 def test_calls_stay_hidden_from_each_verifier_until_they_have_guessed_once(db):
     stored = submitted(db)
-    gold.record_guess(db, stored, turn_id(stored, 2), "", matched=False, user="ben")
-    gold.record_guess(db, stored, turn_id(stored, 2), ALARM[1], matched=True, user="ben")
-    assert [gold.next_hidden(db, stored, name) for name in ("ben", "cy")] == [2, 1]
-    assert [guess.matched for guess in gold.guesses(db, stored)] == [False]
-    assert gold.guesses(db, editing.edit_call(db, stored, turn_id(stored, 2), 0, call("GetToday()"), user="ana")) == []
+    guessing.record_guess(db, stored, turn_id(stored, 2), "", matched=False, user="ben")
+    guessing.record_guess(db, stored, turn_id(stored, 2), ALARM[1], matched=True, user="ben")
+    assert [guessing.next_hidden(db, stored, name) for name in ("ben", "cy")] == [2, 1]
+    assert [guess.matched for guess in guessing.guesses(db, stored)] == [False]
+    assert (
+        guessing.guesses(db, editing.edit_call(db, stored, turn_id(stored, 2), 0, call("GetToday()"), user="ana")) == []
+    )
 
 
 def test_going_back_to_the_original_ends_a_correction_even_if_its_results_do_not_replay(db, imported):
     stale = imported.dialogue.turns[2].calls[0].replace(result=Result(output="done"))
     original = with_call(imported.dialogue, turn_id(imported, 3), 0, stale).replace(id="stale")
-    datasets.add_dialogues(db, "theirs", [original], user="ana")
-    corrected = reworded(db, datasets.get_dialogue(db, "theirs", "stale"), "ben")
+    add_dialogues(db, "theirs", [original], user="ana")
+    corrected = reworded(db, get_dialogue(db, "theirs", "stale"), "ben")
     restored = editing.restore_revision(db, corrected, 1, user="ben")
     assert (restored.status, restored.dialogue) == (Status.IMPORTED, original)
 
@@ -188,4 +198,4 @@ def test_going_back_to_the_original_ends_a_correction_even_if_its_results_do_not
 def test_a_correction_that_no_queue_shows_is_not_counted_as_waiting(db, imported):
     reworded(db, imported, "ben")
     set_archived(db, "theirs", True, user="ana")
-    assert (gold.claim_next(db, "cy"), gold.corrections_waiting(db)) == (None, 0)
+    assert (claim_next(db, "cy"), corrections_waiting(db)) == (None, 0)

@@ -4,8 +4,9 @@ import shutil
 import pytest
 
 import apibank
-from apibank import datasets
-from apibank.sandbox import Sandbox
+from apibank.datasets.dialogues import get_dialogue
+from apibank.datasets.worlds import load_world, world_names
+from apibank.sandbox.box import Sandbox
 
 from support.building import run
 from support.manual import follow
@@ -89,7 +90,7 @@ def test_a_number_that_json_lacks_comes_back_as_null(library, cli):
 
 def test_a_missing_file_leaves_its_dialogues_readable(library, db, cli, tmp_path):
     (library / "apis.py").rename(library / "moved.py")
-    assert datasets.get_dialogue(db, "gold", "borrow-kokoro").dialogue.opening.startswith("I'm Kim Oh")
+    assert get_dialogue(db, "gold", "borrow-kokoro").dialogue.opening.startswith("I'm Kim Oh")
     assert cli("export", "gold", "--format", "native", "--output", "gold.jsonl").status == 0
     assert [("apis.py cannot be read" in message) for _, message in errors(cli)] == [True, True]
     assert "apis.py cannot be read" in cli("call", "--world", "library", "FindBooks('x')").stderr
@@ -133,7 +134,7 @@ def add(box, item: str, sneak: bool = False):
 """
     )
     cli("worlds", "add", "shop", "kit.py", "--tables", "tables.json")
-    world = datasets.load_world(db, "shop")
+    world = load_world(db, "shop")
     assert "read-only" in run(Sandbox(world, "kit"), "Add('jam', True)").error
     assert [run(Sandbox(world, "kit"), "Add('egg')").output for _ in range(2)] == [{"items": ["tea", "egg"]}] * 2
 
@@ -160,7 +161,7 @@ def test_a_faulty_world_is_refused_with_the_line_or_row(db, cli, tmp_path, code,
     (tmp_path / "kit.py").write_text(HEADER + code)
     (tmp_path / "tables.json").write_text(tables)
     refused = cli("worlds", "add", "mine", "kit.py", "--tables", "tables.json")
-    assert (refused.status, cause in refused.stderr, datasets.world_names(db)) == (2, True, ["starter"]), refused.stderr
+    assert (refused.status, cause in refused.stderr, world_names(db)) == (2, True, ["starter"]), refused.stderr
 
 
 def test_a_built_in_world_cannot_be_replaced(library, cli):

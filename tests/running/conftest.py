@@ -1,6 +1,7 @@
 import pytest
 
-from apibank.datasets import add_dialogues, create_dataset, iterate_dialogues
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
 
 from support.model_server import model_server
 from support.oracle import Oracle

@@ -1,9 +1,9 @@
 import pytest
 
-from apibank.calls import parse_calls
-from apibank.datasets import iterate_dialogues, load_world
-from apibank.evaluation import running
-from apibank.evaluation.running.agent import MAX_STEPS
+from apibank.calls.parsing import parse_calls
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.datasets.worlds import load_world
+from apibank.evaluation.running.agent import MAX_STEPS, played_dialogue
 from apibank.evaluation.running.episode import judge_episode
 from apibank.evaluation.runs import get_run
 
@@ -21,7 +21,7 @@ SUM = "Calculator(formula='2+3')"
 def test_an_agent_that_follows_the_gold_completes_every_task(run, db, few, options):
     summary = run("--agent", "--name", "a", *options).json
     assert (summary["correct"], summary["scored"], summary["missing"]) == (3, 3, 0)
-    played = running.played_dialogue(db, get_run(db, "few", "a"), few[-1].id)
+    played = played_dialogue(db, get_run(db, "few", "a"), few[-1].id)
     assert [call.result for _, call in played.calls()] == [call.result for _, call in few[-1].calls()]
     assert played.turns[-1].text == few[-1].turns[-1].text
 

@@ -5,8 +5,10 @@ from email.utils import format_datetime
 
 import pytest
 
-from apibank import llm
 from apibank.errors import InputError
+from apibank.llm import endpoint
+from apibank.llm.answers import Completion, ServerFaultError, ServerUnusableError, Usage
+from apibank.llm.endpoint import Endpoint, key_from_environment
 
 from support.model_server import Raw, completion, failure, model_server
 from support.servers import free_port
@@ -16,7 +18,7 @@ KEY = "sk-very-secret"
 
 
 def connect(url, key="", **pace):
-    return llm.connect(llm.Endpoint.checked(url, "m", key), llm.Pace(**{"retries": 0, **pace}))
+    return endpoint.connect(Endpoint.checked(url, "m", key), endpoint.Pace(**{"retries": 0, **pace}))
 
 
 def ask(client, **options):
@@ -30,7 +32,7 @@ def in_turn(*answers):
 
 def test_an_answer_comes_with_its_tokens_and_whether_it_was_cut_short():
     with model_server(in_turn(completion("Hi \ud83d", finish_reason="length"))) as server:
-        assert ask(connect(server.url)) == llm.Completion("Hi ?", (), llm.Usage(100, 10), cut_short=True)
+        assert ask(connect(server.url)) == Completion("Hi ?", (), Usage(100, 10), cut_short=True)
 
 
 def test_nothing_from_the_sdks_variables_reaches_another_server(monkeypatch):
@@ -39,7 +41,7 @@ def test_nothing_from_the_sdks_variables_reaches_another_server(monkeypatch):
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: ambient\nAuthorization: Bearer ambient")
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{free_port()}/v1")
     with model_server(lambda request: "Hi") as server:
-        ask(connect(server.url, llm.key_from_environment(server.url, None)))
+        ask(connect(server.url, key_from_environment(server.url, None)))
         ask(connect(server.url, KEY))
     assert [request.headers.get("authorization") for request in server.requests] == [None, f"Bearer {KEY}"]
     assert "ambient" not in str(server.requests)
@@ -48,11 +50,11 @@ def test_nothing_from_the_sdks_variables_reaches_another_server(monkeypatch):
 def test_a_key_in_the_environment_goes_to_its_own_server_or_where_it_is_asked_for(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1/")
-    assert llm.key_from_environment("http://127.0.0.1:1/v1", None) == KEY
-    assert llm.key_from_environment("http://127.0.0.1:2/v1", None) == ""
-    assert llm.key_from_environment("http://127.0.0.1:2/v1", "OPENAI_API_KEY") == KEY
+    assert key_from_environment("http://127.0.0.1:1/v1", None) == KEY
+    assert key_from_environment("http://127.0.0.1:2/v1", None) == ""
+    assert key_from_environment("http://127.0.0.1:2/v1", "OPENAI_API_KEY") == KEY
     with pytest.raises(InputError, match="name of a variable") as refusal:
-        llm.key_from_environment("http://127.0.0.1:2/v1", KEY)
+        key_from_environment("http://127.0.0.1:2/v1", KEY)
     assert KEY not in str(refusal.value)
 
 
@@ -62,7 +64,7 @@ def test_a_key_in_the_environment_goes_to_its_own_server_or_where_it_is_asked_fo
 )
 def test_a_url_that_is_unusable_or_holds_a_secret_is_refused_without_repeating_it(url):
     with pytest.raises(InputError, match="URL") as refusal:
-        llm.Endpoint.checked(url, "m")
+        Endpoint.checked(url, "m")
     assert KEY not in str(refusal.value)
 
 
@@ -70,7 +72,7 @@ def test_a_url_that_is_unusable_or_holds_a_secret_is_refused_without_repeating_i
 def test_a_server_that_quotes_the_key_does_not_get_it_shown(answer):
     with model_server(lambda request: answer) as server:
         client = connect(server.url, KEY)
-        with pytest.raises((llm.ServerFaultError, llm.ServerUnusableError)) as raised:
+        with pytest.raises((ServerFaultError, ServerUnusableError)) as raised:
             ask(client)
     assert KEY[:9] not in f"{raised.value} {client.endpoint}"
 
@@ -78,7 +80,7 @@ def test_a_server_that_quotes_the_key_does_not_get_it_shown(answer):
 def test_a_redirect_is_not_followed():
     with model_server(lambda request: "Hi") as elsewhere:
         moved = Raw(307, headers={"Location": f"{elsewhere.url}/chat/completions"})
-        with model_server(lambda request: moved) as server, pytest.raises(llm.ServerUnusableError, match="307"):
+        with model_server(lambda request: moved) as server, pytest.raises(ServerUnusableError, match="307"):
             ask(connect(server.url, KEY))
     assert elsewhere.requests == []
 
@@ -88,7 +90,7 @@ def test_a_redirect_is_not_followed():
     [Raw(None), Raw(200, "<html>"), Raw(200, {"choices": []}), completion("", finish_reason="error"), failure(503)],
 )
 def test_whatever_is_not_an_answer_is_a_fault_of_the_server(fault):
-    with model_server(lambda request: fault) as server, pytest.raises(llm.ServerFaultError):
+    with model_server(lambda request: fault) as server, pytest.raises(ServerFaultError):
         ask(connect(server.url))
 
 
@@ -97,7 +99,7 @@ def test_a_passing_fault_is_retried_and_a_refused_request_is_not():
     with model_server(script) as server:
         client = connect(server.url, retries=1)
         assert ask(client).text == "Hi"
-        with pytest.raises(llm.ServerFaultError, match="HTTP 400: Too long"):
+        with pytest.raises(ServerFaultError, match="HTTP 400: Too long"):
             ask(client)
     assert len(server.requests) == 4
 
@@ -125,13 +127,13 @@ def test_a_pause_of_hours_stops_the_work():
     tomorrow = format_datetime(datetime.now(UTC) + timedelta(days=1), usegmt=True)
     with (
         model_server(lambda request: failure(429, Retry_After=tomorrow)) as server,
-        pytest.raises(llm.ServerUnusableError, match="pause of 1,440 minutes"),
+        pytest.raises(ServerUnusableError, match="pause of 1,440 minutes"),
     ):
         ask(connect(server.url))
 
 
 def test_a_url_without_its_path_says_what_is_missing():
-    with model_server(lambda request: "Hi") as server, pytest.raises(llm.ServerUnusableError, match="ends in /v1"):
+    with model_server(lambda request: "Hi") as server, pytest.raises(ServerUnusableError, match="ends in /v1"):
         ask(connect(server.url.removesuffix("/v1")))
 
 

@@ -1,6 +1,7 @@
 import json
 
-from apibank.datasets import add_dialogues, create_dataset, get_dialogue, revise
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, get_dialogue, revise
 from apibank.records import ApiSchema
 
 from support.building import dialogue

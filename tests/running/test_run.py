@@ -6,10 +6,12 @@ from itertools import count
 
 import pytest
 
-from apibank import llm
-from apibank.datasets import get_dialogue, revise
-from apibank.evaluation import running
+from apibank.datasets.dialogues import get_dialogue, revise
+from apibank.evaluation.running.accounts import account_of
+from apibank.evaluation.running.runner import ask_model, prepare_run
+from apibank.evaluation.running.settings import RunSettings
 from apibank.evaluation.runs import get_run
+from apibank.llm.endpoint import Pace
 from apibank.progress import CancelledError
 
 from support.model_server import completion, failure
@@ -79,10 +81,10 @@ def test_cancelling_keeps_the_answer_that_is_on_its_way(db, few, server, oracle)
             cancelled.set()
             raise CancelledError
 
-    started = running.prepare_run(db, "few", None, running.RunSettings(model="m", base_url=server.url), user="ana")
+    started = prepare_run(db, "few", None, RunSettings(model="m", base_url=server.url), user="ana")
     with pytest.raises(CancelledError):
-        running.ask_model(db, started, pace=llm.Pace(concurrency=1), progress=progress)
-    assert running.account_of(db, started).answers == len(server.requests) == 1
+        ask_model(db, started, pace=Pace(concurrency=1), progress=progress)
+    assert account_of(db, started).answers == len(server.requests) == 1
 
 
 def test_resuming_with_other_settings_is_refused(run, server):

@@ -1,8 +1,10 @@
 import hashlib
 import json
 
-from apibank.evaluation import running
+from apibank.evaluation.running.accounts import outputs_jsonl, score_of
 from apibank.evaluation.running.prompts import choose_wording
+from apibank.evaluation.running.runner import prepare_run
+from apibank.evaluation.running.settings import settings_of
 from apibank.evaluation.running.starter import FOLDER
 from apibank.evaluation.runs import list_runs
 
@@ -13,7 +15,7 @@ def test_the_shipped_runs_were_made_on_todays_dialogues_in_todays_words(db):
     """If this fails, run the commands in runs.json again, unless nothing that a model sees has changed."""
     assert RECORD["dialogues_sha256"] == hashlib.sha256((FOLDER.parent / "dialogues.jsonl").read_bytes()).hexdigest()
     for run in list_runs(db, "starter"):
-        settings = running.settings_of(run)
+        settings = settings_of(run)
         assert choose_wording(db, "starter", settings).identity(settings.shots) == run.prompts
 
 
@@ -21,11 +23,11 @@ def test_a_new_database_has_three_whole_runs_with_their_outputs_unedited(db):
     runs = list_runs(db, "starter")
     assert (len(runs), len({run.model for run in runs}), len({run.prompts for run in runs})) == (3, 2, 2)
     for run, made in zip(runs, RECORD["runs"], strict=True):
-        score = running.score_of(db, run)
+        score = score_of(db, run)
         assert score.rate.scored == score.cases == run.settings["planned"]
-        assert running.outputs_jsonl(db, run) == (FOLDER / made["outputs"]).read_text(encoding="utf-8")
+        assert outputs_jsonl(db, run) == (FOLDER / made["outputs"]).read_text(encoding="utf-8")
 
 
 def test_running_a_shipped_model_again_does_not_meet_its_shipped_run(db):
     for run in list_runs(db, "starter"):
-        assert running.prepare_run(db, "starter", None, running.settings_of(run), user="ana").key != run.key
+        assert prepare_run(db, "starter", None, settings_of(run), user="ana").key != run.key

@@ -3,11 +3,15 @@ from typing import Annotated
 
 import pytest
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.records import Result
-from apibank.sandbox import ApiError, Change, Fault, Row, Sandbox, Toolkit, replay
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.declaring import Toolkit
 from apibank.sandbox.embeddings import EmbeddingSearcher
+from apibank.sandbox.execution import ApiError, Fault
+from apibank.sandbox.replay import replay
 from apibank.sandbox.suggesting import values_from_results
+from apibank.sandbox.tables import Change, Row
 
 from support.building import dialogue, run
 

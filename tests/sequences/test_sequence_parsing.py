@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from apibank.calls import Call, format_call
+from apibank.calls.call import Call, format_call
 from apibank.calls.sequences import parse_sequence
 
 KNOWN = ["find.hotel", "ping"]

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.evaluation.sequences.normalising import normal_form
 from apibank.evaluation.sequences.synonyms import are_near_synonyms
 from apibank.records import RecordedCall

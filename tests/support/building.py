@@ -1,8 +1,8 @@
 """Short ways to write calls and dialogues."""
 
-from apibank.calls import parse_calls
+from apibank.calls.parsing import parse_calls
 from apibank.records import Dialogue, RecordedCall, Turn
-from apibank.sandbox import Sandbox
+from apibank.sandbox.box import Sandbox
 
 
 def run(box, text):

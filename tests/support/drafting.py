@@ -1,8 +1,7 @@
 """Writing gold through the functions that the Write page calls."""
 
-from apibank import gold
-from apibank.calls import parse_calls
-from apibank.gold import editing
+from apibank.calls.parsing import parse_calls
+from apibank.gold import destinations, drafts, editing
 
 TOKEN = "dgiju5s3kpz5fjegwf"
 TIME = "2026-03-12 07:15:00"
@@ -31,12 +30,12 @@ def add(db, stored, *lines, user="ana"):
 
 
 def draft(db, *lines, user="ana", level=1):
-    dataset = gold.prepare(db, gold.destinations_for(db, user)[0], user=user)
-    return add(db, gold.start_dialogue(db, dataset, level=level, user=user), *lines, user=user)
+    dataset = destinations.prepare(db, destinations.destinations_for(db, user)[0], user=user)
+    return add(db, drafts.start_dialogue(db, dataset, level=level, user=user), *lines, user=user)
 
 
 def submitted(db, *lines, user="ana"):
-    return gold.submit(db, draft(db, *(lines or ALARM), user=user), user=user)
+    return drafts.submit(db, draft(db, *(lines or ALARM), user=user), user=user)
 
 
 def turn_id(stored, number):

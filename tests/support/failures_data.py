@@ -2,7 +2,9 @@
 
 import json
 
-from apibank import datasets
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues
+from apibank.datasets.worlds import load_world
 from apibank.evaluation.browsing.listing import find_cases
 from apibank.evaluation.browsing.selection import Selection
 from apibank.evaluation.importing import match_predictions, store_run
@@ -28,7 +30,7 @@ ANSWERS = {
 
 
 def add_sums(db):
-    world = datasets.load_world(db, "starter")
+    world = load_world(db, "starter")
     dialogues = [
         dialogue("User: What is 1+1?", calculate("1+1"), id="both-right", world=world),
         dialogue("User: What is 2+2?", calculate("2+2"), id="split", world=world),
@@ -40,8 +42,8 @@ def add_sums(db):
         ),
         dialogue("User: What is 7+7?", calculate("7+7"), id="skipped", world=world),
     ]
-    datasets.create_dataset(db, "sums", world="starter", user="ana")
-    datasets.add_dialogues(db, "sums", dialogues, user="ana")
+    create_dataset(db, "sums", world="starter", user="ana")
+    add_dialogues(db, "sums", dialogues, user="ana")
 
 
 def prediction_rows(column):

@@ -4,18 +4,29 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from apibank import audit, datasets, gold, team
-from apibank.audit import practice
-from apibank.audit.rubric import Reason
-from apibank.calls import Call, format_call
+from apibank.audit import decisions, practice, rating, report
+from apibank.audit.audits import Design, create_audit
+from apibank.audit.rubric import Judgement, Reason, Rubric
+from apibank.calls.call import Call, format_call
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues, get_dialogue
+from apibank.datasets.worlds import load_world
 from apibank.evaluation.browsing.causes import set_cause, set_comment
 from apibank.evaluation.browsing.listing import find_cases
 from apibank.evaluation.browsing.selection import Selection
 from apibank.evaluation.cases import cases_of
 from apibank.evaluation.importing import match_predictions, store_run
 from apibank.evaluation.review import review_case
-from apibank.gold import editing
+from apibank.gold import drafts, editing, findings, reviewing
+from apibank.gold.activity import note_activity
+from apibank.gold.batches import claim_brief, create_batch, make_plan
+from apibank.gold.comments import add_comment, flag_for_review
+from apibank.gold.guessing import record_guess
+from apibank.gold.guidelines import current_guidelines, save_guidelines
+from apibank.gold.pads import save_pad
+from apibank.gold.reporting import set_hourly_rate
 from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.team import people
 
 from support.building import dialogue
 from support.drafting import add
@@ -42,7 +53,7 @@ class Words:
 def furnish(db, words):
     """Returns the dialogues that were written, by where they stand."""
     for person in words.people:
-        team.join(db, person)
+        people.join(db, person)
     written = _gold(db, words)
     _audit(db, words)
     _runs(db, words)
@@ -56,38 +67,38 @@ def _lines(words):
 
 
 def _gold(db, words):
-    text, (lead, writer, verifier), world = words.text, words.people, datasets.load_world(db, "starter")
-    datasets.create_dataset(db, words.title, world="starter", description=text, user=lead)
+    text, (lead, writer, verifier), world = words.text, words.people, load_world(db, "starter")
+    create_dataset(db, words.title, world="starter", description=text, user=lead)
     made = [dialogue(*_lines(words), id=f"{words.name} {n}", world=world, meta={text: text}) for n in range(3)]
-    datasets.add_dialogues(db, words.title, made, user=lead)
-    gold.save_guidelines(db, gold.current_guidelines(db).version, f"# {text}\n- {text}", user=lead)
-    gold.set_hourly_rate(db, 15, user=lead)
-    gold.set_review_rules(db, words.title, approvals_needed=1, solo=True, user=lead)
-    gold.create_batch(db, words.name, words.title, gold.make_plan(target=9, instructions=text), user=lead)
+    add_dialogues(db, words.title, made, user=lead)
+    save_guidelines(db, current_guidelines(db).version, f"# {text}\n- {text}", user=lead)
+    set_hourly_rate(db, 15, user=lead)
+    reviewing.set_review_rules(db, words.title, approvals_needed=1, solo=True, user=lead)
+    create_batch(db, words.name, words.title, make_plan(target=9, instructions=text), user=lead)
 
     def draft():
-        stored = editing.set_level(db, gold.claim_brief(db, words.name, user=writer), 1, user=writer)
+        stored = editing.set_level(db, claim_brief(db, words.name, user=writer), 1, user=writer)
         stored = editing.set_toolkit(db, stored, "everyday", user=writer)
         stored = add(db, stored, text, "[Calculator(formula='41+1')]", text, user=writer)
-        gold.note_activity(db, stored.key, "writing", user=writer)
+        note_activity(db, stored.key, "writing", user=writer)
         return stored
 
     def submitted():
-        stored = gold.submit(db, draft(), text, user=writer)
-        gold.add_comment(db, stored, stored.dialogue.turns[0].id, text, user=verifier)
-        gold.record_guess(db, stored, stored.dialogue.turns[1].id, text, matched=False, user=verifier)
+        stored = drafts.submit(db, draft(), text, user=writer)
+        add_comment(db, stored, stored.dialogue.turns[0].id, text, user=verifier)
+        record_guess(db, stored, stored.dialogue.turns[1].id, text, matched=False, user=verifier)
         return stored
 
     written = {
-        "approved": gold.approve(db, submitted(), text, user=verifier),
-        "rejected": gold.reject(db, submitted(), "Other", text, user=verifier),
-        "returned": gold.request_changes(db, submitted(), text, user=verifier),
+        "approved": reviewing.approve(db, submitted(), text, user=verifier),
+        "rejected": reviewing.reject(db, submitted(), "Other", text, user=verifier),
+        "returned": reviewing.request_changes(db, submitted(), text, user=verifier),
         "submitted": submitted(),
     }
-    gold.waive(db, written["submitted"], gold.check(db, written["submitted"]).findings[0], text, user=writer)
-    gold.save_pad(db, written["returned"].key, {}, {"text": text}, user=writer)
-    wrong = datasets.get_dialogue(db, words.title, made[2].id)
-    gold.flag_for_review(db, wrong, "t1", text, user=verifier)
+    findings.waive(db, written["submitted"], findings.check(db, written["submitted"]).findings[0], text, user=writer)
+    save_pad(db, written["returned"].key, {}, {"text": text}, user=writer)
+    wrong = get_dialogue(db, words.title, made[2].id)
+    flag_for_review(db, wrong, "t1", text, user=verifier)
     return written | {"corrected": editing.edit_text(db, wrong, "t4", f"{text} 2", user=writer)}
 
 
@@ -103,20 +114,18 @@ def _audit(db, words):
         Dialogue(id=f"{name} {n}", level=1, time=text, schemas=schemas, turns=tuple(turns), meta={name: text})
         for n in range(4)
     ]
-    dataset = datasets.create_dataset(db, f"{words.title} 2", world=None, description=text, user=lead).name
-    datasets.add_dialogues(db, dataset, described, user=lead)
+    dataset = create_dataset(db, f"{words.title} 2", world=None, description=text, user=lead).name
+    add_dialogues(db, dataset, described, user=lead)
     reason = Reason(label=name, fatal=True, applies_when=text, example=text, blemish=text)
-    design = audit.Design(
-        dataset=dataset, size=4, seed=1, strata=name, rubric=audit.Rubric(reasons=(reason,)), show_findings=True
-    )
-    current = audit.create_audit(db, words.title, design, user=lead)
-    bad, good = audit.Judgement(usable=False, reasons=(reason.key,), note=text), audit.Judgement(usable=True, note=text)
+    design = Design(dataset=dataset, size=4, seed=1, strata=name, rubric=Rubric(reasons=(reason,)), show_findings=True)
+    current = create_audit(db, words.title, design, user=lead)
+    bad, good = Judgement(usable=False, reasons=(reason.key,), note=text), Judgement(usable=True, note=text)
     for rater, judgements in ((lead, [bad, bad, bad]), (raters[0], [good, good, bad])):
         for judgement in judgements:
-            audit.rate(db, current, audit.claim_next(db, current, rater), judgement, user=rater)
-    audit.adjudicate(db, current, audit.referred(db, current)[0].item, bad, user=lead)
-    audit.unseal(db, current, user=lead)
-    practice.answer(db, practice.next_exercise(db, raters[0]), audit.Judgement(usable=True), user=raters[0])
+            rating.rate(db, current, rating.claim_next(db, current, rater), judgement, user=rater)
+    decisions.adjudicate(db, current, decisions.referred(db, current)[0].item, bad, user=lead)
+    report.unseal(db, current, user=lead)
+    practice.answer(db, practice.next_exercise(db, raters[0]), Judgement(usable=True), user=raters[0])
 
 
 def _runs(db, words):
@@ -129,8 +138,8 @@ def _runs(db, words):
     for case in find_cases(db, Selection(words.title, tuple(runs))).page(0, 2):
         set_cause(db, runs[0], case, words.name, user=lead)
         set_comment(db, runs[0], case, words.text, user=lead)
-    stored = datasets.get_dialogue(db, words.title, f"{words.name} 1")
-    first, *_ = cases_of(stored.dialogue, datasets.load_world(db, "starter"))
+    stored = get_dialogue(db, words.title, f"{words.name} 1")
+    first, *_ = cases_of(stored.dialogue, load_world(db, "starter"))
     review_case(db, stored.key, first, unanswerable=True, user=lead)
 
 

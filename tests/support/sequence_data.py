@@ -2,8 +2,9 @@
 
 import json
 
-from apibank import datasets
 from apibank.calls.sequences import parse_sequence
+from apibank.datasets.catalogue import create_dataset
+from apibank.datasets.dialogues import add_dialogues
 from apibank.evaluation.cases import cases_of
 from apibank.evaluation.importing import match_predictions, store_run
 from apibank.evaluation.judge import judge
@@ -33,8 +34,8 @@ def verdict(dialogue, text):
 
 
 def add_rows(db, dataset, *rows):
-    datasets.create_dataset(db, dataset, world=None, user="ana")
-    datasets.add_dialogues(db, dataset, rows, user="ana")
+    create_dataset(db, dataset, world=None, user="ana")
+    add_dialogues(db, dataset, rows, user="ana")
 
 
 def add_answers(db, dataset, name, answers):

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from apibank import team
+from apibank.team import invitations
+from apibank.team.people import WORKBENCH
 
 from support.browsing import TIMEOUT, settle
 from support.needs import ROOT
@@ -25,7 +26,7 @@ def follow(page, link):
 
 
 def signed_in(browser, app, db, name, role, **context):
-    return follow(stranger(browser, **context), team.invite(db, name, role, user=team.WORKBENCH).link(app.url))
+    return follow(stranger(browser, **context), invitations.invite(db, name, role, user=WORKBENCH).link(app.url))
 
 
 def expect_sign_in(page):

@@ -5,9 +5,11 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from apibank import audit, gold
-from apibank.db import open_database
+from apibank.audit import rating
+from apibank.audit.audits import get_audit
+from apibank.db.migrations import open_database
 from apibank.gold import editing
+from apibank.gold.comments import add_comment
 from apibank.workspace import open_workspace
 
 from support.auditing import USABLE
@@ -32,15 +34,15 @@ def chat_rows(size, prefix="chat"):
 
 def save(path, user):
     db = open_workspace(path)
-    current, stored = audit.get_audit(db, "check"), draft(db, user=user)
+    current, stored = get_audit(db, "check"), draft(db, user=user)
     for number in count():
         said = f"{user} {number}"
-        if item := audit.claim_next(db, current, user):
-            audit.rate(db, current, item, USABLE.replace(note=said), user=user)
+        if item := rating.claim_next(db, current, user):
+            rating.rate(db, current, item, USABLE.replace(note=said), user=user)
             print("rating", said, flush=True)
         stored = editing.add_text(db, stored, "user", said, user=user)
         print("turn", said, flush=True)
-        gold.add_comment(db, stored, None, said, user=user)
+        add_comment(db, stored, None, said, user=user)
         print("comment", said, flush=True)
 
 

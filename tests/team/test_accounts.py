@@ -3,16 +3,25 @@ from datetime import timedelta
 
 import pytest
 
-from apibank import team
 from apibank.errors import InputError
-from apibank.team import WORKBENCH, ForbiddenError, Role
-from apibank.team.invitations import SESSION_IDLE, accept, invited, prolong_session, session_owner
+from apibank.team import accounts
+from apibank.team.invitations import (
+    SESSION_IDLE,
+    accept,
+    invite,
+    invited,
+    prolong_session,
+    session_owner,
+    withdraw_link,
+)
 from apibank.team.network import is_local
-from apibank.team.providers import admit
+from apibank.team.people import WORKBENCH, join, people
+from apibank.team.providers import admit, allow_domain
+from apibank.team.roles import ForbiddenError, Role, command_line_user, has_accounts, role_of, workers
 
 
 def sign_in(db, name, role=None, **options):
-    return accept(db, team.invite(db, name, role, user=WORKBENCH, **options).secret)
+    return accept(db, invite(db, name, role, user=WORKBENCH, **options).secret)
 
 
 def verified(email, **claims):
@@ -20,40 +29,40 @@ def verified(email, **claims):
 
 
 def test_everybody_is_a_lead_until_there_is_an_account_and_never_again(db):
-    assert team.role_of(db, "anyone") is Role.LEAD
-    team.invite(db, "Ana", user="Ana")
-    assert (team.role_of(db, "Ana"), team.role_of(db, "anyone")) == (Role.LEAD, None)
-    team.revoke(db, "Ana", user=team.command_line_user(db))
-    assert (team.role_of(db, "Ana"), team.role_of(db, "anyone")) == (None, None)
+    assert role_of(db, "anyone") is Role.LEAD
+    invite(db, "Ana", user="Ana")
+    assert (role_of(db, "Ana"), role_of(db, "anyone")) == (Role.LEAD, None)
+    accounts.revoke(db, "Ana", user=command_line_user(db))
+    assert (role_of(db, "Ana"), role_of(db, "anyone")) == (None, None)
 
 
 def test_the_first_account_must_be_a_leads(db):
     with pytest.raises(InputError, match="first account"):
-        team.invite(db, "Ben", Role.ANNOTATOR, user="Ben")
+        invite(db, "Ben", Role.ANNOTATOR, user="Ben")
     with pytest.raises(InputError, match="first account"):
-        team.allow_domain(db, "example.org", Role.VIEWER, user="Ben")
-    assert (team.has_accounts(db), team.people(db)) == (False, [])
+        allow_domain(db, "example.org", Role.VIEWER, user="Ben")
+    assert (has_accounts(db), people(db)) == (False, [])
 
 
 def test_someone_who_worked_by_name_is_invited_under_that_spelling(db):
     for name in ("Zoë Li", "Left", "Vi"):
-        team.join(db, name)
+        join(db, name)
     assert session_owner(db, sign_in(db, " zoe\u0308  li")) == "Zoë Li"
     sign_in(db, "vi", Role.VIEWER)
-    assert team.workers(db) == ["Zoë Li"]
+    assert workers(db) == ["Zoë Li"]
 
 
 def test_no_visitor_can_take_a_name_that_has_a_leads_rights(db):
     sign_in(db, "Ana", email="ana@example.org")
-    team.allow_domain(db, "example.org", Role.VIEWER, user="Ana")
-    for number, name in enumerate([WORKBENCH, team.command_line_user(db), "Ana (Command Line) "]):
+    allow_domain(db, "example.org", Role.VIEWER, user="Ana")
+    for number, name in enumerate([WORKBENCH, command_line_user(db), "Ana (Command Line) "]):
         with pytest.raises(InputError, match="kept for the workbench"):
-            team.invite(db, name, user="Ana")
-        assert team.role_of(db, admit(db, verified(f"{number}@example.org", name=name))) is Role.VIEWER
+            invite(db, name, user="Ana")
+        assert role_of(db, admit(db, verified(f"{number}@example.org", name=name))) is Role.VIEWER
 
 
 def test_a_link_works_once_even_for_many_at_once(db):
-    secret = team.invite(db, "Ana", user="Ana").secret
+    secret = invite(db, "Ana", user="Ana").secret
     assert invited(db, secret).name == invited(db, secret).name == "Ana"
     with ThreadPoolExecutor(8) as pool:
         tries = [pool.submit(accept, db, secret) for _ in range(8)]
@@ -63,12 +72,12 @@ def test_a_link_works_once_even_for_many_at_once(db):
 @pytest.mark.parametrize("end", ["expiry", "a newer link", "withdrawing", "revoking"])
 def test_a_link_ends_with(db, clock, end):
     sign_in(db, "Ana")
-    secret = team.invite(db, "Ben", days=2, user="Ana").secret
+    secret = invite(db, "Ben", days=2, user="Ana").secret
     {
         "expiry": lambda: clock.advance(timedelta(days=2)),
-        "a newer link": lambda: team.invite(db, "Ben", user="Ana"),
-        "withdrawing": lambda: team.withdraw_link(db, "Ben", user="Ana"),
-        "revoking": lambda: team.revoke(db, "Ben", user="Ana"),
+        "a newer link": lambda: invite(db, "Ben", user="Ana"),
+        "withdrawing": lambda: withdraw_link(db, "Ben", user="Ana"),
+        "revoking": lambda: accounts.revoke(db, "Ben", user="Ana"),
     }[end]()
     with pytest.raises(InputError, match="Ask a lead"):
         accept(db, secret)
@@ -86,26 +95,26 @@ def test_a_session_lasts_while_it_is_used(db, clock):
 def test_restoring_a_revoked_account_does_not_restore_its_sessions(db):
     sign_in(db, "Ana")
     stolen = sign_in(db, "Ben")
-    team.revoke(db, "ben", user="Ana")
+    accounts.revoke(db, "ben", user="Ana")
     with pytest.raises(InputError, match="revoked"):
-        team.set_role(db, "Ben", Role.VIEWER, user="Ana")
+        accounts.set_role(db, "Ben", Role.VIEWER, user="Ana")
     assert (session_owner(db, sign_in(db, "Ben")), session_owner(db, stolen)) == ("Ben", None)
 
 
 def test_the_last_lead_who_can_get_in_cannot_step_down(db):
     sign_in(db, "Ana")
-    secret = team.invite(db, "Ben", Role.LEAD, user="Ana").secret
+    secret = invite(db, "Ben", Role.LEAD, user="Ana").secret
     for stepping_down in (
-        lambda: team.revoke(db, "Ana", user="Ana"),
-        lambda: team.set_role(db, "Ana", Role.VIEWER, user="Ana"),
-        lambda: team.invite(db, "Ana", Role.VIEWER, user="Ana"),
+        lambda: accounts.revoke(db, "Ana", user="Ana"),
+        lambda: accounts.set_role(db, "Ana", Role.VIEWER, user="Ana"),
+        lambda: invite(db, "Ana", Role.VIEWER, user="Ana"),
     ):
         with pytest.raises(InputError, match="without a lead"):
             stepping_down()
     accept(db, secret)
-    team.revoke(db, "Ana", user="Ana")
+    accounts.revoke(db, "Ana", user="Ana")
     with pytest.raises(ForbiddenError):
-        team.revoke(db, "Ben", user="Ana")
+        accounts.revoke(db, "Ben", user="Ana")
 
 
 @pytest.mark.parametrize(
@@ -122,19 +131,19 @@ def test_the_last_lead_who_can_get_in_cannot_step_down(db):
 )
 def test_a_provider_does_not_let_in(db, claims):
     sign_in(db, "Kim", email="kim@example.org")
-    team.allow_domain(db, "@Example.org", Role.VIEWER, user="Kim")
+    allow_domain(db, "@Example.org", Role.VIEWER, user="Kim")
     with pytest.raises(ForbiddenError):
         admit(db, claims)
-    assert team.people(db) == ["Kim"]
+    assert people(db) == ["Kim"]
 
 
 def test_an_allowed_domain_makes_accounts_but_hands_out_nobodys_work(db):
     sign_in(db, "Ana")
-    team.join(db, "Earlier")
-    team.allow_domain(db, "example.org", Role.ANNOTATOR, user="Ana")
+    join(db, "Earlier")
+    allow_domain(db, "example.org", Role.ANNOTATOR, user="Ana")
     people = [verified("ben@example.org", name="Ben"), verified("eve@example.org", name="earlier")]
     assert [admit(db, each) for each in people * 2] == ["Ben", "eve@example.org"] * 2
-    team.revoke(db, "Ben", user="Ana")
+    accounts.revoke(db, "Ben", user="Ana")
     with pytest.raises(ForbiddenError):
         admit(db, people[0])
 

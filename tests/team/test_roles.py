@@ -7,11 +7,16 @@ from importlib import import_module
 import pytest
 
 import apibank
-from apibank import audit, gold, team
+from apibank.audit import rating, report
+from apibank.audit.audits import Design, create_audit
+from apibank.audit.rubric import Judgement
 from apibank.demo.endpoints import check_endpoint, name_endpoint, share_endpoint, shared_endpoint
 from apibank.errors import InputError
+from apibank.gold.drafts import start_dialogue
 from apibank.gold.editing import add_text
-from apibank.team import WORKBENCH, ForbiddenError, Role
+from apibank.team import accounts, invitations
+from apibank.team.people import WORKBENCH
+from apibank.team.roles import ForbiddenError, Role
 
 
 def named(**by_package):
@@ -84,8 +89,8 @@ def functions():
 def staffed(db):
     """An account named after each role, and a revoked lead."""
     for name, role in [*((role.value, role) for role in reversed(Role)), ("revoked", Role.LEAD)]:
-        team.invite(db, name, role, user=WORKBENCH)
-    team.revoke(db, "revoked", user=WORKBENCH)
+        invitations.invite(db, name, role, user=WORKBENCH)
+    accounts.revoke(db, "revoked", user=WORKBENCH)
     return db
 
 
@@ -113,26 +118,26 @@ def test_each_function_refuses_all_below_its_role(functions, staffed):
 
 def test_no_page_or_command_reaches_an_inner_step(functions):
     inner = {functions[name] for name in INNER_STEPS}
-    for module in (gold, *(module for _, module in modules(faces=True))):
+    for _, module in modules(faces=True):
         assert not inner & set(filter(inspect.isfunction, vars(module).values())), module.__name__
 
 
 def test_only_a_lead_sees_an_unfinished_audits_report(staffed):
-    db, design = staffed, audit.Design(dataset="starter", size=2, seed=1, raters=1)
-    sample = audit.create_audit(db, "a", design, user="lead")
-    pilot = audit.create_audit(db, "b", design.replace(pilot=1), user="lead")
+    db, design = staffed, Design(dataset="starter", size=2, seed=1, raters=1)
+    sample = create_audit(db, "a", design, user="lead")
+    pilot = create_audit(db, "b", design.replace(pilot=1), user="lead")
     for rated, sealed in ((pilot, True), (sample, True), (sample, False)):
-        audit.rate(db, rated, audit.claim_next(db, rated, "annotator"), audit.Judgement(usable=True), user="annotator")
-        audit.unseal(db, rated, user="lead")
-        assert [audit.is_sealed(db, rated, role) for role in Role] == [sealed, sealed, False]
+        rating.rate(db, rated, rating.claim_next(db, rated, "annotator"), Judgement(usable=True), user="annotator")
+        report.unseal(db, rated, user="lead")
+        assert [report.is_sealed(db, rated, role) for role in Role] == [sealed, sealed, False]
 
 
 def test_a_lead_can_finish_a_draft_only_once_its_author_cannot_get_in(staffed):
     db = staffed
-    draft = gold.start_dialogue(db, "starter", user="annotator")
+    draft = start_dialogue(db, "starter", user="annotator")
     with pytest.raises(InputError, match="still writing"):
         add_text(db, draft, "user", "Hello", user="lead")
-    team.revoke(db, "annotator", user="lead")
+    accounts.revoke(db, "annotator", user="lead")
     assert add_text(db, draft, "user", "Hello", user="lead").dialogue.turns[0].text == "Hello"
 
 
@@ -152,5 +157,5 @@ def test_a_viewer_chats_only_with_the_model_that_a_lead_still_shares(staffed):
         check_endpoint(db, endpoint, user="viewer")
     share_endpoint(db, endpoint, user="lead")
     check_endpoint(db, endpoint, user="viewer")
-    team.revoke(db, "lead", user=WORKBENCH)
+    accounts.revoke(db, "lead", user=WORKBENCH)
     assert shared_endpoint(db) is None

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank import datasets
+from apibank.datasets.catalogue import get_dataset
 from apibank.team.invitations import accept, session_owner
 
 
@@ -27,7 +27,7 @@ def test_a_command_has_a_leads_rights_whoever_runs_it(db, cli, monkeypatch):
     cli("users", "invite", "Ana")
     cli("users", "invite", "Vi", "--role", "viewer")
     assert cli("datasets", "create", "new").status == 0
-    assert datasets.get_dataset(db, "new").created_by == "Vi (command line)"
+    assert get_dataset(db, "new").created_by == "Vi (command line)"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from apibank.datasets import add_dialogues, create_dataset, dataset_world, get_dialogue, iterate_dialogues, revise
+from apibank.datasets.catalogue import create_dataset, dataset_world
+from apibank.datasets.dialogues import add_dialogues, get_dialogue, iterate_dialogues, revise
 from apibank.evaluation.running.conversation import Conversation
 from apibank.evaluation.runs import PredictionKind, create_run
 from apibank.records import ApiSchema, RecordedCall, Turn

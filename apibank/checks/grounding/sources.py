@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Any
 
-from apibank.calls import parse_value
+from apibank.calls.parsing import parse_value
 from apibank.checks.grounding.days import Day, holidays, month_ends, named_days
 from apibank.checks.grounding.hours import lengths, named_times, possible_times
 from apibank.checks.grounding.numbers import numbers_in_digits, numbers_in_words

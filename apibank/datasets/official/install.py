@@ -13,7 +13,7 @@ from apibank.datasets.official.prompts import store_prompts
 from apibank.datasets.official.published_tables import PUBLISHED
 from apibank.datasets.official.rebuilt_tables import rebuild_tables
 from apibank.datasets.worlds import embedding_model, save_world, set_embedding_model
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats import api_bank
 from apibank.formats.api_bank_training import TrainingData, read_training
@@ -22,7 +22,7 @@ from apibank.phrases import first_few
 from apibank.progress import Progress, silent
 from apibank.records import Dialogue, Level
 from apibank.sandbox.embeddings import EmbeddingSearcher
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 OFFICIAL = "official"
 

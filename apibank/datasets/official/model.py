@@ -4,8 +4,8 @@ from pathlib import Path
 
 from apibank.errors import InputError
 from apibank.progress import Progress
-from apibank.sandbox import ApiError
 from apibank.sandbox.embeddings import MODEL_FILES, find_model, load_model
+from apibank.sandbox.execution import ApiError
 
 
 def locate_model(given: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.formats.files import InputFile
 
 _KINDS = {

@@ -10,8 +10,8 @@ from typing import Any
 from apibank.apis import TOOLKITS
 from apibank.datasets.official.published_tables import Rows
 from apibank.records import Dialogue
-from apibank.sandbox import ApiError
 from apibank.sandbox.binding import bind
+from apibank.sandbox.execution import ApiError
 
 Answers = dict[str, list[tuple[dict[str, Any], Any]]]
 """By API: the arguments and the output of each call that succeeded."""

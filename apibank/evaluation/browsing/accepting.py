@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from apibank import gold
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.browsing.selection import NEVER_RIGHT
 from apibank.evaluation.browsing.viewing import CaseView
 from apibank.evaluation.judge import judge
 from apibank.evaluation.verdict import Verdict
+from apibank.gold.alternatives import add_alternative
 from apibank.gold.turns import with_call
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def can_be_right(view: CaseView, verdict: Verdict) -> bool:
@@ -35,6 +35,6 @@ def accept_answer(db: Database, view: CaseView, text: str, *, user: str) -> None
     for position, recorded in enumerate(case.turn.calls):
         widened = recorded.replace(alternatives=(*recorded.alternatives, verdict.call))
         if judge(replace(case, dialogue=with_call(case.dialogue, case.turn.id, position, widened)), text).correct:
-            gold.add_alternative(db, view.stored, case.turn.id, position, verdict.call, user=user)
+            add_alternative(db, view.stored, case.turn.id, position, verdict.call, user=user)
             return
     raise InputError("One alternative would not make this answer pass. Edit it until only one of its calls differs.")

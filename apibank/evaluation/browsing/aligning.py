@@ -6,8 +6,8 @@ from itertools import zip_longest
 from markupsafe import Markup
 
 from apibank.evaluation.verdict import ErrorType, Step, Verdict
-from apibank.formats.html import Tone, badge, call_html, join, tag
-from apibank.formats.html.dialogue import gold_html
+from apibank.formats.html.dialogue import call_html, gold_html
+from apibank.formats.html.elements import Tone, badge, join, tag
 from apibank.records import Turn
 
 _MAX_EXTRA = 8

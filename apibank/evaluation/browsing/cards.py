@@ -11,8 +11,8 @@ from apibank.evaluation.browsing.aligning import aligned_rows
 from apibank.evaluation.browsing.listing import StoredAnswer
 from apibank.evaluation.browsing.viewing import CaseView, Judged
 from apibank.evaluation.verdict import Verdict
-from apibank.formats.html import Note, badge, call_html, join, tag
-from apibank.formats.html.dialogue import gold_html, terms_html
+from apibank.formats.html.dialogue import call_html, gold_html, terms_html
+from apibank.formats.html.elements import Note, badge, join, tag
 
 STYLE = Path(__file__).with_name("cards.css").read_text(encoding="utf-8")
 

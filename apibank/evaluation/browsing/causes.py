@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.browsing.listing import ListedCase
 from apibank.evaluation.browsing.selection import UNTAGGED, Selection, Show, failures_query, places_query
 from apibank.evaluation.runs import Run
 from apibank.gold.entries import remark_text
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 MAX_CAUSE = 60
 SUGGESTED = (

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from apibank.calls import format_call
-from apibank.db import Database
+from apibank.calls.call import format_call
+from apibank.db.database import Database
 from apibank.evaluation.browsing import cards
 from apibank.evaluation.browsing.causes import CauseCount, count_causes
 from apibank.evaluation.browsing.listing import (
@@ -20,8 +20,10 @@ from apibank.evaluation.browsing.selection import UNTAGGED, Selection
 from apibank.evaluation.browsing.viewing import view_case
 from apibank.evaluation.runs import Run
 from apibank.evaluation.verdict import EVALUATOR_VERSION
-from apibank.formats.html import Note, document, join, table_html, tag, transcript_html
-from apibank.formats.sheets import SheetKind, write_sheet
+from apibank.formats.html.dialogue import transcript_html
+from apibank.formats.html.elements import Note, document, join, tag
+from apibank.formats.html.values import table_html
+from apibank.formats.sheets.writing import SheetKind, write_sheet
 from apibank.phrases import plural
 from apibank.records import Dialogue
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.refreshing import refresh_verdicts
 from apibank.evaluation.runs import Run
 from apibank.evaluation.tallies import find_tally, position

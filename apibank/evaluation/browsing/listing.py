@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 
-from apibank.datasets import load_dialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import load_dialogue
+from apibank.db.database import Database
 from apibank.evaluation.browsing.freshness import gold_state, refreshed_state
 from apibank.evaluation.browsing.selection import COULD_BE_RIGHT, GOLD, SEVERAL_MODELS, Selection, Show, places_query
 from apibank.evaluation.facts import Measure

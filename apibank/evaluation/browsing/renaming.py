@@ -1,9 +1,9 @@
 """Giving a run a name that reads well in a column."""
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.runs import MAX_NAME, Run, find_run, get_run
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 def rename_run(db: Database, run: Run, name: str, *, user: str) -> Run:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.outcomes import TURNS
 from apibank.evaluation.runs import Run
 from apibank.evaluation.verdict import ErrorType, Protocol

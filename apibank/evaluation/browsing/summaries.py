@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from apibank.db import Database, marks
+from apibank.db.database import Database, marks
 from apibank.evaluation.browsing.freshness import gold_state, refreshed_state
 from apibank.evaluation.facts import Measure
 from apibank.evaluation.runs import PredictionKind, Run, get_run, list_runs

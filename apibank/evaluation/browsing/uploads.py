@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from apibank.datasets import list_datasets
-from apibank.db import Database
+from apibank.datasets.catalogue import list_datasets
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.importing import Matched, match_predictions, store_run
 from apibank.evaluation.runs import Run
 from apibank.formats.files import InputFile
 from apibank.formats.predictions import read_predictions
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 
 @dataclass(frozen=True)

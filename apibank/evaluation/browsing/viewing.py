@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from apibank.datasets import StoredDialogue, dataset_world, load_dialogue
-from apibank.db import Database
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
+from apibank.db.database import Database
 from apibank.errors import ConflictError
 from apibank.evaluation.browsing.listing import ListedCase, StoredAnswer, stored_answer
 from apibank.evaluation.cases import Case, cases_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
-from apibank.datasets import load_revision
-from apibank.db import Database
+from apibank.datasets.dialogues import load_revision
+from apibank.db.database import Database
 from apibank.evaluation.cases import case_turns
 from apibank.evaluation.running.agent import judge_agent
 from apibank.evaluation.running.settings import settings_of

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from apibank.calls import parse_calls
-from apibank.datasets import dataset_world, iterate_dialogues, load_revision
-from apibank.db import Database
+from apibank.calls.parsing import parse_calls
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import iterate_dialogues, load_revision
+from apibank.db.database import Database
 from apibank.evaluation.cases import cases_of, is_stale
 from apibank.evaluation.outcomes import CaseOutcome, DialogueOutcome
 from apibank.evaluation.running.conversation import Conversation, request_line
@@ -18,7 +19,7 @@ from apibank.evaluation.running.settings import RunSettings
 from apibank.evaluation.runs import Run
 from apibank.evaluation.scoring import Score
 from apibank.evaluation.verdict import Verdict
-from apibank.llm import Completion, Usage
+from apibank.llm.answers import Completion, Usage
 from apibank.records import Dialogue, Turn
 
 MAX_STEPS = 20

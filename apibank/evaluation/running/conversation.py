@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from apibank.calls import format_call
-from apibank.calls.call import format_native_call, tool_name
+from apibank.calls.call import format_call, format_native_call, tool_name
 from apibank.evaluation.arguments import schema_properties
 from apibank.evaluation.cases import Case
 from apibank.formats.chat import result_value
 from apibank.formats.tool_schemas import openai_tool
-from apibank.llm import Completion, Message
+from apibank.llm.answers import Completion, Message
 from apibank.records import ApiSchema, Dialogue, RecordedCall, Turn
-from apibank.sandbox import Api, World
+from apibank.sandbox.declaring import Api
+from apibank.sandbox.world import World
 
 _SPEAKERS = {"system": "System", "user": "User", "assistant": "AI"}
 QUERY = "\n\nQuery:"

@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from apibank.calls import Call, format_call
+from apibank.calls.call import Call, format_call
 from apibank.evaluation.arguments import compare_declared, with_names
 from apibank.evaluation.judge import CannotJudgeError
 from apibank.evaluation.verdict import ErrorType, Verdict
 from apibank.records import SEARCHER, Dialogue, RecordedCall
-from apibank.sandbox import Compare, Execution, Fault, Sandbox, World
+from apibank.sandbox.box import Sandbox
+from apibank.sandbox.execution import Execution, Fault
+from apibank.sandbox.kinds import Compare
+from apibank.sandbox.world import World
 
 _NOT_FACTS = (SEARCHER, "GetToday")  # A search is only a means, and the prompt gives the date.
 _WORDED = (Compare.FREE_TEXT, Compare.FORMULA)

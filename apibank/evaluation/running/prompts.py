@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from apibank.datasets import StoredDialogue, dataset_world, iterate_dialogues, load_revision
-from apibank.datasets.official import OFFICIAL
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import StoredDialogue, iterate_dialogues, load_revision
+from apibank.datasets.official.install import OFFICIAL
 from apibank.datasets.official.prompts import authors_prompt
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.cases import case_turns, is_stale, reply_after
 from apibank.evaluation.running.conversation import QUERY, Conversation, answer_text, transcript
 from apibank.evaluation.running.settings import RunSettings
 from apibank.evaluation.runs import PredictionKind
-from apibank.llm import Message
+from apibank.llm.answers import Message
 from apibank.paths import DATA
 from apibank.records import Dialogue, Record, Turn
 

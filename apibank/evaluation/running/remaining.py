@@ -1,7 +1,7 @@
 """What a run still lacks, for a page that cannot walk a large dataset each time that it is drawn."""
 
-from apibank.datasets import iterate_dialogues
-from apibank.db import Database
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.db.database import Database
 from apibank.evaluation.facts import Measure
 from apibank.evaluation.running.accounts import score_of
 from apibank.evaluation.running.runner import Request, run_requests

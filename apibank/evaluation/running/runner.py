@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from apibank import llm
-from apibank.datasets import dataset_world, iterate_dialogues, load_revision
-from apibank.db import Database
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import iterate_dialogues, load_revision
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.cases import is_stale
 from apibank.evaluation.running.agent import Attempt, drive
@@ -15,9 +15,13 @@ from apibank.evaluation.running.prompts import Prompt, Prompter, Wording, choose
 from apibank.evaluation.running.sampling import draw_sample, sample_of, sampled_turns
 from apibank.evaluation.running.settings import RunSettings, settings_of
 from apibank.evaluation.runs import Prediction, PredictionKind, Run, add_predictions, create_run, find_run
+from apibank.llm import endpoint
+from apibank.llm.answers import Completion
+from apibank.llm.endpoint import Endpoint
+from apibank.llm.pool import work_through
 from apibank.progress import Progress, silent
 from apibank.records import Level
-from apibank.team import Role, require
+from apibank.team.roles import Role, require
 
 if TYPE_CHECKING:
     from apibank.llm.client import Client
@@ -82,7 +86,7 @@ def run_requests(db: Database, run: Run, settings: RunSettings) -> list[Request]
 
 
 def ask_model(
-    db: Database, run: Run, *, key: str = "", pace: llm.Pace, limit: int | None = None, progress: Progress = silent
+    db: Database, run: Run, *, key: str = "", pace: endpoint.Pace, limit: int | None = None, progress: Progress = silent
 ) -> None:
     """Asks for what is missing among the run's first `limit` answers, and saves each as it arrives."""
     settings = settings_of(run)
@@ -94,14 +98,14 @@ def ask_model(
     missing = [request for request in requests if not request.answered]
     if not missing:
         return
-    with llm.connect(llm.Endpoint.checked(settings.base_url, settings.model, key), pace) as client:
+    with endpoint.connect(Endpoint.checked(settings.base_url, settings.model, key), pace) as client:
         asker = _Asker(db, run, settings, client)
 
         def report() -> None:
             stage = "Waiting, as the server asks" if client.held_back else f"Running {run.name}"
             progress(stage, len(requests) - len(missing) + len(asker.dealt_with), len(requests))
 
-        llm.work_through(
+        work_through(
             client, missing, asker.answer, concurrency=pace.concurrency, on_fault=asker.note_fault, report=report
         )
     if not db.value("SELECT 1 FROM predictions WHERE run = ? LIMIT 1", run.key):
@@ -131,7 +135,7 @@ class _Asker:
     def answer(self, request: Request) -> None:
         db, settings = self._db, self._settings
 
-        def ask(conversation: Conversation) -> llm.Completion:
+        def ask(conversation: Conversation) -> Completion:
             prompt = self._prompter.prompt(conversation, request.kind)
             return self._client.complete(
                 prompt.messages, tools=prompt.tools, temperature=settings.temperature, max_tokens=settings.max_tokens

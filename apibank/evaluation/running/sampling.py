@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Collection
 
-from apibank.datasets import iterate_dialogues
-from apibank.db import Database
+from apibank.datasets.dialogues import iterate_dialogues
+from apibank.db.database import Database
 from apibank.evaluation.cases import case_turns
 from apibank.evaluation.running.prompts import asked_turns
 from apibank.evaluation.running.settings import RunSettings

@@ -2,13 +2,13 @@
 
 import json
 
-from apibank.datasets import iterate_dialogues
+from apibank.datasets.dialogues import iterate_dialogues
 from apibank.datasets.starter import STARTER
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.cases import case_turns
 from apibank.evaluation.runs import Prediction, add_predictions, create_run
 from apibank.paths import DATA
-from apibank.team import WORKBENCH
+from apibank.team.people import WORKBENCH
 
 FOLDER = DATA / STARTER / "runs"
 

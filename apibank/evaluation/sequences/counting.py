@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.evaluation.arguments import find_partners
 from apibank.evaluation.sequences.expectations import Expectation
 

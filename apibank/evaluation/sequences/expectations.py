@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.evaluation.arguments import Comparison, compare_by_schema, difference, schema_properties, shown, with_names
 from apibank.evaluation.sequences.synonyms import are_near_synonyms
 from apibank.evaluation.sequences.values import (

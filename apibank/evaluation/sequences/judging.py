@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.calls.sequences import parse_sequence
 from apibank.evaluation.arguments import schema_properties
 from apibank.evaluation.cases import Case

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from apibank.datasets import get_dataset, list_datasets
-from apibank.db import Database
+from apibank.datasets.catalogue import get_dataset, list_datasets
+from apibank.db.database import Database
 from apibank.errors import InputError, unknown
 from apibank.evaluation.runs import find_run, get_run, list_runs
 from apibank.evaluation.scoring import score_run

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from apibank.calls import Call
+from apibank.calls.call import Call
 from apibank.formats.html.allowed import allowed_values
 from apibank.formats.html.elements import Note, badge, join, tag
 from apibank.formats.html.values import fields_html, value_html
 from apibank.phrases import plural
 from apibank.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
-from apibank.sandbox import Change
+from apibank.sandbox.tables import Change
 
 _SPEAKERS = {"system": "System", "user": "User", "assistant": "Assistant", "api": "API"}
 _FOLD_ABOVE = 700

@@ -4,10 +4,9 @@ from enum import StrEnum
 
 import streamlit as st
 
-from apibank import audit
-from apibank.audit import Audit
-from apibank.db import Database
-from apibank.team import Role
+from apibank.audit.audits import Audit, audit_names, get_audit
+from apibank.db.database import Database
+from apibank.team.roles import Role
 from apibank.ui.sign_in import may
 
 _AUDIT = "audit"
@@ -30,7 +29,7 @@ def is_open(view: View) -> bool:
 
 
 def choose_audit(db: Database) -> Audit | None:
-    names = audit.audit_names(db)
+    names = audit_names(db)
     if not names:
         return None
     _follow_address(_AUDIT, names, st.session_state.get(_LAST))
@@ -38,7 +37,7 @@ def choose_audit(db: Database) -> Audit | None:
         "Audit", names, key=_AUDIT, on_change=_to_address, args=(_AUDIT,), width=240, label_visibility="collapsed"
     )
     st.session_state[_LAST] = name
-    return audit.get_audit(db, name)
+    return get_audit(db, name)
 
 
 def choose_view(current: Audit | None) -> View:

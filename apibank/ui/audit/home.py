@@ -1,8 +1,9 @@
 """Audits on the home page. It shows progress and never a running rate."""
 
-from apibank import audit
-from apibank.db import Database
-from apibank.formats.html import tag
+from apibank.audit import decisions, rating
+from apibank.audit.audits import audit_names, get_audit
+from apibank.db.database import Database
+from apibank.formats.html.elements import tag
 from apibank.ui.audit.choosing import View, audit_link, is_open, report_link
 from apibank.ui.audit.screen import meter
 from apibank.ui.text import html, muted
@@ -11,14 +12,14 @@ _SHOWN = 2
 
 
 def home_card(db: Database, user: str) -> None:
-    audits = [audit.get_audit(db, name) for name in audit.audit_names(db)]
+    audits = [get_audit(db, name) for name in audit_names(db)]
     if not audits:
         muted("Are 94% of generated dialogues usable, as the paper says? Draw a sample, rate it, and get a verdict.")
         audit_link("Set up an audit", View.NEW)
         audit_link("Practise rating", View.PRACTICE)
-    to_do = {each.name: audit.workload(db, each, user).to_do for each in audits}
+    to_do = {each.name: rating.workload(db, each, user).to_do for each in audits}
     for current in sorted(audits, key=lambda each: not to_do[each.name])[:_SHOWN]:
-        progress = audit.standing(db, current)
+        progress = decisions.standing(db, current)
         said = "In its pilot." if current.piloting else progress.summary()
         html(tag("b", current.name), tag("div", said, css="ab-muted"), meter(progress.decided / progress.items))
         if to_do[current.name] and is_open(View.RATE):

@@ -4,15 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import audit
-from apibank.audit import Audit, Kind, Tally
+from apibank.audit import decisions
+from apibank.audit.audits import Audit, change_rubric, delete_audit, freeze, is_deletable
 from apibank.audit.breakdowns import agreement
+from apibank.audit.decisions import Tally
+from apibank.audit.ledger import Kind
+from apibank.audit.offline import import_ratings, rating_sheet
 from apibank.audit.report_html import agreement_html, design_html, remark_html, rubric_html
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats.files import unpack
-from apibank.formats.html import join, tag
-from apibank.formats.sheets import SheetKind
+from apibank.formats.html.elements import join, tag
+from apibank.formats.sheets.writing import SheetKind
 from apibank.phrases import plural
 from apibank.ui.actions import action, flash
 from apibank.ui.audit.choosing import open_audit, report_link
@@ -30,22 +33,22 @@ def design(db: Database, current: Audit, user: str) -> None:
     if current.piloting:
         _end_of_pilot(db, current, user)
     else:
-        html(audit.standing(db, current).summary())
+        html(decisions.standing(db, current).summary())
         html(rubric_html(current.design.rubric))
-    if audit.is_deletable(db, current):
+    if is_deletable(db, current):
         with st.popover("Delete this audit", icon=":material/delete:", type="tertiary"):
             st.write("Nobody has rated its sample. A pilot's ratings go with it.")
-            st.button("Delete", on_click=action(partial(audit.delete_audit, db, current, user=user), "Deleted."))
+            st.button("Delete", on_click=action(partial(delete_audit, db, current, user=user), "Deleted."))
 
 
 def adjudication(db: Database, current: Audit, user: str) -> None:
     if current.piloting:
         _pilot_verdicts(db, current)
         return
-    referred = audit.referred(db, current)
+    referred = decisions.referred(db, current)
     waiting = sum(tally.usable is None for tally in referred)
     if not waiting:
-        notice(f"No tied or skipped item is waiting for a lead. {audit.standing(db, current).summary()}", "good")
+        notice(f"No tied or skipped item is waiting for a lead. {decisions.standing(db, current).summary()}", "good")
         report_link(current.name, "Open the report")
     if not referred:
         return
@@ -56,7 +59,7 @@ def adjudication(db: Database, current: Audit, user: str) -> None:
             judging_form(
                 f"audit.rule.{tally.item.key}",
                 current.design.rubric,
-                partial(audit.adjudicate, db, current, tally.item, user=user),
+                partial(decisions.adjudicate, db, current, tally.item, user=user),
                 start=tally.ruling.judgement if tally.ruling else None,
             )
 
@@ -93,7 +96,9 @@ def _verdicts(current: Audit, tally: Tally, *, blind: bool = False) -> None:
 
 
 def _pilot_verdicts(db: Database, current: Audit) -> None:
-    rated = sorted((each for each in audit.tallies(db, current) if each.entries), key=lambda each: not each.disputed)
+    rated = sorted(
+        (each for each in decisions.tallies(db, current) if each.entries), key=lambda each: not each.disputed
+    )
     if not rated:
         notice("Nobody has rated the pilot yet. Its verdicts will be here side by side, to talk over.")
     elif tally := _choose("The pilot's verdicts, disagreements first", rated, f"{current.key}.pilot"):
@@ -103,15 +108,15 @@ def _pilot_verdicts(db: Database, current: Audit) -> None:
 
 
 def _end_of_pilot(db: Database, current: Audit, user: str) -> None:
-    html(tag("b", "Agreement in the pilot"), agreement_html(agreement(audit.tallies(db, current))))
+    html(tag("b", "Agreement in the pilot"), agreement_html(agreement(decisions.tallies(db, current))))
     buttons = st.container(horizontal=True)
     table = rubric_editor(current.design.rubric, f"audit.pilot.{current.key}.{hash(current.design.rubric)}")
     freezing = buttons.button("Freeze and start rating", type="primary", icon=":material/lock:")
     if buttons.button("Save the rubric and go on piloting") or freezing:
         try:
-            audit.change_rubric(db, current, edited_rubric(table), user=user)
+            change_rubric(db, current, edited_rubric(table), user=user)
             if freezing:
-                audit.freeze(db, current, user=user)
+                freeze(db, current, user=user)
         except InputError as error:
             with buttons:
                 notice(str(error), "bad")
@@ -124,10 +129,10 @@ def _send_out(db: Database, current: Audit) -> None:
     st.subheader("Send out", anchor=False)
     muted("A sheet has each dialogue's text and nobody's verdict. The xlsx has the rubric on a second tab.")
     rater = st.text_input("For", placeholder="Anyone", live=True, help="With a name, only the items that want them.")
-    tallied = audit.tallies(db, current)
+    tallied = decisions.tallies(db, current)
     wanted = sum(not rater.strip() or tally.open_to(rater) for tally in tallied)
     _downloads(db, current, plural(wanted, "item"), rater.strip(), ties=False, disabled=not wanted)
-    if ties := sum(tally.usable is None for tally in audit.referred(db, current)):
+    if ties := sum(tally.usable is None for tally in decisions.referred(db, current)):
         muted("For a lead: the tied and skipped items, with their raters' verdicts.")
         _downloads(db, current, f"{ties:,} to decide", rater.strip(), ties=True, disabled=False)
 
@@ -137,7 +142,7 @@ def _downloads(db: Database, current: Audit, label: str, rater: str, *, ties: bo
         for kind in _KINDS:
             st.download_button(
                 f"{label} as {kind}",
-                partial(audit.rating_sheet, db, current, kind, rater=rater, ties=ties),
+                partial(rating_sheet, db, current, kind, rater=rater, ties=ties),
                 f"{current.name}{' ties' * ties}.{kind}",
                 icon=":material/download:",
                 on_click="ignore",
@@ -156,7 +161,7 @@ def _take_back(db: Database, current: Audit, user: str) -> None:
     rater = st.text_input("Rater of the rows that name none", live=True).strip()
     try:
         files = [file for upload in uploads for file in unpack(upload.name, upload.getvalue())]
-        importing = partial(audit.import_ratings, db, current, files, rater=rater, user=user)
+        importing = partial(import_ratings, db, current, files, rater=rater, user=user)
         preview = importing(preview=True)
     except InputError as error:
         notice(str(error), "bad")

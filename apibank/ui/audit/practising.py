@@ -5,10 +5,12 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.audit import DEFAULT_RUBRIC, Judgement, practice
+from apibank.audit import practice
 from apibank.audit.practice import Attempt, Exercise
-from apibank.db import Database
-from apibank.formats.html import Note, join, table_html, tag
+from apibank.audit.rubric import DEFAULT_RUBRIC, Judgement
+from apibank.db.database import Database
+from apibank.formats.html.elements import Note, join, tag
+from apibank.formats.html.values import table_html
 from apibank.ui.audit.screen import LAYOUT, judging_form, meter, reading
 from apibank.ui.text import html, muted, notice
 

@@ -6,12 +6,15 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank import audit
-from apibank.audit import Audit, Entry, Item, Judgement, Kind, Rubric, Workload
-from apibank.db import Database
-from apibank.formats.html import tag
+from apibank.audit import decisions, rating
+from apibank.audit.audits import Audit, get_audit
+from apibank.audit.ledger import Entry, Item, Kind
+from apibank.audit.rating import Workload
+from apibank.audit.rubric import Judgement, Rubric
+from apibank.db.database import Database
+from apibank.formats.html.elements import tag
 from apibank.phrases import plural
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import flash
 from apibank.ui.audit.choosing import report_link
 from apibank.ui.audit.screen import LAYOUT, judging_form, meter, reading, refusable, show_refusal
@@ -21,26 +24,26 @@ from apibank.ui.text import html, muted, notice
 
 @st.fragment
 def next_item(db: Database, name: str, user: str) -> None:
-    current = audit.get_audit(db, name)
-    item = audit.claim_next(db, current, user)
-    work, last = audit.workload(db, current, user), audit.last_step(db, current, user)
-    undo = partial(audit.undo, db, current, user=user) if last else None
+    current = get_audit(db, name)
+    item = rating.claim_next(db, current, user)
+    work, last = rating.workload(db, current, user), rating.last_step(db, current, user)
+    undo = partial(rating.undo, db, current, user=user) if last else None
     if item is None:
         _nothing_to_rate(db, current, work, user)
         if undo:
             st.button("Undo", shortcut="U", icon=":material/undo:", type="tertiary", on_click=refusable(undo))
         show_refusal()
         return
-    said = audit.history(db, item, user)
+    said = rating.history(db, item, user)
     with item_screen(db, current, item):
         skipped = f", {work.skipped:,} skipped" if work.skipped else ""
         html(tag("b", f"{work.rated:,} rated"), f", {work.to_do:,} to go{skipped}", meter(work.share_done))
         judging_form(
             f"audit.rate.{item.key}.{len(said)}",
             current.design.rubric,
-            partial(audit.rate, db, current, item, user=user),
+            partial(rating.rate, db, current, item, user=user),
             start=said[-1].judgement if said else None,
-            skip=partial(audit.skip, db, current, item, user=user),
+            skip=partial(rating.skip, db, current, item, user=user),
             undo=undo,
         )
         if last:
@@ -49,7 +52,7 @@ def next_item(db: Database, name: str, user: str) -> None:
 
 def item_screen(db: Database, current: Audit, item: Item) -> DeltaGenerator:
     """Shows the item, and returns the column for its form."""
-    dialogue, findings = audit.view(db, current, item)
+    dialogue, findings = rating.view(db, current, item)
     left, right = st.columns(LAYOUT, gap="medium")
     with left:
         title, label = f"Item {item.number} of {current.size:,}", "Pilot: does not count" if current.piloting else ""
@@ -59,7 +62,7 @@ def item_screen(db: Database, current: Audit, item: Item) -> DeltaGenerator:
 
 def own_ratings(db: Database, current: Audit, user: str) -> None:
     rubric = current.design.rubric
-    mine = {item.key: (item, entry) for item, entry in audit.own_ratings(db, current, user)}
+    mine = {item.key: (item, entry) for item, entry in rating.own_ratings(db, current, user)}
     if not mine:
         notice("You have rated nothing in this audit yet. What you rate appears here, and you can change it.")
         return
@@ -71,10 +74,10 @@ def own_ratings(db: Database, current: Audit, user: str) -> None:
         key=f"audit.own.{current.key}",
     )
     item, entry = mine[key]
-    said = audit.history(db, item, user)
+    said = rating.history(db, item, user)
 
     def revise(judgement: Judgement) -> None:
-        audit.rate(db, current, item, judgement, user=user)
+        rating.rate(db, current, item, judgement, user=user)
         flash(f"Item {item.number} is now {judgement.word.lower()}.")
 
     with item_screen(db, current, item):
@@ -86,18 +89,18 @@ def own_ratings(db: Database, current: Audit, user: str) -> None:
 def _nothing_to_rate(db: Database, current: Audit, work: Workload, user: str) -> None:
     done = f"You have rated {plural(work.rated, 'item')}."
     if work.held:
-        minutes = audit.LEASE.seconds // 60
+        minutes = rating.LEASE.seconds // 60
         notice(f"{done} Others have the last {work.held:,} open. One left for {minutes} minutes comes back here.")
         st.button("Look again", icon=":material/refresh:")
     elif current.piloting:
         leading = "Compare verdicts under Adjudicate; end the pilot under Design."
         notice(f"{done} {leading if may(Role.LEAD) else 'The sample opens when a lead ends the pilot.'}", "good")
     else:
-        notice(f"{done} Nothing more is waiting for you. {audit.standing(db, current).summary()}", "good")
+        notice(f"{done} Nothing more is waiting for you. {decisions.standing(db, current).summary()}", "good")
         report_link(current.name, "Open the report")
     if work.skipped:
         notice(f"You skipped {plural(work.skipped, 'item')} that someone must still rate, or a lead decide.", "warning")
-        st.button("Return to skipped items", on_click=partial(audit.reopen_skipped, db, current, user=user))
+        st.button("Return to skipped items", on_click=partial(rating.reopen_skipped, db, current, user=user))
 
 
 def _described(rubric: Rubric, entry: Entry) -> str:

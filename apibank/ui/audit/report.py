@@ -7,12 +7,14 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank import audit
-from apibank.audit import Audit, report_html
+from apibank.audit import decisions, rating, report_html
+from apibank.audit.audits import Audit
+from apibank.audit.report import build_report, report_json, unseal
+from apibank.audit.report_html import report_document
 from apibank.audit.wording import claim_in_words
-from apibank.db import Database
-from apibank.formats.html import tag
-from apibank.team import Role
+from apibank.db.database import Database
+from apibank.formats.html.elements import tag
+from apibank.team.roles import Role
 from apibank.ui.audit.choosing import View, audit_link
 from apibank.ui.audit.screen import meter
 from apibank.ui.sign_in import may
@@ -20,7 +22,7 @@ from apibank.ui.text import html, muted, notice
 
 
 def sealed(db: Database, current: Audit, user: str) -> None:
-    progress = audit.standing(db, current)
+    progress = decisions.standing(db, current)
     with st.container(width=720):
         muted(f"The claim: {claim_in_words(current)}.")
         html(
@@ -30,7 +32,7 @@ def sealed(db: Database, current: Audit, user: str) -> None:
         hidden = "The rate is hidden until every item is decided, because seeing it can sway a rater."
         if may(Role.LEAD):
             notice(f"{hidden} If you look now, the report will say that you did.")
-            look = partial(audit.unseal, db, current, user=user)
+            look = partial(unseal, db, current, user=user)
             st.button("Show the running rate", icon=":material/visibility:", on_click=look)
         else:
             notice(hidden)
@@ -39,10 +41,10 @@ def sealed(db: Database, current: Audit, user: str) -> None:
 
 def full_report(db: Database, current: Audit, user: str, toolbar: DeltaGenerator) -> None:
     st.html(f"<style>{report_html.STYLE}</style>")
-    report, whole = audit.build_report(db, current, with_machines=False), partial(audit.build_report, db, current)
+    report, whole = build_report(db, current, with_machines=False), partial(build_report, db, current)
     files: dict[str, Callable[[], str]] = {
-        "html": lambda: audit.report_document(current, whole()),
-        "json": lambda: json.dumps(audit.report_json(current, whole()), indent=2),
+        "html": lambda: report_document(current, whole()),
+        "json": lambda: json.dumps(report_json(current, whole()), indent=2),
     }
     for kind, content in files.items():
         toolbar.download_button(
@@ -62,7 +64,7 @@ def full_report(db: Database, current: Audit, user: str, toolbar: DeltaGenerator
 
 
 def _what_next(db: Database, current: Audit, user: str) -> None:
-    if audit.workload(db, current, user).to_do:
+    if rating.workload(db, current, user).to_do:
         audit_link("Rate items", View.RATE, current.name)
-    if any(tally.usable is None for tally in audit.referred(db, current)):
+    if any(tally.usable is None for tally in decisions.referred(db, current)):
         audit_link("Decide tied and skipped items", View.ADJUDICATE, current.name)

@@ -9,11 +9,12 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.audit import Judgement, Rubric
 from apibank.audit.report_html import rubric_html
-from apibank.audit.rubric import MAX_NOTE, OTHER
+from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric
 from apibank.errors import InputError
-from apibank.formats.html import Note, Tone, badge, offered_html, tag, transcript_html
+from apibank.formats.html.dialogue import transcript_html
+from apibank.formats.html.elements import Note, Tone, badge, tag
+from apibank.formats.html.schemas import offered_html
 from apibank.records import Dialogue, Finding, Severity, level_name
 from apibank.ui.text import html, literal, notice
 

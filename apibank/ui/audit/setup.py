@@ -5,17 +5,18 @@ from itertools import count
 import pandas as pd
 import streamlit as st
 
-from apibank import audit, datasets, team
-from apibank.audit import Claim, Design, Prospect, Rubric, Verdict
-from apibank.audit.audits import MAX_PILOT, MAX_RATERS
-from apibank.audit.claims import MAX_SIZE, POWER, RELEASED
-from apibank.audit.rubric import RUBRIC_COLUMNS, rubric_from_rows
+from apibank.audit.audits import MAX_PILOT, MAX_RATERS, Design, audit_names, create_audit, paper_claim
+from apibank.audit.claims import MAX_SIZE, POWER, RELEASED, Claim, Prospect, Verdict, plan, suggested_size
+from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS, Rubric, rubric_from_rows
 from apibank.audit.sampling import Allocation, new_seed, strata_sizes
 from apibank.audit.wording import span, stated
-from apibank.db import Database
+from apibank.datasets.catalogue import find_dataset, list_datasets
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats.files import reading
-from apibank.formats.html import table_html, tag
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import table_html
+from apibank.team import roles
 from apibank.ui.audit.choosing import open_audit
 from apibank.ui.audit.screen import meter
 from apibank.ui.text import html, muted, notice
@@ -24,12 +25,12 @@ _ALLOCATIONS: dict[Allocation, str] = {"proportional": "In proportion", "equal":
 
 
 def new_audit(db: Database, user: str) -> None:
-    sizes = {each.name: sum(strata_sizes(db, each.name).values()) for each in datasets.list_datasets(db)}
+    sizes = {each.name: sum(strata_sizes(db, each.name).values()) for each in list_datasets(db)}
     if not any(sizes.values()):
         notice("No dataset has approved or imported dialogues. Download, import or generate some first.")
         return
     designing, planning = st.columns([1, 1.15], gap="large")
-    table = rubric_editor(audit.DEFAULT_RUBRIC, "audit.new.rubric")
+    table = rubric_editor(DEFAULT_RUBRIC, "audit.new.rubric")
     with designing:
         try:
             name, design = _design(db, sizes)
@@ -38,7 +39,7 @@ def new_audit(db: Database, user: str) -> None:
             label = "Draw the sample and start the pilot" if design.pilot else "Draw and freeze the sample"
             # Not a callback, which would miss a value that was typed just before the click.
             if st.button(label, type="primary", icon=":material/casino:"):
-                open_audit(audit.create_audit(db, name, design.replace(rubric=edited_rubric(table)), user=user).name)
+                open_audit(create_audit(db, name, design.replace(rubric=edited_rubric(table)), user=user).name)
             muted("The size is final: topping up until a verdict appears nearly triples false refutations.")
             _advice(db, design)
         except InputError as error:
@@ -64,14 +65,14 @@ def edited_rubric(table: pd.DataFrame) -> Rubric:
 
 
 def _advice(db: Database, design: Design) -> None:
-    if design.raters > len(team.workers(db)):
+    if design.raters > len(roles.workers(db)):
         muted(f"Each item waits for {design.raters} different people. To audit alone, choose 1 rater per item.")
-    if not datasets.find_dataset(db, RELEASED):
+    if not find_dataset(db, RELEASED):
         muted("The paper's own dialogues come with the download on the Home page. New to rating? Try Practice.")
 
 
 def _design(db: Database, sizes: dict[str, int]) -> tuple[str, Design]:
-    names, taken = [name for name, size in sizes.items() if size], audit.audit_names(db)
+    names, taken = [name for name, size in sizes.items() if size], audit_names(db)
     with st.container(horizontal=True, wrap=False):
         dataset = st.selectbox(
             "Population",
@@ -81,9 +82,9 @@ def _design(db: Database, sizes: dict[str, int]) -> tuple[str, Design]:
             help="A dataset's approved and imported dialogues. A tester's rejects are a dataset of their own.",
         )
         name = st.text_input("Name", next(free for n in count(1) if (free := f"Audit {n}") not in taken))
-    claim = _claim(audit.paper_claim(db, dataset))
+    claim = _claim(paper_claim(db, dataset))
     with st.container(horizontal=True, wrap=False):
-        suggested = audit.suggested_size(claim, sizes[dataset])
+        suggested = suggested_size(claim, sizes[dataset])
         size = st.number_input("Sample size", 1, min(sizes[dataset], MAX_SIZE), suggested, key=f"audit.size.{dataset}")
         raters = st.number_input("Raters per item", 1, MAX_RATERS, 2, help="Different people. Alone, choose 1.")
         pilot = st.number_input("Pilot items", 0, MAX_PILOT, 0, help="To try the rubric first, outside the sample.")
@@ -133,7 +134,7 @@ def _planner(db: Database, design: Design) -> None:
         html(tag("b", "Planner"), tag("div", "The chance of each verdict, by sample size.", css="ab-muted"))
         supposed = st.number_input("If the true rate is, %", 0.1, 99.9, claim.rate * 100, 1.0, "%.1f", width=170)
     truth, strata = round(supposed / 100, 6), strata_sizes(db, design.dataset, design.strata)
-    prospects = audit.plan(claim, truth=truth, size=design.size, strata=strata, allocation=design.allocation)
+    prospects = plan(claim, truth=truth, size=design.size, strata=strata, allocation=design.allocation)
     headers = ("Items", "Expected interval", *(verdict.label for verdict in prospects[0].chances))
     html(tag("div", table_html(headers, (_row(each, design.size) for each in prospects)), css="ab-plan"))
     for chosen in prospects:

@@ -5,16 +5,19 @@ from math import ceil
 
 import streamlit as st
 
-from apibank.checks import run_checks, trace_arguments
-from apibank.datasets import Dataset, StoredDialogue, load_dialogue
+from apibank.checks import run_checks
+from apibank.checks.grounding.arguments import trace_arguments
 from apibank.datasets.browsing import FindingFilter, Hit, Query, checked, count_matches, search_dialogues
+from apibank.datasets.catalogue import Dataset
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
 from apibank.datasets.verification import check_changed, subject_in
-from apibank.db import Database
-from apibank.formats.html import badge, offered_html, tag
-from apibank.jobs import start_job
+from apibank.db.database import Database
+from apibank.formats.html.elements import badge, tag
+from apibank.formats.html.schemas import offered_html
+from apibank.jobs.background import start_job
 from apibank.phrases import clipped, plural
 from apibank.records import Severity, Status, level_name
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import action
 from apibank.ui.background import job_status
 from apibank.ui.data.place import choose_dataset, go_to, linked_dialogue, show_dialogue

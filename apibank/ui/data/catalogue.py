@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets import Dataset, DatasetSize, dataset_sizes, list_datasets, world_names
+from apibank.datasets.catalogue import Dataset, DatasetSize, dataset_sizes, list_datasets
 from apibank.datasets.settings import MAX_APPROVALS, set_archived, set_up_dataset
-from apibank.db import Database
-from apibank.formats.html import badge, tag
+from apibank.datasets.worlds import world_names
+from apibank.db.database import Database
+from apibank.formats.html.elements import badge, tag
 from apibank.phrases import plural
 from apibank.records import Status
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import action, flash
 from apibank.ui.data.place import go_to
 from apibank.ui.findings import STATUS_TONES

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets import dataset_sizes
-from apibank.db import Database
-from apibank.exchange import export_bytes
+from apibank.datasets.catalogue import dataset_sizes
+from apibank.db.database import Database
+from apibank.exchange.exporting import export_bytes
 from apibank.formats.registry import writable_formats
-from apibank.jobs import dismiss, start_job
+from apibank.jobs.background import dismiss, start_job
 from apibank.phrases import plural
 from apibank.records import GOLD_STATUSES, Status
 from apibank.ui.background import job_status

@@ -5,17 +5,18 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from apibank.datasets import find_dataset, list_datasets, world_names
 from apibank.datasets.browsing import Query, search_dialogues
-from apibank.db import Database
+from apibank.datasets.catalogue import find_dataset, list_datasets
+from apibank.datasets.worlds import world_names
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.result_files import import_with_runs, preview_with_runs
-from apibank.exchange import Imported
+from apibank.exchange.importing import Imported
 from apibank.formats.dialogue_files import Contents
 from apibank.formats.files import unpack
-from apibank.formats.html import badge, tag
+from apibank.formats.html.elements import badge, tag
 from apibank.formats.registry import all_formats, read_dialogues
-from apibank.jobs import dismiss, start_job
+from apibank.jobs.background import dismiss, start_job
 from apibank.phrases import listed, plural
 from apibank.progress import Progress
 from apibank.ui.actions import action

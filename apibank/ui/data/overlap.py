@@ -5,14 +5,15 @@ from math import ceil
 
 import streamlit as st
 
-from apibank.datasets import get_dialogue, list_datasets
+from apibank.datasets.catalogue import list_datasets
+from apibank.datasets.dialogues import get_dialogue
 from apibank.datasets.overlap import KINDS, Overlap, find_overlap, overlap_stamp
 from apibank.datasets.twins import Pair
-from apibank.db import Database
-from apibank.formats.html import badge, tag
-from apibank.jobs import dismiss, find_job, start_job
+from apibank.db.database import Database
+from apibank.formats.html.elements import badge, tag
+from apibank.jobs.background import dismiss, find_job, start_job
 from apibank.progress import Progress
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.background import job_status
 from apibank.ui.data.place import choose_dataset
 from apibank.ui.text import html, literal, muted, notice, transcript

@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from apibank.datasets import Dataset, StoredDialogue, list_datasets, load_dialogue
-from apibank.db import Database
+from apibank.datasets.catalogue import Dataset, list_datasets
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.sign_in import may
 from apibank.ui.text import notice
 

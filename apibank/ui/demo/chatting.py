@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.demo import suggestions
 from apibank.demo.cards import said_html, step_html
 from apibank.demo.chat import Arriving, Chat
@@ -14,8 +14,8 @@ from apibank.demo.plain_words import LEVELS
 from apibank.demo.presenting import chat_labels
 from apibank.demo.saving import chat_file, save_draft
 from apibank.errors import InputError
-from apibank.formats.html import join, tag
-from apibank.team import Role
+from apibank.formats.html.elements import join, tag
+from apibank.team.roles import Role
 from apibank.ui.actions import action
 from apibank.ui.demo.setup import set_up_chat
 from apibank.ui.demo.stage import file_button, stage

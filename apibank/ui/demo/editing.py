@@ -8,7 +8,7 @@ from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label, title
 from apibank.demo.playback import Playback
 from apibank.demo.steps import Called
-from apibank.sandbox import Parameter
+from apibank.sandbox.declaring import Parameter
 from apibank.ui.api_form import call_from, closed_choices
 from apibank.ui.text import literal
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import datasets
-from apibank.db import Database
+from apibank.datasets.catalogue import list_datasets
+from apibank.db.database import Database
 from apibank.demo import stories
 from apibank.demo.playback import running_time
 from apibank.demo.stories import Story
-from apibank.formats.html import tag
+from apibank.formats.html.elements import tag
 from apibank.phrases import plural
 from apibank.records import LEVEL_NAMES
 from apibank.ui.actions import action
@@ -48,7 +48,7 @@ def _playlist(db: Database) -> None:
 
 def _search(db: Database) -> None:
     with st.container(horizontal=True, wrap=False):
-        names = [each.name for each in datasets.list_datasets(db)]
+        names = [each.name for each in list_datasets(db)]
         dataset = st.selectbox("Dataset", names, key="demo_dataset", width=220, persist_state="session")
         words = st.text_input(
             "Search",

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from apibank.demo.plain_words import LEVELS
 from apibank.demo.presenting import story_labels, story_steps
 from apibank.demo.saving import story_file
-from apibank.formats.html import Note, tag
+from apibank.formats.html.elements import Note, tag
 from apibank.ui.demo.editing import edit_dialog
 from apibank.ui.demo.show import Show, close_story
 from apibank.ui.demo.stage import file_button, stage

@@ -5,17 +5,18 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import datasets, llm
-from apibank.db import Database
+from apibank.datasets.worlds import load_world, world_names
+from apibank.db.database import Database
 from apibank.demo.chat import MAX_STEPS, Chat, ChatSettings
 from apibank.demo.endpoints import name_endpoint, share_endpoint, shared_endpoint
 from apibank.demo.plain_words import LEVELS
 from apibank.demo.preflight import CALLING_NAMES, check_server
 from apibank.errors import InputError
-from apibank.formats.html import tag
+from apibank.formats.html.elements import tag
+from apibank.llm.endpoint import Endpoint
 from apibank.records import SEARCHER, Level
-from apibank.sandbox import World
-from apibank.team import Role, has_accounts
+from apibank.sandbox.world import World
+from apibank.team.roles import Role, has_accounts
 from apibank.ui.running.server import endpoint_fields
 from apibank.ui.sign_in import may
 from apibank.ui.text import html, muted, notice
@@ -61,7 +62,7 @@ def set_up_chat(db: Database, last: Chat | None, user: str) -> Chat | None:
     return None
 
 
-def _model_fields(db: Database, known: llm.Endpoint | None, user: str) -> Callable[[], llm.Endpoint]:
+def _model_fields(db: Database, known: Endpoint | None, user: str) -> Callable[[], Endpoint]:
     """The result raises InputError if what was typed is no endpoint."""
     if known and not may(Role.LEAD):
         html("A lead has shared ", tag("b", known.model), " with the team.")
@@ -70,7 +71,7 @@ def _model_fields(db: Database, known: llm.Endpoint | None, user: str) -> Callab
     return partial(name_endpoint, db, *typed, known, user=user)
 
 
-def _sharing(db: Database, shared: llm.Endpoint | None, choose: Callable[[], llm.Endpoint], user: str) -> None:
+def _sharing(db: Database, shared: Endpoint | None, choose: Callable[[], Endpoint], user: str) -> None:
     if shared:
         muted("The team can chat with ", tag("b", shared.model), f" at {shared.base_url}, until a restart.")
     tip = "Everyone who is signed in can then chat with this model, on your key, which they never see."
@@ -85,8 +86,8 @@ def _sharing(db: Database, shared: llm.Endpoint | None, choose: Callable[[], llm
 def _task_fields(db: Database, last: Chat | None) -> tuple[World, ChatSettings]:
     before = last.settings if last else ChatSettings(toolkit="")
     with st.container(horizontal=True, wrap=False):
-        worlds = datasets.world_names(db)
-        world = datasets.load_world(db, st.selectbox("World", worlds, _place(worlds, last and last.world.name)))
+        worlds = world_names(db)
+        world = load_world(db, st.selectbox("World", worlds, _place(worlds, last and last.world.name)))
         toolkits = list(world.toolkits)
         toolkit = world.toolkit(st.selectbox("Toolkit", toolkits, _place(toolkits, before.toolkit)) or "")
     level = st.radio("Level", _LEVELS, before.level - 1, lambda each: f"Level {each}: {LEVELS[each].lower()}")

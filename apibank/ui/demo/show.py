@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.demo import stories
 from apibank.demo.beside import runs_of, steps_beside
 from apibank.demo.playback import Playback

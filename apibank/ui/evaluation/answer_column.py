@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from apibank.calls import format_call
+from apibank.calls.call import format_call
 from apibank.evaluation.browsing.accepting import can_be_right
 from apibank.evaluation.browsing.cards import Shown, answer_card
 from apibank.evaluation.browsing.causes import MAX_CAUSE
 from apibank.evaluation.browsing.listing import StoredAnswer
 from apibank.evaluation.browsing.viewing import Answer, CaseView, Judged, judge_text
 from apibank.evaluation.runs import Run
-from apibank.formats.html import join, tag
-from apibank.team import Role
+from apibank.formats.html.elements import join, tag
+from apibank.team.roles import Role
 from apibank.ui.evaluation.desk import ANOTHER_CAUSE, CaseDesk, field_name
 from apibank.ui.gold.surface import button, field, group, row, select
 from apibank.ui.sign_in import may

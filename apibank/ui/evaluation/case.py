@@ -8,13 +8,14 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing.cards import sequence_table
 from apibank.evaluation.browsing.causes import known_causes
 from apibank.evaluation.browsing.listing import CaseList, ListedCase, find_case, find_cases
 from apibank.evaluation.browsing.selection import Selection
 from apibank.evaluation.browsing.viewing import CaseView, view_case
-from apibank.formats.html import Note, badge, tag, transcript_html
+from apibank.formats.html.dialogue import transcript_html
+from apibank.formats.html.elements import Note, badge, tag
 from apibank.records import level_name
 from apibank.ui.actions import flashes_waiting
 from apibank.ui.evaluation.address import Address, failures_link

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing.summaries import runs_with
 from apibank.evaluation.runs import PredictionKind, Run
 from apibank.progress import Progress
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.evaluation.address import Address
 from apibank.ui.evaluation.importing import import_button
 from apibank.ui.sign_in import may

@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import streamlit as st
 
-from apibank import gold
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import ConflictError, InputError
 from apibank.evaluation.browsing.accepting import accept_answer
 from apibank.evaluation.browsing.causes import set_cause, set_comment
 from apibank.evaluation.browsing.viewing import CaseView
 from apibank.evaluation.review import review_case
 from apibank.evaluation.runs import Run
-from apibank.formats.html import Tone
+from apibank.formats.html.elements import Tone
+from apibank.gold.comments import flag_for_review
 from apibank.ui.actions import flash
 from apibank.ui.gold.inbox import Inbox
 
@@ -79,7 +79,7 @@ class CaseDesk(Inbox):
 
     def on_flag(self, form: str, name: str) -> None:
         view = self._view(name)
-        gold.flag_for_review(self.db, view.stored, view.listed.turn_id, self.pad.get(name, ""), user=self.user)
+        flag_for_review(self.db, view.stored, view.listed.turn_id, self.pad.get(name, ""), user=self.user)
         self.on_hide(form)
         self.on_hide(name)
         self._messages.append(("Sent to Verify.", "good"))

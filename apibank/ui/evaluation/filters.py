@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing import cards
 from apibank.evaluation.browsing.causes import known_causes
 from apibank.evaluation.browsing.exporting import causes_report, export_cases

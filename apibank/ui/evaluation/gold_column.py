@@ -2,13 +2,13 @@
 
 from markupsafe import Markup
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing.cards import gold_card
 from apibank.evaluation.browsing.listing import agreement
 from apibank.evaluation.browsing.viewing import CaseView
-from apibank.formats.html import Note, join, tag
+from apibank.formats.html.elements import Note, join, tag
 from apibank.gold.comments import open_comments
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.evaluation.desk import CaseDesk, field_name
 from apibank.ui.gold.surface import button, element, field, group, row
 from apibank.ui.sign_in import may

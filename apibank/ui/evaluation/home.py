@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing.summaries import awaiting_review, current_score, runs_with
 from apibank.evaluation.runs import PredictionKind
 from apibank.evaluation.verdict import Protocol
-from apibank.formats.html import table_html, tag
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import table_html
 from apibank.phrases import plural
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.evaluation.choosing import judging
 from apibank.ui.sign_in import may
 from apibank.ui.text import html, muted

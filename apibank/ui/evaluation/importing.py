@@ -7,15 +7,15 @@ from uuid import uuid4
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from apibank.datasets import list_datasets
-from apibank.db import Database
+from apibank.datasets.catalogue import list_datasets
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.browsing.uploads import Upload, preview_uploads, store_uploads
 from apibank.evaluation.runs import MAX_NAME, PredictionKind
 from apibank.formats.files import unpack
-from apibank.formats.html import join, tag
+from apibank.formats.html.elements import join, tag
 from apibank.phrases import plural
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import flash
 from apibank.ui.evaluation.address import Address
 from apibank.ui.sign_in import may

@@ -7,7 +7,7 @@ from math import ceil
 
 import streamlit as st
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing.causes import count_causes
 from apibank.evaluation.browsing.exporting import causes_report, causes_table, gold_text, outcome_text, request_text
 from apibank.evaluation.browsing.listing import (

@@ -6,8 +6,8 @@ from statistics import fmean
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.datasets.official import OFFICIAL
-from apibank.db import Database
+from apibank.datasets.official.install import OFFICIAL
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation import paper
 from apibank.evaluation.browsing.selection import Show
@@ -17,7 +17,8 @@ from apibank.evaluation.facts import Measure
 from apibank.evaluation.score_text import denominator_lines, paired_test_lines, rate_text
 from apibank.evaluation.scoring import Rate, Score
 from apibank.evaluation.verdict import ErrorType, Protocol
-from apibank.formats.html import join, table_html, tag
+from apibank.formats.html.elements import join, tag
+from apibank.formats.html.values import table_html
 from apibank.records import level_name
 from apibank.ui.evaluation.address import Address, failures_link
 from apibank.ui.evaluation.charts import Panel, interval_panels

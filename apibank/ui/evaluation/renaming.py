@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.browsing.renaming import rename_run
 from apibank.evaluation.runs import MAX_NAME, Run
-from apibank.team import Role
+from apibank.team.roles import Role
 from apibank.ui.actions import action
 from apibank.ui.evaluation.address import Address
 from apibank.ui.sign_in import may

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.evaluation.scoring import Score
 from apibank.evaluation.sequences.pooling import F1, Metric, SequenceScore, weighted
 from apibank.evaluation.sequences.reporting import COLUMNS, WEIGHTED, scores_by_dataset
-from apibank.formats.html import table_html, tag
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import table_html
 from apibank.ui.text import html, literal, muted
 
 

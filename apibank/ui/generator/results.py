@@ -6,13 +6,13 @@ from math import ceil
 import streamlit as st
 from markupsafe import Markup
 
-from apibank import generator
-from apibank.datasets import load_dialogue
-from apibank.db import Database
-from apibank.formats.html import join, table_html, tag
-from apibank.formats.html.values import fields_html
-from apibank.generator import Generation, Mode, Report, Stage
-from apibank.generator.report import EndedAttempt, Variety
+from apibank.datasets.dialogues import load_dialogue
+from apibank.db.database import Database
+from apibank.formats.html.elements import join, tag
+from apibank.formats.html.values import fields_html, table_html
+from apibank.generator.generations import Generation
+from apibank.generator.recipe import Mode, Stage
+from apibank.generator.report import EndedAttempt, Report, Variety, ended_attempts, raw_answers, report_on
 from apibank.generator.report_text import amount_text, cost_text, yield_text
 from apibank.ui.audit.choosing import View, audit_link
 from apibank.ui.generator.starting import MODES, SHOWN
@@ -44,7 +44,7 @@ def next_step(generation: Generation) -> None:
 
 
 def overview(db: Database, generation: Generation) -> None:
-    report = generator.report_on(db, generation)
+    report = report_on(db, generation)
     tokens, cost = report.a_dialogue(report.usage.total), report.a_dialogue(report.cost)
     figures = {
         "Accepted": f"{report.accepted:,} of {report.attempts:,}",
@@ -88,7 +88,7 @@ def attempts(db: Database, report: Report) -> None:
             stage = st.selectbox("Show", counts, format_func=_fate, key=f"fate {generation.key}")
             pages = ceil(counts[stage] / _PAGE)
             page = st.number_input(f"Page, of {pages:,}", 1, pages, width=130) if pages > 1 else 1
-        ended = generator.ended_attempts(db, generation, stage, limit=_PAGE, offset=(page - 1) * _PAGE)
+        ended = ended_attempts(db, generation, stage, limit=_PAGE, offset=(page - 1) * _PAGE)
         rows = st.dataframe(
             [
                 {"No.": each.attempt, "Level": each.level, "Domain": each.domain, "Reason": each.reason}
@@ -126,7 +126,7 @@ def _attempt(db: Database, generation: Generation, ended: EndedAttempt) -> None:
     notice(ended.reason, "bad" if ended.rejected_at else "good", f"{_fate(ended.rejected_at)}.")
     if ended.dialogue is not None:
         transcript(load_dialogue(db, ended.dialogue).dialogue)
-    answers = generator.raw_answers(db, generation, ended.attempt)
+    answers = raw_answers(db, generation, ended.attempt)
     folded = [_folded(f"Raw answer {at}: {stage.label}", text) for at, (stage, text) in enumerate(answers, 1)]
     if ended.dialogue is None:  # The last answer is then what there is to read.
         folded[-1] = tag("div", answers[-1][1] or "(empty)", css="ab-said ab-raw")

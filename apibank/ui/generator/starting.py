@@ -4,15 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from apibank import generator, llm
-from apibank.datasets import world_names
-from apibank.db import Database
+from apibank.datasets.worlds import world_names
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.formats.files import reading
-from apibank.generator import Generation, Mode, Quota, Recipe
-from apibank.generator.generations import MAX_NAME
-from apibank.generator.prompts import PLACEHOLDERS
-from apibank.jobs import start_job
+from apibank.generator import pipeline
+from apibank.generator.generations import MAX_NAME, Generation, list_generations, prepare_generation, set_quota
+from apibank.generator.prompts import PLACEHOLDERS, read_prompts
+from apibank.generator.recipe import Mode, Quota, Recipe
+from apibank.jobs.background import start_job
+from apibank.llm.endpoint import Endpoint, Pace
 from apibank.progress import Progress
 from apibank.records import level_name
 from apibank.ui.running.server import concurrency_field, endpoint_fields, is_running, key_field
@@ -37,8 +38,8 @@ def new_dialog(db: Database, user: str) -> None:
     mode = st.segmented_control(
         "Method", MODES, default=Mode.AGENTS, required=True, format_func=lambda each: MODES[each][0]
     )
-    own = (each.recipe for each in generator.list_generations(db) if each.created_by == user)
-    last, prompts = next(own, Recipe(model="", base_url="", prompts={})), generator.read_prompts()
+    own = (each.recipe for each in list_generations(db) if each.created_by == user)
+    last, prompts = next(own, Recipe(model="", base_url="", prompts={})), read_prompts()
     with st.form("new generation", border=False):
         st.caption(MODES[mode][1])
         typed = endpoint_fields(last.base_url, last.model)
@@ -62,14 +63,14 @@ def new_dialog(db: Database, user: str) -> None:
         if not st.form_submit_button("Start generating", type="primary", icon=":material/play_arrow:"):
             return
     try:
-        endpoint = llm.Endpoint.checked(*typed)
+        endpoint = Endpoint.checked(*typed)
         with reading("The settings"):
             sampling = {"temperature": temperature, "max_tokens": max_tokens, "prompts": prompts}
             place = {"model": endpoint.model, "base_url": endpoint.base_url, "world": world}
             recipe, quota = Recipe(mode=mode, level=level, **place, **sampling), Quota(attempts=attempts, **limits)
         if is_running(db, job_name(name.strip())):
             raise InputError(f"{name} is being generated now. Stop it, or give this one another name.")
-        _start(db, generator.prepare_generation(db, name, recipe, quota, user=user), user, endpoint.key, concurrency)
+        _start(db, prepare_generation(db, name, recipe, quota, user=user), user, endpoint.key, concurrency)
     except InputError as error:
         notice(str(error), "bad")
 
@@ -87,7 +88,7 @@ def resume_dialog(db: Database, generation: Generation, user: str) -> None:
     try:
         with reading("The settings"):
             quota = Quota(attempts=attempts, **limits)
-        _start(db, generator.set_quota(db, generation, quota, user=user), user, key, concurrency)
+        _start(db, set_quota(db, generation, quota, user=user), user, key, concurrency)
     except InputError as error:
         notice(str(error), "bad")
 
@@ -108,9 +109,9 @@ def _budget_fields(quota: Quota) -> dict[str, Any]:
 
 
 def _start(db: Database, generation: Generation, user: str, key: str, concurrency: int) -> None:
-    def work(progress: Progress) -> generator.Interruptions:
-        pace = llm.Pace(concurrency=concurrency)
-        return generator.generate(db, generation, key=key, pace=pace, user=user, progress=progress)
+    def work(progress: Progress) -> pipeline.Interruptions:
+        pace = Pace(concurrency=concurrency)
+        return pipeline.generate(db, generation, key=key, pace=pace, user=user, progress=progress)
 
     start_job(db, job_name(generation.name), work, user=user)
     st.query_params[SHOWN] = generation.name

@@ -7,10 +7,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from apibank.calls import Call
-from apibank.formats.html import join, tag
-from apibank.sandbox import Api, Compare, Parameter
-from apibank.sandbox.kinds import FORMAT_HINTS
+from apibank.calls.call import Call
+from apibank.formats.html.elements import join, tag
+from apibank.sandbox.declaring import Api, Parameter
+from apibank.sandbox.kinds import FORMAT_HINTS, Compare
 from apibank.sandbox.suggesting import values_on_record
 from apibank.ui.api_form import call_from, closed_choices
 from apibank.ui.gold.desk import Desk

@@ -2,13 +2,13 @@
 
 from markupsafe import Markup
 
-from apibank import gold
 from apibank.errors import ConflictError
-from apibank.formats.html import Note, badge, tag
+from apibank.formats.html.elements import Note, badge, tag
 from apibank.gold.assisting import Place
+from apibank.gold.batches import brief_of
 from apibank.gold.turns import why_not_executed
 from apibank.records import SEARCHER
-from apibank.sandbox import Api
+from apibank.sandbox.declaring import Api
 from apibank.ui.gold.arguments import ArgumentForm
 from apibank.ui.gold.conversation import CALL_ACTIONS, keep_error_note
 from apibank.ui.gold.editor import QUERY, THEN, Editor
@@ -91,7 +91,7 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
 
 
 def _choices(editor: Editor, place: Place) -> list[Markup]:
-    toolkit, brief = place.box.toolkit, gold.brief_of(editor.db, editor.stored.key)
+    toolkit, brief = place.box.toolkit, brief_of(editor.db, editor.stored.key)
     wanted = [brief.api] if brief and brief.api in toolkit.apis else []
     likely = dict.fromkeys([*wanted, *place.retrieved, *([SEARCHER] if place.must_search else ())])
     kits = [

@@ -4,9 +4,12 @@ from functools import partial
 
 from markupsafe import Markup
 
-from apibank import gold
-from apibank.formats.html import Note, badge, join, result_html, tag
+from apibank.formats.html.dialogue import result_html
+from apibank.formats.html.elements import Note, badge, join, tag
 from apibank.gold.editing import CallFailedError, next_speaker
+from apibank.gold.entries import Comment
+from apibank.gold.saving import Trail, trail_of
+from apibank.gold.standing import correction_of
 from apibank.gold.turns import index_of, only_described, written_text
 from apibank.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, Turn
 from apibank.ui.findings import finding_note
@@ -22,7 +25,7 @@ _UNFINISHED = ("no-call", "no-closing-reply", "level")
 
 def conversation(editor: Editor) -> None:
     by_turn = notes.turn_notes(editor, partial(_finding, editor), _comment_controls)
-    trail = gold.trail_of(editor.db, editor.stored.key)
+    trail = trail_of(editor.db, editor.stored.key)
     turns = [_turn(editor, turn, index, by_turn[index], trail) for index, turn in enumerate(editor.dialogue.turns)]
     if editor.before:
         turns.insert(index_of(editor.dialogue, editor.before), tag("div", "New turns go here", css="gd-insertion"))
@@ -50,7 +53,7 @@ def keep_error_note(editor: Editor) -> Markup:
     return notes.with_controls(Note(str(problem), "bad", "Not added."), keep)
 
 
-def _toolbar(editor: Editor, trail: gold.Trail) -> Markup:
+def _toolbar(editor: Editor, trail: Trail) -> Markup:
     levels = [
         button(
             level,
@@ -82,7 +85,7 @@ def _on(pressed: bool) -> str:
     return "true" if pressed else "false"
 
 
-def _turn(editor: Editor, turn: Turn, index: int, below: list[Markup], trail: gold.Trail) -> Markup:
+def _turn(editor: Editor, turn: Turn, index: int, below: list[Markup], trail: Trail) -> Markup:
     if f"edit.{turn.id}" in editor.pad:
         return _text_editor(editor, turn, index, below)
     for position, former in trail.changed.get(turn.id, {}).items():
@@ -152,7 +155,7 @@ def _finding(editor: Editor, finding: Finding) -> Markup:
     return group(note.html(), row(reason, *buttons, css="gd-one-line"), css="ab-body", data_key=name)
 
 
-def _comment_controls(comment: gold.Comment) -> Markup:
+def _comment_controls(comment: Comment) -> Markup:
     return Markup() if comment.flag else button("Done", "resolve", comment.key)
 
 
@@ -165,7 +168,7 @@ def _first_steps(editor: Editor) -> Markup:
 
 
 def _correction_note(editor: Editor) -> Markup:
-    if gold.correction_of(editor.db, editor.stored.key):
+    if correction_of(editor.db, editor.stored.key):
         note = Note("Out of scoring until a verifier approves it. The original is kept.", "info", "Correction.")
         return notes.with_controls(note, button("Withdraw it", "withdraw"))
     if editor.stored.status in GOLD_STATUSES:

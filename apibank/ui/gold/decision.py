@@ -3,9 +3,14 @@
 import streamlit as st
 from markupsafe import Markup
 
-from apibank import datasets, gold
-from apibank.formats.html import Note, badge, tag
-from apibank.gold import Action
+from apibank.datasets.catalogue import get_dataset
+from apibank.formats.html.elements import Note, badge, tag
+from apibank.gold import standing
+from apibank.gold.comments import open_comments
+from apibank.gold.entries import Action
+from apibank.gold.reviewing import REJECTION_REASONS, decisions_open_to
+from apibank.gold.revisions import as_of
+from apibank.gold.saving import why_not_editable
 from apibank.phrases import plural
 from apibank.records import GOLD_STATUSES, Status, level_name
 from apibank.ui.gold import notes
@@ -24,9 +29,9 @@ def decision_panel(desk: Verifier) -> None:
         return
     known = _title(desk), _facts(desk), notes.brief_note(desk), notes.last_step_note(desk), _standing(desk)
     surface(desk, "decision", tag("div", *known, alerts, *_decisions(desk), css="gd-stack gd-card"))
-    if since := gold.revision_to_compare(desk.db, desk.stored):
+    if since := standing.revision_to_compare(desk.db, desk.stored):
         with st.expander(f"Changes since revision {since}", expanded=True):
-            html(diff_html(gold.as_of(desk.db, desk.stored.key, since), desk.dialogue))
+            html(diff_html(as_of(desk.db, desk.stored.key, since), desk.dialogue))
     history = st.expander("History", key="verify_history", on_change="rerun")
     if history.open:
         with history:
@@ -34,7 +39,7 @@ def decision_panel(desk: Verifier) -> None:
 
 
 def _title(desk: Verifier) -> Markup:
-    dialogue, authors = desk.dialogue, gold.authors(desk.db, desk.stored)
+    dialogue, authors = desk.dialogue, standing.authors(desk.db, desk.stored)
     level = level_name(dialogue.level)
     origin = f"by {', '.join(authors)}" if authors else "imported"
     model = badge("Model-written") if dialogue.model_written else ""
@@ -43,12 +48,12 @@ def _title(desk: Verifier) -> Markup:
 
 
 def _facts(desk: Verifier) -> Markup:
-    replayed, approvals = desk.checked.subject.replayed, gold.approvals(desk.db, desk.stored.key)
+    replayed, approvals = desk.checked.subject.replayed, standing.approvals(desk.db, desk.stored.key)
     same = sum(call.reproduced for call in replayed)
     replay = badge(
         f"{same} of {plural(len(replayed), 'call')} replayed alike", "good" if same == len(replayed) else "bad"
     )
-    needed = datasets.get_dataset(desk.db, desk.stored.dataset).approvals_needed
+    needed = get_dataset(desk.db, desk.stored.dataset).approvals_needed
     names = ", ".join(each.person + (" (own work)" if each.own else "") for each in approvals)
     lines = [
         f"Approvals: {len(approvals)} of {needed}{names and ', from '}{names}" if approvals or needed > 1 else "",
@@ -61,22 +66,22 @@ def _facts(desk: Verifier) -> Markup:
 def _standing(desk: Verifier) -> Markup:
     db, stored = desk.db, desk.stored
     remarks = []
-    if any(comment.flag for comment in gold.open_comments(db, stored.key)) and stored.status in GOLD_STATUSES:
+    if any(comment.flag for comment in open_comments(db, stored.key)) and stored.status in GOLD_STATUSES:
         remarks.append(
             Note("Someone says that this gold is wrong. It is scored until you decide.", "warning", "Flagged.")
         )
-    if gold.correction_of(db, stored.key):
+    if standing.correction_of(db, stored.key):
         remarks.append(Note("Out of scoring until it is approved, or the original is restored.", "info", "Correction."))
-    if stored.status is Status.SUBMITTED and desk.user in gold.authors(db, stored):
-        alone = gold.works_alone(db, stored)
+    if stored.status is Status.SUBMITTED and desk.user in standing.authors(db, stored):
+        alone = standing.works_alone(db, stored)
         words = "Your approval will be recorded as your own." if alone else "Someone else has to verify it."
         remarks.append(Note(words, "neutral", "Your own work."))
     return tag("div", *(remark.html() for remark in remarks), css="ab-body")
 
 
 def _decisions(desk: Verifier) -> list[Markup]:
-    open_to, status = gold.decisions_open_to(desk.db, desk.stored, desk.user), desk.stored.status
-    can_edit = gold.why_not_editable(desk.db, desk.stored, desk.user) is None
+    open_to, status = decisions_open_to(desk.db, desk.stored, desk.user), desk.stored.status
+    can_edit = why_not_editable(desk.db, desk.stored, desk.user) is None
     others = row(
         button("Correct" if status in GOLD_STATUSES else "Fix", "fix", shortcut="Alt+X") if can_edit else "",
         button("Reopen", "reopen") if status is Status.REJECTED else "",
@@ -85,14 +90,14 @@ def _decisions(desk: Verifier) -> list[Markup]:
     if not open_to:
         return [others]
     blocked = bool(desk.checked.errors)
-    approve = "Approve my own work" if desk.user in gold.authors(desk.db, desk.stored) else "Approve"
+    approve = "Approve my own work" if desk.user in standing.authors(desk.db, desk.stored) else "Approve"
     buttons = {
         Action.APPROVED: button(approve, "approve", shortcut="Alt+A", css="gd-primary", disabled=blocked),
         Action.CHANGES_REQUESTED: button("Request changes", "request_changes", shortcut="Alt+B"),
         Action.KEPT: button("Keep as it is", "keep", shortcut="Alt+K"),
         Action.REVERTED: button("Restore the original", "revert"),
     }
-    reasons = {"": "Reason to reject…"} | {reason: reason for reason in gold.REJECTION_REASONS}
+    reasons = {"": "Reason to reject…"} | {reason: reason for reason in REJECTION_REASONS}
     rejection = row(
         select(desk, REASON, "Reason to reject", reasons),
         button("Reject", "reject", shortcut="Alt+J"),

@@ -5,11 +5,14 @@ from typing import Any, ClassVar, Self
 
 import streamlit as st
 
-from apibank import datasets, gold
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
+from apibank.db.database import Database
 from apibank.errors import ConflictError, InputError
+from apibank.gold import findings
+from apibank.gold.activity import note_activity
 from apibank.gold.entries import Work
+from apibank.gold.pads import Pad, load_pad, merged_pads, save_pad
+from apibank.gold.revisions import revisions_of
 from apibank.records import Dialogue
 from apibank.ui.gold.inbox import Inbox
 
@@ -18,15 +21,15 @@ class Desk(Inbox):
     work: ClassVar[Work]
 
     def __init__(self, db: Database, stored: StoredDialogue, user: str) -> None:
-        super().__init__(gold.load_pad(db, stored.key, user))
+        super().__init__(load_pad(db, stored.key, user))
         self.db, self.stored, self.user = db, stored, user
         self.problem: InputError | None = None
         self.last_action = ""
         self.outcome: str | None = None
         """Set when the work on this dialogue is over, to what the next screen should say."""
         self._saved_pad = dict(self.pad)
-        self._checked: tuple[int, gold.Checked] | None = None
-        gold.note_activity(db, stored.key, self.work, user=user)
+        self._checked: tuple[int, findings.Checked] | None = None
+        note_activity(db, stored.key, self.work, user=user)
 
     @classmethod
     def resume(cls) -> Self | None:
@@ -55,10 +58,10 @@ class Desk(Inbox):
         return self.stored.dialogue
 
     @property
-    def checked(self) -> gold.Checked:
+    def checked(self) -> findings.Checked:
         stored = self.stored
         if self._checked is None or self._checked[0] != stored.revision:
-            self._checked = stored.revision, gold.check(self.db, stored)
+            self._checked = stored.revision, findings.check(self.db, stored)
         return self._checked[1]
 
     @property
@@ -68,20 +71,20 @@ class Desk(Inbox):
     def changed_elsewhere(self) -> str | None:
         """What happened that this tab has not seen. Until it catches up, it can overwrite nothing."""
         with self._post.lock:
-            now = datasets.load_dialogue(self.db, self.stored.key)
+            now = load_dialogue(self.db, self.stored.key)
             if now.revision != self.stored.revision:
-                editor = gold.revisions_of(self.db, now.key)[-1].author
+                editor = revisions_of(self.db, now.key)[-1].author
                 return f"{'You' if editor == self.user else editor} changed this dialogue in another tab or window."
             if now.status != self.stored.status:
                 return f"This dialogue's status has become '{now.status}'."
-            if gold.load_pad(self.db, now.key, self.user) != self._saved_pad:
+            if load_pad(self.db, now.key, self.user) != self._saved_pad:
                 return "You typed in this dialogue in another tab or window."
             return None
 
     def on_catch_up(self) -> None:
-        theirs = gold.load_pad(self.db, self.stored.key, self.user)
-        self.pad, self._saved_pad = gold.merged_pads(self._saved_pad, self.pad, theirs), theirs
-        self.stored = datasets.load_dialogue(self.db, self.stored.key)
+        theirs = load_pad(self.db, self.stored.key, self.user)
+        self.pad, self._saved_pad = merged_pads(self._saved_pad, self.pad, theirs), theirs
+        self.stored = load_dialogue(self.db, self.stored.key)
 
     def _handle(self, event: dict[str, Any]) -> None:
         if self.outcome is not None:
@@ -98,17 +101,17 @@ class Desk(Inbox):
             self.problem = error
         try:
             self._save_pad()
-            gold.note_activity(self.db, self.stored.key, self.work, user=self.user)
+            note_activity(self.db, self.stored.key, self.work, user=self.user)
         except InputError as error:
             self.problem = error
 
-    def _worth_saving(self) -> gold.Pad:
+    def _worth_saving(self) -> Pad:
         return {name: text for name, text in self.pad.items() if text or "." in name}
 
     def _save_pad(self) -> None:
         if self.unsaved:
             with suppress(ConflictError):  # `changed_elsewhere` reports it.
-                gold.save_pad(self.db, self.stored.key, self._saved_pad, self._worth_saving(), user=self.user)
+                save_pad(self.db, self.stored.key, self._saved_pad, self._worth_saving(), user=self.user)
                 self._saved_pad = self._worth_saving()
 
 
@@ -118,7 +121,7 @@ def linked_dialogue(db: Database, parameter: str) -> StoredDialogue | None:
     if key is None:
         return None
     try:
-        return datasets.load_dialogue(db, int(key) if key.isascii() and key.isdecimal() and len(key) < 18 else 0)
+        return load_dialogue(db, int(key) if key.isascii() and key.isdecimal() and len(key) < 18 else 0)
     except InputError:
         del st.query_params[parameter]
         raise

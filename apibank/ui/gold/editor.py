@@ -3,16 +3,18 @@
 from typing import Any
 from zlib import crc32
 
-from apibank import datasets, gold
-from apibank.calls import Call, is_well_formed, parse_calls
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.calls.call import Call, is_well_formed
+from apibank.calls.parsing import parse_calls
+from apibank.datasets.catalogue import dataset_world
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.gold import editing
+from apibank.gold import drafts, editing, findings, reviewing, saving
 from apibank.gold.assisting import SIGN_IN, Place
+from apibank.gold.comments import resolve_comment
 from apibank.gold.turns import call_at, executes, index_of, why_not_executed, written_text
 from apibank.records import GOLD_STATUSES, SEARCHER, Dialogue, Finding, Status
-from apibank.sandbox import Api
+from apibank.sandbox.declaring import Api
 from apibank.ui.gold.arguments import ArgumentForm
 from apibank.ui.gold.desk import Desk
 
@@ -26,7 +28,7 @@ class Editor(Desk):
 
     def __init__(self, db: Database, stored: StoredDialogue, user: str) -> None:
         super().__init__(db, stored, user)
-        self.world = datasets.dataset_world(db, stored.dataset)
+        self.world = dataset_world(db, stored.dataset)
         self._failed: tuple[Call, str] | None = None
         self._places: dict[tuple[int, int], Place] = {}
         self.focus(TEXT)
@@ -145,10 +147,10 @@ class Editor(Desk):
         self.focus(f"turn.{self.dialogue.turns[at].id}" if at < len(self.dialogue.turns) else TEXT)
 
     def on_undo(self) -> None:
-        self.stored = gold.undo(self.db, self.stored, user=self.user)
+        self.stored = saving.undo(self.db, self.stored, user=self.user)
 
     def on_redo(self) -> None:
-        self.stored = gold.redo(self.db, self.stored, user=self.user)
+        self.stored = saving.redo(self.db, self.stored, user=self.user)
 
     def on_level(self, level: int) -> None:
         self.stored = editing.set_level(self.db, self.stored, level, user=self.user)
@@ -172,33 +174,33 @@ class Editor(Desk):
         self.stored = editing.restore_revision(self.db, self.stored, number, user=self.user)
 
     def on_accept_change(self, turn_id: str) -> None:
-        gold.accept_change(self.db, self.stored, turn_id, user=self.user)
+        saving.accept_change(self.db, self.stored, turn_id, user=self.user)
 
     def on_resolve(self, comment: int) -> None:
-        gold.resolve_comment(self.db, self.stored.key, comment, user=self.user)
+        resolve_comment(self.db, self.stored.key, comment, user=self.user)
 
     def on_waive(self, name: str) -> None:
         for finding in self.checked.findings:
             if waiver_field(self.dialogue, finding) == name:
-                gold.waive(self.db, self.stored, finding, self.pad.get(name, ""), user=self.user)
+                findings.waive(self.db, self.stored, finding, self.pad.get(name, ""), user=self.user)
         self.on_hide(name, TEXT)
 
     def on_submit(self) -> None:
         edited = ((self.pad.get(f"edit.{turn.id}"), written_text(turn)) for turn in self.dialogue.turns)
         if self.pad.get(TEXT, "").strip() or any(text not in (None, old) for text, old in edited):
             raise InputError("Some text is typed but not yet in the dialogue. Add it or clear it, then submit.")
-        if self.is_fix and (self.stored.status in GOLD_STATUSES or not gold.trail_of(self.db, self.stored.key).undo):
+        if self.is_fix and (self.stored.status in GOLD_STATUSES or not saving.trail_of(self.db, self.stored.key).undo):
             self.outcome = "Nothing was changed."
             return
-        gold.submit(self.db, self.stored, user=self.user)
+        drafts.submit(self.db, self.stored, user=self.user)
         self.pad, self.outcome = {}, f"{self.dialogue.id} is submitted, and waits for a verifier."
 
     def on_discard(self) -> None:
-        gold.discard(self.db, self.stored, user=self.user)
+        drafts.discard(self.db, self.stored, user=self.user)
         self.outcome = f"{self.dialogue.id} is discarded. You can reopen it from your list."
 
     def on_withdraw(self) -> None:
-        gold.revert(self.db, self.stored, "Withdrawn.", user=self.user)
+        reviewing.revert(self.db, self.stored, "Withdrawn.", user=self.user)
         self.pad, self.outcome = {}, "The correction is withdrawn, and the earlier gold is back."
 
     def _place(self) -> Place:

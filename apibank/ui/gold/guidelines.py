@@ -6,9 +6,9 @@ from itertools import groupby
 import streamlit as st
 from markupsafe import Markup
 
-from apibank import gold
-from apibank.db import Database
-from apibank.formats.html import join, tag
+from apibank.db.database import Database
+from apibank.formats.html.elements import join, tag
+from apibank.gold.guidelines import current_guidelines, save_guidelines
 from apibank.ui.actions import action
 from apibank.ui.gold.history import when
 from apibank.ui.text import html, muted
@@ -18,11 +18,11 @@ _SEEN = "guidelines_seen"
 
 def guidelines_button(db: Database) -> None:
     with st.popover("Guidelines", icon=":material/menu_book:", type="tertiary"):
-        html(_as_html(gold.current_guidelines(db).text))
+        html(_as_html(current_guidelines(db).text))
 
 
 def guidelines_editor(db: Database, user: str) -> None:
-    current = gold.current_guidelines(db)
+    current = current_guidelines(db)
     if "guidelines_text" not in st.session_state:
         st.session_state.guidelines_text, st.session_state[_SEEN] = current.text, current.version
     editing, preview = st.columns(2, gap="large")
@@ -41,9 +41,9 @@ def guidelines_editor(db: Database, user: str) -> None:
 
 def _save(db: Database, user: str) -> None:
     try:
-        gold.save_guidelines(db, st.session_state[_SEEN], st.session_state.guidelines_text, user=user)
+        save_guidelines(db, st.session_state[_SEEN], st.session_state.guidelines_text, user=user)
     finally:  # After a conflict the other version is on show, so a second save is an informed one.
-        st.session_state[_SEEN] = gold.current_guidelines(db).version
+        st.session_state[_SEEN] = current_guidelines(db).version
 
 
 def _as_html(text: str) -> Markup:

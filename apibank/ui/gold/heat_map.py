@@ -5,9 +5,11 @@ from math import ceil, log1p
 import streamlit as st
 from markupsafe import Markup
 
-from apibank import datasets, gold
-from apibank.db import Database
-from apibank.formats.html import badge, tag
+from apibank.datasets.catalogue import dataset_world
+from apibank.db.database import Database
+from apibank.formats.html.elements import badge, tag
+from apibank.gold.batches import Batch, api_labels
+from apibank.gold.coverage import Coverage, Scope, coverage_of
 from apibank.records import GOLD_STATUSES, LEVEL_NAMES, Status
 from apibank.ui.gold.surface import element, row
 from apibank.ui.text import html, muted, notice
@@ -20,8 +22,8 @@ _COUNTED = {
 }
 
 
-def coverage_view(db: Database, scope: gold.Scope, batch: gold.Batch | None) -> None:
-    world = datasets.dataset_world(db, scope.dataset)
+def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
+    world = dataset_world(db, scope.dataset)
     if world is None:
         muted("This dataset has no world, so there is no fixed list of APIs for it to cover.")
         return
@@ -32,7 +34,7 @@ def coverage_view(db: Database, scope: gold.Scope, batch: gold.Batch | None) -> 
         counted = st.segmented_control(
             "Count", list(_COUNTED), default="Approved or imported", required=True, label_visibility="collapsed"
         )
-        coverage, apis = gold.coverage_of(db, scope, _COUNTED[counted]), gold.api_labels(world)
+        coverage, apis = coverage_of(db, scope, _COUNTED[counted]), api_labels(world)
         covered = sum(any(coverage.cells[api, level] for level in LEVEL_NAMES) for api in apis)
         levels = [
             _against(f"Level {level}: ", coverage.levels[level], batch.plan.levels.get(level, 0) if batch else 0)
@@ -51,7 +53,7 @@ def coverage_view(db: Database, scope: gold.Scope, batch: gold.Batch | None) -> 
     html(tag("div", *tables, css="gd-heat-maps"))
 
 
-def _table(toolkit: str, apis: list[str], coverage: gold.Coverage, quotas: dict[str, int], most: int) -> Markup:
+def _table(toolkit: str, apis: list[str], coverage: Coverage, quotas: dict[str, int], most: int) -> Markup:
     head = tag("tr", tag("th", toolkit), *(tag("th", f"Level {level}") for level in LEVEL_NAMES))
     rows = []
     for api in apis:

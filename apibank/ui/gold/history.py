@@ -6,10 +6,12 @@ from itertools import zip_longest
 
 from markupsafe import Markup
 
-from apibank import gold
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
-from apibank.formats.html import Note, badge, call_html, join, result_html, tag, turn_html
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
+from apibank.formats.html.dialogue import call_html, result_html, turn_html
+from apibank.formats.html.elements import Note, badge, join, tag
+from apibank.gold.entries import Comment, Review, entries_of
+from apibank.gold.revisions import Revision, TurnChange, as_of, revisions_of, setting_changes, turn_changes
 from apibank.records import Dialogue, RecordedCall, Turn
 from apibank.ui.gold.surface import button, element, row
 
@@ -19,13 +21,9 @@ _WORDS = re.compile(r"\w+|\W")
 
 def history_html(db: Database, stored: StoredDialogue, *, can_restore: bool = False) -> Markup:
     """Latest first. Each revision opens to its difference from the one before."""
-    revisions = gold.revisions_of(db, stored.key)
-    steps = [
-        (each.created_at, each.revision, 1, _review(each)) for each in gold.entries_of(db, stored.key, gold.Review)
-    ]
-    steps += [
-        (each.created_at, each.revision, 1, _comment(each)) for each in gold.entries_of(db, stored.key, gold.Comment)
-    ]
+    revisions = revisions_of(db, stored.key)
+    steps = [(each.created_at, each.revision, 1, _review(each)) for each in entries_of(db, stored.key, Review)]
+    steps += [(each.created_at, each.revision, 1, _comment(each)) for each in entries_of(db, stored.key, Comment)]
     for revision in {each.number: each for each in (revisions[0], *revisions[-_MAX_REVISIONS:])}.values():
         restore = can_restore and revision.number < stored.number
         steps.append((revision.created_at, revision.number, 0, _revision(db, stored.key, revision, restore)))
@@ -38,9 +36,9 @@ def history_html(db: Database, stored: StoredDialogue, *, can_restore: bool = Fa
 def diff_html(before: Dialogue, after: Dialogue) -> Markup:
     settings = [
         tag("div", f"{name.capitalize()}: ", tag("del", _setting(old)), " ", tag("ins", _setting(new)))
-        for name, (old, new) in gold.setting_changes(before, after).items()
+        for name, (old, new) in setting_changes(before, after).items()
     ]
-    turns = [_turn_change(change) for change in gold.turn_changes(before, after)]
+    turns = [_turn_change(change) for change in turn_changes(before, after)]
     return tag("div", *([*settings, *turns] or [tag("div", "No difference.", css="ab-muted")]), css="gd-stack gd-diff")
 
 
@@ -48,9 +46,9 @@ def when(moment: str) -> str:
     return f"{moment[:10]} {moment[11:16]} UTC"
 
 
-def _revision(db: Database, key: int, revision: gold.Revision, can_restore: bool) -> Markup:
-    after = gold.as_of(db, key, revision.number)
-    before = gold.as_of(db, key, revision.number - 1) if revision.number > 1 else after.replace(turns=())
+def _revision(db: Database, key: int, revision: Revision, can_restore: bool) -> Markup:
+    after = as_of(db, key, revision.number)
+    before = as_of(db, key, revision.number - 1) if revision.number > 1 else after.replace(turns=())
     summary = tag(
         "summary",
         tag("b", f"Revision {revision.number}"),
@@ -62,7 +60,7 @@ def _revision(db: Database, key: int, revision: gold.Revision, can_restore: bool
     return element("details", summary, diff_html(before, after), restore, data_key=revision.number)
 
 
-def _review(review: gold.Review) -> Markup:
+def _review(review: Review) -> Markup:
     marks = [badge("own work", "warning") if review.own else "", badge("void") if review.voided_in else ""]
     said = ". ".join(filter(None, (review.reason, review.note)))
     return tag(
@@ -70,7 +68,7 @@ def _review(review: gold.Review) -> Markup:
     )
 
 
-def _comment(comment: gold.Comment) -> Markup:
+def _comment(comment: Comment) -> Markup:
     resolved = badge(f"closed by {comment.resolved_by}") if comment.resolved_by else ""
     label = tag("b", "Flag" if comment.flag else "Comment")
     return tag("div", label, " ", comment.text, " ", resolved, _by(comment.person, comment.created_at))
@@ -84,7 +82,7 @@ def _setting(value: object) -> str:
     return (", ".join(value) if isinstance(value, tuple) else str(value or "")) or "none"
 
 
-def _turn_change(change: gold.TurnChange) -> Markup:
+def _turn_change(change: TurnChange) -> Markup:
     heading = tag("div", badge(f"Turn {change.index + 1} {change.kind}", "bad" if change.kind == "deleted" else "info"))
     if change.kind == "edited" and change.before and change.after:
         return tag("div", heading, _edit(change.before, change.after), css="ab-body")

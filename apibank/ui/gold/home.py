@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from apibank import gold
-from apibank.db import Database
-from apibank.formats.html import badge, tag
+from apibank.db.database import Database
+from apibank.formats.html.elements import badge, tag
+from apibank.gold.batches import list_batches
+from apibank.gold.drafts import counts_written_by
+from apibank.gold.queue import corrections_waiting, queue_size
 from apibank.phrases import plural
 from apibank.records import Status
 from apibank.ui.gold.progress import batch_meter
@@ -15,10 +17,8 @@ _BATCHES_SHOWN = 2
 
 
 def home_card(db: Database, user: str) -> None:
-    own, queue = gold.counts_written_by(db, user), gold.queue_size(db, user)
-    batches = sorted(
-        (each for each in gold.list_batches(db) if not each.closed), key=lambda each: not each.is_open_to(user)
-    )
+    own, queue = counts_written_by(db, user), queue_size(db, user)
+    batches = sorted((each for each in list_batches(db) if not each.closed), key=lambda each: not each.is_open_to(user))
     if any(own.values()):
         html(tag("div", "Your dialogues", css="ab-muted"), _tally(own))
     elif not batches:
@@ -27,7 +27,7 @@ def home_card(db: Database, user: str) -> None:
         counts = batch.scope.counts(db)
         rest = f"{counts[Status.CHANGES_REQUESTED]:,} returned, {counts[Status.SUBMITTED]:,} waiting."
         html(tag("b", batch.name, css="ab-text"), batch_meter(db, batch, counts), tag("div", rest, css="ab-muted"))
-    if corrections := gold.corrections_waiting(db):
+    if corrections := corrections_waiting(db):
         muted(f"Out of scoring until a correction is verified: {plural(corrections, 'dialogue')}.")
     to_do = own[Status.CHANGES_REQUESTED] + own[Status.DRAFT]
     writing = f"Write: {to_do:,} to finish" if to_do else "Write a dialogue"

@@ -5,10 +5,15 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from apibank import gold
-from apibank.calls import is_well_formed
+from apibank.calls.call import is_well_formed
 from apibank.errors import ConflictError
-from apibank.formats.html import Note, Tone, badge, changes_html, tag, turn_html
+from apibank.formats.html.dialogue import changes_html, turn_html
+from apibank.formats.html.elements import Note, Tone, badge, tag
+from apibank.gold import batches
+from apibank.gold.comments import open_comments
+from apibank.gold.entries import Action, Comment, Waiver
+from apibank.gold.findings import waivers_of
+from apibank.gold.standing import last_review
 from apibank.phrases import plural
 from apibank.records import Finding, Severity, Status, Turn
 from apibank.ui.findings import STATUS_TONES, finding_note, trace_html
@@ -44,7 +49,7 @@ def turn_with_tools(turn: Turn, index: int, below: list[Markup], tools: list[Mar
 
 
 def turn_notes(
-    desk: Desk, finding_html: Callable[[Finding], Markup], comment_controls: Callable[[gold.Comment], Markup]
+    desk: Desk, finding_html: Callable[[Finding], Markup], comment_controls: Callable[[Comment], Markup]
 ) -> TurnNotes:
     """By turn index. Under None is what concerns the whole dialogue, or a turn that has been deleted."""
     checked, notes = desk.checked, TurnNotes(list)
@@ -55,25 +60,25 @@ def turn_notes(
             tables = ", ".join(dict.fromkeys(change.table for change in changes))
             summary = tag("summary", f"Changed {plural(len(changes), 'row')} in {tables}")
             notes[call.turn].append(tag("details", summary, changes_html(changes), css="gd-changes"))
-    waivers = gold.waivers(desk.db, desk.stored, checked.findings)
+    waivers = waivers_of(desk.db, desk.stored, checked.findings)
     for finding in checked.findings:
         notes[finding.turn].append(_waived(finding, waivers[finding]) if finding in waivers else finding_html(finding))
     indexes = {turn.id: index for index, turn in enumerate(desk.dialogue.turns)}
-    for comment in gold.open_comments(desk.db, desk.stored.key):
+    for comment in open_comments(desk.db, desk.stored.key):
         label = f"Flagged by {comment.person}:" if comment.flag else f"{comment.person}:"
         note = with_controls(Note(comment.text, "bad" if comment.flag else "info", label), comment_controls(comment))
         notes[indexes.get(comment.turn or "")].append(note)
     return notes
 
 
-def _waived(finding: Finding, waiver: gold.Waiver) -> Markup:
+def _waived(finding: Finding, waiver: Waiver) -> Markup:
     reason = tag("div", tag("b", f"Waived by {waiver.person}:"), " ", waiver.reason)
     return tag("div", finding_note(finding).text, reason, css="ab-note ab-neutral")
 
 
 def findings_badges(desk: Desk, findings: list[Finding]) -> list[Markup]:
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
-    waived = len(gold.waivers(desk.db, desk.stored, findings))
+    waived = len(waivers_of(desk.db, desk.stored, findings))
     counts: dict[Tone, tuple[int, str]] = {
         "bad": (errors, "error"),
         "warning": (len(findings) - errors - waived, "warning"),
@@ -94,13 +99,13 @@ def alerts(desk: Desk, *, with_problem: bool = True) -> Markup:
 
 
 def brief_note(desk: Desk) -> Markup:
-    brief = gold.brief_of(desk.db, desk.stored.key)
+    brief = batches.brief_of(desk.db, desk.stored.key)
     if brief is None:
         return Markup()
     world = desk.checked.subject.world
     api = world.toolkit(brief.toolkit).apis.get(brief.api) if world and brief.toolkit in world.toolkits else None
-    batch = next((each for each in gold.list_batches(desk.db) if each.name == brief.batch), None)
-    gaps = gold.unmet(brief, desk.dialogue)
+    batch = next((each for each in batches.list_batches(desk.db) if each.name == brief.batch), None)
+    gaps = batches.unmet(brief, desk.dialogue)
     words = [
         f"Level {brief.level}, calling {brief.api}.",
         api.description if api else "",
@@ -114,10 +119,10 @@ def brief_note(desk: Desk) -> Markup:
 
 def last_step_note(desk: Desk) -> Markup:
     """The latest decision, where the person at the desk has to act on it."""
-    review = gold.last_review(desk.db, desk.stored.key)
-    if review is None or review.action not in (gold.Action.CHANGES_REQUESTED, gold.Action.REJECTED):
+    review = last_review(desk.db, desk.stored.key)
+    if review is None or review.action not in (Action.CHANGES_REQUESTED, Action.REJECTED):
         return Markup()
-    commented = {comment.turn for comment in gold.open_comments(desk.db, desk.stored.key)}
+    commented = {comment.turn for comment in open_comments(desk.db, desk.stored.key)}
     turns = [f"turn {number}" for number, turn in enumerate(desk.dialogue.turns, 1) if turn.id in commented]
     said = ". ".join(filter(None, (review.reason, review.note)))
     words = f"{said}\nSee the comments on {', '.join(turns)}.".lstrip() if turns else said

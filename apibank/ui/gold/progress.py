@@ -6,9 +6,12 @@ from datetime import date
 import streamlit as st
 from markupsafe import Markup
 
-from apibank import gold
-from apibank.db import Database
-from apibank.formats.html import table_html, tag
+from apibank.db.database import Database
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import table_html
+from apibank.gold import reporting
+from apibank.gold.batches import Batch
+from apibank.gold.coverage import Scope
 from apibank.gold.reporting import PAPER_COST, PAPER_DISCARDED, PAPER_HOURLY_RATE
 from apibank.phrases import plural
 from apibank.records import Status
@@ -19,9 +22,9 @@ from apibank.ui.gold.throughput import throughput_chart
 from apibank.ui.text import html, muted
 
 
-def batch_meter(db: Database, batch: gold.Batch, counts: Counter[Status]) -> Markup:
+def batch_meter(db: Database, batch: Batch, counts: Counter[Status]) -> Markup:
     approved, target = counts[Status.APPROVED], batch.plan.target
-    finish = gold.projected_finish(db, batch)
+    finish = reporting.projected_finish(db, batch)
     if approved >= target or batch.closed:
         outlook = "Target reached." if approved >= target else "Closed."
     else:
@@ -30,8 +33,8 @@ def batch_meter(db: Database, batch: gold.Batch, counts: Counter[Status]) -> Mar
     return meter + tag("div", f"{approved:,} of {target:,} approved. {outlook}", css="ab-muted")
 
 
-def progress_view(db: Database, scope: gold.Scope, batch: gold.Batch | None, user: str) -> None:
-    report = gold.report(db, scope)
+def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) -> None:
+    report = reporting.report(db, scope)
     counts = report.counts
     if batch:
         html(batch_meter(db, batch, counts))
@@ -62,8 +65,8 @@ def progress_view(db: Database, scope: gold.Scope, batch: gold.Batch | None, use
         _rejections(report)
 
 
-def _cost(db: Database, report: gold.Report, user: str) -> None:
-    rate, approved = gold.hourly_rate(db, user), report.counts[Status.APPROVED]
+def _cost(db: Database, report: reporting.Report, user: str) -> None:
+    rate, approved = reporting.hourly_rate(db, user), report.counts[Status.APPROVED]
     cost = report.cost_per_dialogue(rate)
     total, each, money, setting = st.columns(4, vertical_alignment="center")
     breaks = "The time between a person's actions on a dialogue. A gap of over 5 minutes is a break."
@@ -71,11 +74,11 @@ def _cost(db: Database, report: gold.Report, user: str) -> None:
     each.metric("Time per approved dialogue", _duration(report.active_seconds / approved) if approved else "–")
     paper = f"Rejected work is included. The paper paid {PAPER_COST:g} dollars at {PAPER_HOURLY_RATE:g} an hour."
     money.metric("Cost per approved dialogue", "–" if cost is None else f"{cost:,.2f}", help=paper)
-    save = action(lambda: gold.set_hourly_rate(db, st.session_state.hourly_rate, user=user))
+    save = action(lambda: reporting.set_hourly_rate(db, st.session_state.hourly_rate, user=user))
     setting.number_input("Your hourly rate", 0.0, value=rate, step=1.0, key="hourly_rate", on_change=save)
 
 
-def _rejections(report: gold.Report) -> None:
+def _rejections(report: reporting.Report) -> None:
     st.subheader("Rejections", anchor=False)
     rejected, decided = report.rejections.total(), report.rejections.total() + report.counts[Status.APPROVED]
     if not rejected:
@@ -94,8 +97,8 @@ def _rejections(report: gold.Report) -> None:
     html(table_html(("Reason", "", "Dialogues"), rows))
 
 
-def people_view(db: Database, scope: gold.Scope) -> None:
-    people = gold.contributions(db, scope)
+def people_view(db: Database, scope: Scope) -> None:
+    people = reporting.contributions(db, scope)
     if not people:
         muted("Nobody has worked here yet. Each person's work appears as they write and verify.")
         return

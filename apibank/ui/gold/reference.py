@@ -3,7 +3,9 @@
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.formats.html import changes_html, tag, value_html
+from apibank.formats.html.dialogue import changes_html
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import value_html
 from apibank.gold.assisting import Place, accounts, records_of
 from apibank.phrases import plural
 from apibank.records import SEARCHER

@@ -4,9 +4,11 @@ from functools import partial
 
 from markupsafe import Markup
 
-from apibank import gold
 from apibank.errors import InputError
-from apibank.formats.html import Note, badge, preface_html, result_html, tag
+from apibank.formats.html.dialogue import preface_html, result_html
+from apibank.formats.html.elements import Note, badge, tag
+from apibank.gold import guessing
+from apibank.gold.entries import Comment, Guess
 from apibank.gold.turns import index_of
 from apibank.records import Turn
 from apibank.ui.findings import finding_note
@@ -28,7 +30,7 @@ def replayed_dialogue(desk: Verifier) -> None:
             by_turn[call.turn].append(
                 Note("Check that it is meant, and that the reply says so.", "info", "An error is the gold here.").html()
             )
-    for guess in gold.guesses(desk.db, desk.stored):
+    for guess in guessing.guesses(desk.db, desk.stored):
         by_turn[index_of(dialogue, guess.turn)].append(_guess_note(desk, guess))
     turns = [_turn(desk, turn, index, by_turn[index]) for index, turn in enumerate(dialogue.turns[:hidden])]
     last = by_turn[None] if hidden is None else [_prediction(desk, hidden)]
@@ -47,11 +49,11 @@ def _turn(desk: Verifier, turn: Turn, index: int, below: list[Markup]) -> Markup
     return notes.turn_with_tools(turn, index, below, [comment], css="gd-commentable")
 
 
-def _comment_controls(desk: Verifier, comment: gold.Comment) -> Markup:
+def _comment_controls(desk: Verifier, comment: Comment) -> Markup:
     return button("Withdraw", "resolve", comment.key) if comment.person == desk.user and not comment.flag else Markup()
 
 
-def _guess_note(desk: Verifier, guess: gold.Guess) -> Markup:
+def _guess_note(desk: Verifier, guess: Guess) -> Markup:
     who = "You" if guess.person == desk.user else guess.person
     if guess.matched:
         return Note("", "good", f"{who} predicted this call.").html()

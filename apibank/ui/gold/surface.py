@@ -12,7 +12,7 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup, escape
 
-from apibank.formats.html import join, tag
+from apibank.formats.html.elements import join, tag
 from apibank.ui.gold.inbox import Inbox
 
 _COMPONENT = st.components.v2.component(

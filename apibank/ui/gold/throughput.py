@@ -7,8 +7,8 @@ from math import ceil
 
 from markupsafe import Markup
 
-from apibank.formats.html import tag
-from apibank.gold import Action
+from apibank.formats.html.elements import tag
+from apibank.gold.entries import Action
 from apibank.ui.gold.surface import element
 
 _FEWEST_DAYS, _MOST_DAYS = 7, 28

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 
-from apibank import datasets, gold
-from apibank.calls import Call, format_call
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.calls.call import Call, format_call
+from apibank.datasets.catalogue import dataset_world, get_dataset
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.evaluation.cases import Case, cases_of
 from apibank.evaluation.judge import judge
 from apibank.evaluation.verdict import Verdict
+from apibank.gold import drafts, reviewing, standing
+from apibank.gold.alternatives import add_alternative
 from apibank.gold.assisting import Place
+from apibank.gold.comments import add_comment, resolve_comment
+from apibank.gold.guessing import next_hidden, record_guess
 from apibank.gold.turns import executes, index_of
 from apibank.phrases import plural
 from apibank.records import Status
@@ -27,7 +31,7 @@ class Verifier(Desk):
 
     def __init__(self, db: Database, stored: StoredDialogue, user: str) -> None:
         super().__init__(db, stored, user)
-        self.world = datasets.dataset_world(db, stored.dataset)
+        self.world = dataset_world(db, stored.dataset)
         self.predicting = False
         self.skipped = False
         self.wants_to_fix = False
@@ -37,7 +41,7 @@ class Verifier(Desk):
     @property
     def hidden_from(self) -> int | None:
         """The index of the call to predict. It, and all after it, are hidden."""
-        return gold.next_hidden(self.db, self.stored, self.user) if self.predicting else None
+        return next_hidden(self.db, self.stored, self.user) if self.predicting else None
 
     def place(self, index: int) -> Place | None:
         return Place(self.world, self.dialogue, index) if self.world and executes(self.world, self.dialogue) else None
@@ -76,39 +80,39 @@ class Verifier(Desk):
     def on_also_right(self, turn_id: str, text: str) -> None:
         call: Call | None = self.verdict(turn_id, text).call
         if call:
-            self.stored = gold.add_alternative(self.db, self.stored, turn_id, 0, call, user=self.user)
+            self.stored = add_alternative(self.db, self.stored, turn_id, 0, call, user=self.user)
 
     def on_comment(self, turn_id: str) -> None:
-        gold.add_comment(self.db, self.stored, turn_id, self.pad.get(COMMENT + turn_id, ""), user=self.user)
+        add_comment(self.db, self.stored, turn_id, self.pad.get(COMMENT + turn_id, ""), user=self.user)
         self.on_hide(COMMENT + turn_id, f"turn.{turn_id}")
 
     def on_resolve(self, comment: int) -> None:
-        gold.resolve_comment(self.db, self.stored.key, comment, user=self.user)
+        resolve_comment(self.db, self.stored.key, comment, user=self.user)
 
     def on_approve(self) -> None:
-        self._decide(gold.approve, "is approved")
+        self._decide(reviewing.approve, "is approved")
         if self.stored.status is not Status.APPROVED:
-            needed = datasets.get_dataset(self.db, self.stored.dataset).approvals_needed
-            given = len(gold.approvals(self.db, self.stored.key))
+            needed = get_dataset(self.db, self.stored.dataset).approvals_needed
+            given = len(standing.approvals(self.db, self.stored.key))
             self.outcome = f"Your approval is recorded. {self.dialogue.id} needs {plural(needed - given, 'other')}."
 
     def on_request_changes(self) -> None:
         self.focus(NOTE)
-        self._decide(gold.request_changes, "went back to its writer")
+        self._decide(reviewing.request_changes, "went back to its writer")
 
     def on_reject(self) -> None:
         reason = self.pad.get(REASON, "")
         self.focus(NOTE if reason else REASON)
-        self._decide(lambda db, seen, note, user: gold.reject(db, seen, reason, note, user=user), "is rejected")
+        self._decide(lambda db, seen, note, user: reviewing.reject(db, seen, reason, note, user=user), "is rejected")
 
     def on_keep(self) -> None:
-        self._decide(gold.keep, "stays as it is")
+        self._decide(reviewing.keep, "stays as it is")
 
     def on_revert(self) -> None:
-        self._decide(gold.revert, "is back as it was before the correction")
+        self._decide(reviewing.revert, "is back as it was before the correction")
 
     def on_reopen(self) -> None:
-        self.stored = gold.reopen(self.db, self.stored, user=self.user)
+        self.stored = drafts.reopen(self.db, self.stored, user=self.user)
 
     def on_fix(self) -> None:
         self.wants_to_fix, self.outcome = True, ""
@@ -117,7 +121,7 @@ class Verifier(Desk):
         self.skipped, self.outcome = True, ""
 
     def _reveal(self, turn_id: str, text: str, matched: bool) -> None:
-        gold.record_guess(self.db, self.stored, turn_id, text, matched=matched, user=self.user)
+        record_guess(self.db, self.stored, turn_id, text, matched=matched, user=self.user)
         self.forget(GUESS)
         self.focus(GUESSED_TEXT)
 
@@ -126,7 +130,7 @@ class Verifier(Desk):
         with self.db.write():
             for turn in self.dialogue.turns:
                 if text := self.pad.get(COMMENT + turn.id, "").strip():
-                    gold.add_comment(self.db, self.stored, turn.id, text, user=self.user)
+                    add_comment(self.db, self.stored, turn.id, text, user=self.user)
             self.stored = decision(self.db, self.stored, self.pad.get(NOTE, ""), user=self.user)
         self.forget(NOTE, REASON, COMMENT, GUESS)
         self.outcome = f"{self.dialogue.id} {done}."

@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import datasets, gold
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.catalogue import list_datasets
+from apibank.datasets.dialogues import StoredDialogue
+from apibank.db.database import Database
 from apibank.errors import InputError
+from apibank.gold.queue import QueueSize, claim_next, next_own, queue_size
 from apibank.phrases import plural
 from apibank.ui.actions import flash
 from apibank.ui.gold.desk import linked_dialogue
@@ -39,7 +40,7 @@ def resume() -> Verifier | None:
 
 def queue_bar(db: Database, user: str) -> tuple[str | None, bool]:
     """The dataset whose queue is chosen, if any, and whether calls are hidden."""
-    names = [_EVERYTHING, *(each.name for each in datasets.list_datasets(db))]
+    names = [_EVERYTHING, *(each.name for each in list_datasets(db))]
     with st.container(horizontal=True, vertical_alignment="center", key="desk_heading"):
         # Kept through a visit to the editor, which is where a verifier fixes things.
         chosen = st.selectbox(
@@ -53,13 +54,13 @@ def queue_bar(db: Database, user: str) -> tuple[str | None, bool]:
             on_change=_drop_link,
         )
         dataset = None if chosen == _EVERYTHING else chosen
-        muted(waiting_words(gold.queue_size(db, user, dataset)))
+        muted(waiting_words(queue_size(db, user, dataset)))
         predicting = st.toggle("Predict the calls", key="predict", bind="query-params", persist_state="session")
         guidelines_button(db)
     return dataset, predicting
 
 
-def waiting_words(size: gold.QueueSize) -> str:
+def waiting_words(size: QueueSize) -> str:
     counts = {"flagged": size.flagged, "submitted": size.submitted, "imported": size.imported, "of your own": size.own}
     words = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
     return f"Waiting: {words}" if words else "Nothing is waiting"
@@ -92,11 +93,11 @@ def way_back() -> None:
 
 
 def empty_queue(db: Database, user: str, dataset: str | None) -> None:
-    size = gold.queue_size(db, user, dataset)
+    size = queue_size(db, user, dataset)
     if size.flagged + size.submitted + size.imported:
         notice("What is left you have skipped, or another verifier has open.")
         st.button("Look again", type="primary", on_click=_skipped().clear)
-    elif gold.next_own(db, user, dataset):
+    elif next_own(db, user, dataset):
         notice(f"{plural(size.own, 'dialogue')} of your own can be verified by you, and will be recorded as such.")
         st.button("Verify my own work", type="primary", on_click=_start_on_own)
     elif size.own:
@@ -116,10 +117,10 @@ def _next_in_queue(db: Database, user: str, dataset: str | None) -> StoredDialog
         if total > 1:
             bar.progress(done / total, f"Checking {total:,} dialogues, so that those with findings come first")
 
-    stored = gold.claim_next(db, user, dataset, skipped=_skipped(), progress=progress)
+    stored = claim_next(db, user, dataset, skipped=_skipped(), progress=progress)
     bar.empty()
     if stored is None and st.session_state.get(_OWN):
-        return gold.next_own(db, user, dataset, skipped=_skipped())
+        return next_own(db, user, dataset, skipped=_skipped())
     return stored
 
 

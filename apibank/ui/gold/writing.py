@@ -5,11 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import datasets, gold
-from apibank.datasets import StoredDialogue
-from apibank.db import Database
+from apibank.datasets.dialogues import StoredDialogue, load_dialogue
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.formats.html import table_html, tag
+from apibank.formats.html.elements import tag
+from apibank.formats.html.values import table_html
+from apibank.gold import destinations, drafts
+from apibank.gold.batches import briefs_left, claim_brief, list_batches
+from apibank.gold.saving import why_not_editable
 from apibank.phrases import plural
 from apibank.records import LEVEL_NAMES, Level, Status
 from apibank.ui.actions import action, flash
@@ -53,11 +56,11 @@ def current_editor(db: Database, user: str) -> Editor | None:
     try:
         if source := linked_dialogue(db, "copy"):
             del st.query_params["copy"]  # Or a reload would make another.
-            _show(gold.copy_dialogue(db, source, user=user))
+            _show(drafts.copy_dialogue(db, source, user=user))
         stored = linked_dialogue(db, "dialogue")
         if editor and stored and editor.stored.key == stored.key:
             return editor
-        if stored and (reason := gold.why_not_editable(db, stored, user)):
+        if stored and (reason := why_not_editable(db, stored, user)):
             raise InputError(reason)
     except InputError as error:
         notice(str(error), "warning")
@@ -87,12 +90,12 @@ def editor_heading(editor: Editor) -> None:
 
 
 def ways_to_start(db: Database, user: str) -> None:
-    batches = [(batch, gold.briefs_left(db, batch)) for batch in gold.list_batches(db) if batch.is_open_to(user)]
+    batches = [(batch, briefs_left(db, batch)) for batch in list_batches(db) if batch.is_open_to(user)]
     offered = [(batch, left) for batch, left in batches if left]
     for place, (batch, left) in enumerate(offered):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             html(tag("b", batch.name), tag("div", f"{plural(left, 'brief')} left, for {batch.dataset}", css="ab-muted"))
-            claim = _opens(partial(gold.claim_brief, db, batch.name, user=user))
+            claim = _opens(partial(claim_brief, db, batch.name, user=user))
             keys = None if place else "Alt+B"
             st.button("Claim a brief", key=f"claim {batch.name}", type="primary", shortcut=keys, on_click=claim)
     with st.container(border=True):
@@ -102,7 +105,7 @@ def ways_to_start(db: Database, user: str) -> None:
 
 
 def own_dialogues(db: Database, user: str) -> None:
-    counts = gold.counts_written_by(db, user)
+    counts = drafts.counts_written_by(db, user)
     totals = {name: sum(counts[status] for status in statuses) for name, statuses in _LISTS.items()}
     if not any(totals.values()):
         muted("Your dialogues will be listed here. Everything is saved as you type.")
@@ -115,15 +118,13 @@ def own_dialogues(db: Database, user: str) -> None:
         format_func=lambda name: f"{name} {totals[name]}",
     )
     page = st.pagination(-(-totals[shown] // _PAGE), key=f"page {shown}") if totals[shown] > _PAGE else 1
-    listed = gold.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
+    listed = drafts.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
     if not listed:
         muted("Nothing here. Start a new dialogue.")
     for each in listed:
         with _listed(each):
             if each.status in _LISTS["To do"]:
-                st.button(
-                    "Continue", key=f"open {each.key}", on_click=_opens(partial(datasets.load_dialogue, db, each.key))
-                )
+                st.button("Continue", key=f"open {each.key}", on_click=_opens(partial(load_dialogue, db, each.key)))
                 continue
             st.page_link("pages/verify.py", label="View", query_params={"dialogue": str(each.key)})
             if each.status != Status.APPROVED:
@@ -132,13 +133,15 @@ def own_dialogues(db: Database, user: str) -> None:
 
 
 def _new_dialogue(db: Database, user: str, is_main: bool) -> None:
-    places = gold.destinations_for(db, user)
+    places = destinations.destinations_for(db, user)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         place = st.selectbox("Dataset", places, format_func=str)
         level = st.selectbox(
             "Level", _LEVELS, format_func=lambda level: f"{level} {LEVEL_NAMES[level]}", key="new_level", width=150
         )
-    start = _opens(lambda: gold.start_dialogue(db, gold.prepare(db, place, user=user), level=level, user=user))
+    start = _opens(
+        lambda: drafts.start_dialogue(db, destinations.prepare(db, place, user=user), level=level, user=user)
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "New dialogue",
@@ -154,7 +157,7 @@ def _copy(db: Database, user: str) -> None:
     words = st.text_input(
         "Or start from a copy", placeholder="An id, or words of its request", type="search", live=True
     )
-    found: Sequence[gold.Listed] = gold.find_to_copy(db, words) if words.strip() else ()
+    found: Sequence[drafts.Listed] = drafts.find_to_copy(db, words) if words.strip() else ()
     if words.strip() and not found:
         muted("No dialogue has those words in its id or its first request.")
     for each in found:
@@ -162,7 +165,7 @@ def _copy(db: Database, user: str) -> None:
             st.button("Copy", key=f"copy {each.key}", on_click=partial(st.query_params.update, copy=str(each.key)))
 
 
-def _listed(each: gold.Listed) -> st.delta_generator.DeltaGenerator:
+def _listed(each: drafts.Listed) -> st.delta_generator.DeltaGenerator:
     line = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     facts = f" {each.id} · level {each.level} · {plural(each.calls, 'call')}"
     with line:
@@ -175,8 +178,8 @@ def _listed(each: gold.Listed) -> st.delta_generator.DeltaGenerator:
 
 
 def _take_back(db: Database, key: int, user: str) -> StoredDialogue:
-    stored = datasets.load_dialogue(db, key)
-    return gold.reopen(db, stored, user=user) if stored.status is Status.REJECTED else stored
+    stored = load_dialogue(db, key)
+    return drafts.reopen(db, stored, user=user) if stored.status is Status.REJECTED else stored
 
 
 def _opens(get: Callable[[], StoredDialogue]) -> Callable[[], None]:

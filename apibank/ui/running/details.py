@@ -4,13 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.db import Database
-from apibank.evaluation import running
+from apibank.db.database import Database
+from apibank.evaluation.running.accounts import account_of, outputs_jsonl, score_of
+from apibank.evaluation.running.agent import judge_agent, played_dialogue
 from apibank.evaluation.running.remaining import answers_left, first_request
+from apibank.evaluation.running.runner import delete_run, first_prompt
+from apibank.evaluation.running.settings import RunSettings, settings_of
 from apibank.evaluation.runs import Run
 from apibank.evaluation.score_text import denominator_lines, rate_text
 from apibank.evaluation.scoring import Score
-from apibank.formats.html import tag
+from apibank.formats.html.elements import tag
 from apibank.formats.html.values import fields_html
 from apibank.phrases import plural
 from apibank.records import level_name
@@ -23,7 +26,7 @@ from apibank.ui.text import html, literal, muted, notice, transcript
 
 
 def show_run(db: Database, run: Run, user: str) -> None:
-    settings = running.settings_of(run)
+    settings = settings_of(run)
     _heading(db, run, settings, user)
     job_status(db, job_name(run))
     if settings and not is_running(db, job_name(run)):
@@ -45,29 +48,29 @@ def show_run(db: Database, run: Run, user: str) -> None:
             _prompt(db, run, settings)
 
 
-def _heading(db: Database, run: Run, settings: running.RunSettings | None, user: str) -> None:
+def _heading(db: Database, run: Run, settings: RunSettings | None, user: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(run.name), anchor=False)
         if not (settings and settings.agent):
             query = {"dataset": run.dataset, "run": run.name}
             st.page_link("pages/failures.py", label="See its failures", icon=":material/compare:", query_params=query)
-        outputs = partial(running.outputs_jsonl, db, run)
+        outputs = partial(outputs_jsonl, db, run)
         st.download_button("Outputs", outputs, f"{run.name}.jsonl", icon=":material/download:", on_click="ignore")
         with st.popover("Delete", disabled=is_running(db, job_name(run)), key=f"delete {run.key}"):
             muted("Its answers, and the causes tagged on them, go too. This cannot be undone.")
-            delete = action(partial(running.delete_run, db, run, user=user), f"Deleted {run.name}.")
+            delete = action(partial(delete_run, db, run, user=user), f"Deleted {run.name}.")
             st.button("Delete the run", type="primary", on_click=delete)
 
 
-def _summary(db: Database, run: Run, settings: running.RunSettings | None) -> None:
-    account = running.account_of(db, run)
+def _summary(db: Database, run: Run, settings: RunSettings | None) -> None:
+    account = account_of(db, run)
     result, how = st.columns([1.25, 1], gap="large")
     with result:
         if is_running(db, job_name(run)):
             muted("The score appears when the run ends or is stopped.")
         elif account.answers:
             with judging() as progress:
-                score = running.score_of(db, run, progress=progress)
+                score = score_of(db, run, progress=progress)
             html(fields_html(_rates(score, agent=bool(settings and settings.agent))))
             counted = denominator_lines(score)
             if details := [tag("div", line, css="ab-text") for line in counted[1:]]:
@@ -100,8 +103,8 @@ def _rates(score: Score, *, agent: bool) -> dict[str, str]:
     return rates
 
 
-def _tasks(db: Database, run: Run, settings: running.RunSettings) -> None:
-    verdicts = running.judge_agent(db, run, settings)[1]
+def _tasks(db: Database, run: Run, settings: RunSettings) -> None:
+    verdicts = judge_agent(db, run, settings)[1]
     if not verdicts:
         muted("No task has been played to its end yet.")
         return
@@ -116,16 +119,16 @@ def _tasks(db: Database, run: Run, settings: running.RunSettings) -> None:
         verdict.reason, "good" if verdict.correct else "bad", f"{verdict.error.label}." if verdict.error else "Done."
     )
     with st.spinner("Replaying"):
-        played = running.played_dialogue(db, run, *task)
+        played = played_dialogue(db, run, *task)
     if played:
         transcript(played)
 
 
-def _prompt(db: Database, run: Run, settings: running.RunSettings) -> None:
+def _prompt(db: Database, run: Run, settings: RunSettings) -> None:
     if (request := first_request(db, run, settings)) is None:
         muted("The dataset no longer has a case for this run.")
         return
-    prompt = running.first_prompt(db, run, settings, request)
+    prompt = first_prompt(db, run, settings, request)
     muted("What the model is sent for the first case.")
     rows = [(message["role"].capitalize(), message["content"]) for message in prompt.messages]
     if prompt.tools:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from apibank.db import Database
-from apibank.evaluation import running
+from apibank.db.database import Database
+from apibank.evaluation.running.accounts import answer_counts
 from apibank.evaluation.runs import Run
 from apibank.ui.background import job_status
 from apibank.ui.running.server import is_running
@@ -16,7 +16,7 @@ _ROWS_IN_VIEW = 6
 
 def choose_run(db: Database, runs: Sequence[Run]) -> Run:
     """Lists the runs, and returns the one that is selected."""
-    answers, keys = running.answer_counts(db), [run.key for run in runs]
+    answers, keys = answer_counts(db), [run.key for run in runs]
     wanted = st.session_state.get(SHOWN)
     selection = st.dataframe(
         [_row(db, run, answers.get(run.key, 0)) for run in runs],

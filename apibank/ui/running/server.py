@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from apibank import llm
-from apibank.db import Database
-from apibank.jobs import find_job
+from apibank.db.database import Database
+from apibank.jobs.background import find_job
+from apibank.llm.endpoint import Pace
 from apibank.ui.actions import action
 from apibank.ui.text import muted
 
@@ -22,15 +22,15 @@ def endpoint_fields(base_url: str, model: str) -> tuple[str, str, str]:
 
 
 def concurrency_field(key: str | None = None) -> int:
-    return st.number_input("Requests at a time", 1, 256, llm.Pace().concurrency, key=key)
+    return st.number_input("Requests at a time", 1, 256, Pace().concurrency, key=key)
 
 
-def resume_form(name: str, what: str, base_url: str, resume: Callable[[str, llm.Pace], object]) -> None:
+def resume_form(name: str, what: str, base_url: str, resume: Callable[[str, Pace], object]) -> None:
     """`resume` is given the key and the pace."""
     key, concurrency = f"{name} key", f"{name} concurrency"
 
     def submit() -> None:
-        resume(st.session_state[key], llm.Pace(concurrency=st.session_state[concurrency]))
+        resume(st.session_state[key], Pace(concurrency=st.session_state[concurrency]))
 
     with st.form(f"resume {name}", clear_on_submit=True):
         muted(f"{what} Resuming asks {base_url} for the rest.")

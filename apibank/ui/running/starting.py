@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from apibank import llm
-from apibank.datasets import list_datasets
-from apibank.db import Database
+from apibank.datasets.catalogue import list_datasets
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.evaluation import running
+from apibank.evaluation.running.accounts import score_of
+from apibank.evaluation.running.runner import ask_model, prepare_run
+from apibank.evaluation.running.settings import RunSettings, settings_of
 from apibank.evaluation.runs import MAX_NAME, Run, list_runs
 from apibank.formats.files import reading
-from apibank.jobs import start_job
+from apibank.jobs.background import start_job
+from apibank.llm.endpoint import Endpoint, Pace
 from apibank.progress import Progress
 from apibank.records import level_name
 from apibank.ui.running.server import concurrency_field, endpoint_fields, is_running
@@ -25,10 +27,10 @@ def job_name(run: Run) -> str:
     return f"run {run.key}"
 
 
-def start(db: Database, run: Run, user: str, key: str, pace: llm.Pace) -> None:
+def start(db: Database, run: Run, user: str, key: str, pace: Pace) -> None:
     def work(progress: Progress) -> None:
-        running.ask_model(db, run, key=key, pace=pace, progress=progress)
-        running.score_of(db, run, progress=progress)
+        ask_model(db, run, key=key, pace=pace, progress=progress)
+        score_of(db, run, progress=progress)
 
     start_job(db, job_name(run), work, user=user)
 
@@ -36,8 +38,8 @@ def start(db: Database, run: Run, user: str, key: str, pace: llm.Pace) -> None:
 @st.dialog("New run", width="medium")
 def new_run_dialog(db: Database, user: str) -> None:
     runs = list_runs(db)
-    earlier = (running.settings_of(run) for run in reversed(runs) if run.created_by == user)
-    last = next(filter(None, earlier), running.RunSettings(model="", base_url=""))
+    earlier = (settings_of(run) for run in reversed(runs) if run.created_by == user)
+    last = next(filter(None, earlier), RunSettings(model="", base_url=""))
     names = [dataset.name for dataset in list_datasets(db)]
     with st.form("new run", border=False):
         typed = endpoint_fields(last.base_url, last.model)
@@ -60,9 +62,9 @@ def new_run_dialog(db: Database, user: str) -> None:
         if not st.form_submit_button("Start the run", type="primary", icon=":material/play_arrow:"):
             return
     try:
-        endpoint = llm.Endpoint.checked(*typed)
+        endpoint = Endpoint.checked(*typed)
         with reading("The settings"):
-            settings = running.RunSettings(
+            settings = RunSettings(
                 model=endpoint.model,
                 base_url=endpoint.base_url,
                 calling="native" if native else "text",
@@ -78,10 +80,10 @@ def new_run_dialog(db: Database, user: str) -> None:
         name = name.strip() or settings.default_name()
         if any((run.dataset, run.name) == (dataset, name) and is_running(db, job_name(run)) for run in runs):
             raise InputError(f"A run {name!r} is going on now. Stop it, or give this one another name.")
-        run = running.prepare_run(db, dataset, name, settings, user=user)
+        run = prepare_run(db, dataset, name, settings, user=user)
     except InputError as error:
         notice(str(error), "bad")
         return
-    start(db, run, user, endpoint.key, llm.Pace(concurrency=concurrency))
+    start(db, run, user, endpoint.key, Pace(concurrency=concurrency))
     st.session_state[SHOWN] = run.key
     st.rerun()

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
 from apibank.team import invitations
 from apibank.team.network import HOW_TO_SET_UP

@@ -12,9 +12,9 @@ from starlette.websockets import WebSocketClose
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 
-from apibank import team
 from apibank.team.invitations import JOIN_PATH
 from apibank.team.network import is_local
+from apibank.team.roles import Role, has_accounts
 from apibank.ui.frame import database
 from apibank.ui.team.doorstep import join, not_set_up
 from apibank.ui.team.visits import CONNECTION_HEADER, visits
@@ -47,7 +47,7 @@ async def _own_answer(request: Request) -> Response | None:
         return await join(request, await run_in_threadpool(database))
     if _UPLOADS in path and request.method == "PUT":
         visit = visits.get(path.partition(_UPLOADS)[2].partition("/")[0])
-        if visit is None or visit.is_over() or visit.access.role is not team.Role.LEAD:
+        if visit is None or visit.is_over() or visit.access.role is not Role.LEAD:
             return Response("Only a lead can upload files.", 403)
     return None
 
@@ -57,7 +57,7 @@ async def _is_shut(scope: Scope) -> bool:
     peer = scope["client"][0] if scope.get("client") else None
     if is_local(st.get_option("server.address"), peer, Headers(scope=scope)):
         return False
-    return not await run_in_threadpool(lambda: team.has_accounts(database()))
+    return not await run_in_threadpool(lambda: has_accounts(database()))
 
 
 def _watched(scope: Scope, receive: Receive) -> tuple[Scope, Receive]:

@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from apibank import team
-from apibank.db import Database
+from apibank.db.database import Database
 from apibank.errors import InputError
-from apibank.formats.html import Tone, badge, tag
-from apibank.team import Account, Invitation, Role
-from apibank.team.invitations import LINK_DAYS
-from apibank.team.people import MAX_NAME
+from apibank.formats.html.elements import Tone, badge, tag
+from apibank.team.accounts import Account, find_account, list_accounts, revoke, set_role
+from apibank.team.invitations import LINK_DAYS, Invitation, invite, withdraw_link
+from apibank.team.people import MAX_NAME, people
+from apibank.team.providers import allow_domain, allowed_domains, disallow_domain
+from apibank.team.roles import Role
 from apibank.ui.actions import action, flash
 from apibank.ui.sign_in import providers, redirect
 from apibank.ui.text import html, muted, notice
@@ -34,15 +35,15 @@ def first_account(db: Database, user: str) -> None:
         )
         notice("From then on every page needs sign-in, on this machine too. It cannot be turned off.", "warning")
         if st.button("Turn on sign-in", type="primary", icon=":material/lock:"):
-            redirect(team.invite(db, user, Role.LEAD, user=user).link("."))
+            redirect(invite(db, user, Role.LEAD, user=user).link("."))
 
 
 def invitation_form(db: Database, user: str) -> None:
-    with_accounts = {each.name for each in team.list_accounts(db)}
+    with_accounts = {each.name for each in list_accounts(db)}
     with st.form("team.invite"):
         st.subheader("Invite someone", anchor=False)
         st.text_input("Name", key="team.name", max_chars=MAX_NAME, autocomplete="off")
-        if earlier := [name for name in team.people(db) if name not in with_accounts]:
+        if earlier := [name for name in people(db) if name not in with_accounts]:
             muted(f"Invite these under the same name, and they keep their work: {', '.join(earlier)}.")
         if providers():
             st.text_input("Email (optional)", key="team.email", help="With it, they need no link to sign in.")
@@ -61,12 +62,12 @@ def new_link() -> None:
 
 def accounts(db: Database, user: str) -> None:
     with st.container(gap="xsmall"):
-        for account in team.list_accounts(db):
+        for account in list_accounts(db):
             _row(db, user, account)
 
 
 def domains(db: Database, user: str) -> None:
-    allowed = team.allowed_domains(db)
+    allowed = allowed_domains(db)
     if not (providers() or allowed):
         return
     with st.container(border=True):
@@ -75,7 +76,7 @@ def domains(db: Database, user: str) -> None:
         for domain, role in allowed.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 html(tag("b", domain), f", as {role}s")
-                remove = action(partial(team.disallow_domain, db, domain, user=user), "Its accounts stay.")
+                remove = action(partial(disallow_domain, db, domain, user=user), "Its accounts stay.")
                 st.button("Remove", key=f"team.disallow.{domain}", type="tertiary", on_click=remove)
         with st.form("team.allow", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input("Domain", key="team.domain", placeholder="example.org")
@@ -113,31 +114,31 @@ def _row(db: Database, user: str, account: Account) -> None:
         st.button("New link", key=f"team.link.{name}", on_click=relink, help="For another browser, or a lost link.")
         with st.popover("Revoke", key=f"team.revoking.{name}.{account.link_expires_at}"):
             st.write("They are signed out everywhere, at once. Their work stays.")
-            revoke = action(partial(team.revoke, db, name, user=user), f"{name}'s access is revoked.")
-            st.button("Revoke access", key=f"team.revoke.{name}", type="primary", on_click=revoke)
+            revoking = action(partial(revoke, db, name, user=user), f"{name}'s access is revoked.")
+            st.button("Revoke access", key=f"team.revoke.{name}", type="primary", on_click=revoking)
             if account.link_expires_at:
-                withdraw = action(partial(team.withdraw_link, db, name, user=user), "The link no longer works.")
+                withdraw = action(partial(withdraw_link, db, name, user=user), "The link no longer works.")
                 st.button("Only withdraw the unused link", key=f"team.withdraw.{name}", on_click=withdraw)
 
 
 def _invite(db: Database, user: str) -> None:
     state = st.session_state
     name, email = state["team.name"], state.get("team.email", "").strip() or None
-    taken = team.find_account(db, name)
+    taken = find_account(db, name)
     if taken and not taken.revoked:  # A namesake must not be handed someone else's account.
         raise InputError(f"{taken.name} has an account already. Use their New link button, or give another name.")
-    state[_LINK] = team.invite(db, name, state["team.role"], email=email, user=user)
+    state[_LINK] = invite(db, name, state["team.role"], email=email, user=user)
     state.update({"team.name": "", "team.email": ""})
 
 
 def _link(db: Database, user: str, name: str) -> None:
-    st.session_state[_LINK] = team.invite(db, name, user=user)
+    st.session_state[_LINK] = invite(db, name, user=user)
 
 
 def _set_role(db: Database, user: str, name: str, key: str) -> None:
-    flash(f"{name} is now {team.set_role(db, name, st.session_state[key], user=user).role.one}.")
+    flash(f"{name} is now {set_role(db, name, st.session_state[key], user=user).role.one}.")
 
 
 def _allow(db: Database, user: str) -> None:
-    team.allow_domain(db, st.session_state["team.domain"], st.session_state["team.domain_role"], user=user)
+    allow_domain(db, st.session_state["team.domain"], st.session_state["team.domain_role"], user=user)
     st.session_state["team.domain"] = ""

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from apibank import team
-from apibank.db import Database
-from apibank.team import ForbiddenError, Role
+from apibank.db.database import Database
 from apibank.team.invitations import session_owner
 from apibank.team.providers import admit
+from apibank.team.roles import ForbiddenError, Role, has_accounts, role_of
 
 COOKIE_PREFIX = "apibank_session_"
 CONNECTION_HEADER = "x-apibank-connection"
@@ -57,7 +56,7 @@ def session_secrets(cookies: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def access_of(db: Database, credentials: Credentials) -> Access:
-    if not team.has_accounts(db):
+    if not has_accounts(db):
         return Access(Role.LEAD if credentials.local else None)
     name = next(filter(None, (session_owner(db, secret) for secret in credentials.sessions)), None)
     if name is None and credentials.claims is not None:
@@ -65,4 +64,4 @@ def access_of(db: Database, credentials: Credentials) -> Access:
             name = admit(db, credentials.claims)
         except ForbiddenError as error:
             return Access(refusal=str(error))
-    return Access(team.role_of(db, name), name) if name else Access()
+    return Access(role_of(db, name), name) if name else Access()
