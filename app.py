@@ -3,10 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from apibank.team.roles import Role
-from apibank.ui.actions import show_error
-from apibank.ui.frame import closed_page, configure, database
-from apibank.ui.sign_in import check_in, may
+from apibank.store.people import Role
+from apibank.ui.kit.actions import show_error
+from apibank.ui.kit.frame import closed_page, configure, database
+from apibank.ui.kit.sign_in import check_in, may
 from apibank.ui.team.gate import Gate
 from apibank.ui.warming import warmed_up
 

@@ -4,17 +4,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from apibank.calls.call import Call
-from apibank.calls.parsing import parse_calls
-from apibank.errors import InputError
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.errors import InputError
 
 if TYPE_CHECKING:
-    from apibank.evaluation.benchmark import Benchmark
-    from apibank.sandbox.box import Sandbox
-    from apibank.sandbox.declaring import Toolkit, returns
-    from apibank.sandbox.execution import ApiError
-    from apibank.sandbox.kinds import Date, FreeText, Id, Name, Names, Password, Timestamp, Token
-    from apibank.sandbox.tables import Row
+    from apibank.env.declaring import Toolkit, returns
+    from apibank.env.environment import ApiError
+    from apibank.env.kinds import Date, FreeText, Id, Name, Names, Password, Timestamp, Token
+    from apibank.env.sandbox import Sandbox
+    from apibank.env.tables import Row
+    from apibank.runs.benchmark import Benchmark
 
 __all__ = [
     "ApiError",
@@ -42,7 +42,7 @@ def load_benchmark(dataset: str, db: str | Path | None = None) -> "Benchmark":
 
     `db` defaults to $APIBANK_DB, or ./annotations.db.
     """
-    from apibank.evaluation.benchmark import Benchmark
+    from apibank.runs.benchmark import Benchmark
     from apibank.workspace import open_workspace
 
     return Benchmark(open_workspace(db), dataset)

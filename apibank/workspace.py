@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from apibank.datasets.starter import add_starter
-from apibank.db.database import Database
-from apibank.db.migrations import open_database
-from apibank.paths import default_database
+from apibank.core.paths import default_database
+from apibank.store.database import Database
+from apibank.store.migrations import open_database
+from apibank.store.starter import add_starter, add_starter_runs
 
 
 def open_workspace(path: str | Path | None = None) -> Database:
@@ -14,7 +14,5 @@ def open_workspace(path: str | Path | None = None) -> Database:
 
 
 def _fill(db: Database) -> None:
-    from apibank.evaluation.running.starter import add_starter_runs  # Only a new database needs its imports.
-
     add_starter(db)
     add_starter_runs(db)

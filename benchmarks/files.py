@@ -18,16 +18,16 @@ from pathlib import Path
 
 from apibank.audit.audits import Design, create_audit, get_audit
 from apibank.audit.ledger import sample_ids
-from apibank.audit.offline import import_ratings
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.evaluation.importing import match_predictions, store_run
-from apibank.exchange.importing import import_dialogues
+from apibank.audit.sheets import import_ratings
+from apibank.core.errors import InputError
+from apibank.core.paths import DATA
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.formats.sheets.writing import SheetKind, write_sheet
-from apibank.paths import DATA
-from apibank.team import people
+from apibank.formats.sheet_writing import SheetKind, write_sheet
+from apibank.runs.importing import match_predictions, store_run
+from apibank.store import people
+from apibank.store.database import Database
+from apibank.store.exchange.importing import import_dialogues
 from apibank.workspace import open_workspace
 
 USUAL = 2_000

@@ -12,9 +12,9 @@ from contextlib import closing
 from pathlib import Path
 
 import apibank
-from apibank.calls.call import Call, format_call
-from apibank.evaluation.cases import Case
-from apibank.records import SEARCHER
+from apibank.core.calls.call import Call, format_call
+from apibank.core.records import SEARCHER
+from apibank.judge.cases import Case
 from apibank.workspace import open_workspace
 
 # A process inherits its parent's peak memory, so a small parent goes between.

@@ -14,18 +14,18 @@ from dataclasses import dataclass, fields
 from itertools import islice
 from pathlib import Path
 
-from apibank.calls.call import Call, format_call
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
-from apibank.datasets.starter import STARTER
-from apibank.db.database import Database
-from apibank.evaluation.cases import case_turns
-from apibank.evaluation.importing import match_predictions, store_run
-from apibank.evaluation.runs import list_runs
-from apibank.evaluation.scoring import score_run
+from apibank.core.calls.call import Call, format_call
+from apibank.core.records import Dialogue
 from apibank.formats.files import InputFile
-from apibank.records import Dialogue
-from apibank.team.people import WORKBENCH
+from apibank.judge.cases import case_turns
+from apibank.runs.importing import match_predictions, store_run
+from apibank.store.database import Database
+from apibank.store.datasets import create_dataset
+from apibank.store.derived.scores import score_run
+from apibank.store.dialogues import add_dialogues, iterate_dialogues
+from apibank.store.people import WORKBENCH
+from apibank.store.runs import list_runs
+from apibank.store.starter import STARTER
 from apibank.workspace import open_workspace
 
 DATASET = "synthetic"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from playwright.sync_api import Page
 
-from apibank.paths import APP_ROOT
+from apibank.core.paths import APP_ROOT
 from benchmarks import servers
 from benchmarks.browser import chromium, new_page, settle
 from benchmarks.figures import Figure

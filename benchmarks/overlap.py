@@ -7,12 +7,12 @@ from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
-from apibank.calls.call import Call
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues
-from apibank.datasets.overlap import find_overlap
-from apibank.db.database import Database
-from apibank.records import Dialogue, RecordedCall, Turn
+from apibank.core.calls.call import Call
+from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.store.database import Database
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues
+from apibank.store.overlap import find_overlap
 from apibank.workspace import open_workspace
 
 SIZES = (300, 3_000)

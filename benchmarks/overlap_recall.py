@@ -8,12 +8,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from apibank.checks.likeness import bands, nearest_twin
-from apibank.checks.subject import Subject
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.datasets.near_duplicates import Boilerplate, Comparable, Request
-from apibank.datasets.twins import find_twins
-from apibank.records import Dialogue, Turn
+from apibank.core.records import Dialogue, Turn
+from apibank.core.text.likeness import Boilerplate, Comparable, UserWords
+from apibank.core.text.twins import find_twins
+from apibank.judge.checks.likeness import bands, nearest_twin
+from apibank.judge.checks.subject import Subject
+from apibank.store.dialogues import iterate_dialogues
 from apibank.workspace import open_workspace
 
 ASIDE = "Before I forget, my sister lands on Thursday evening and somebody has to fetch her from the station."
@@ -51,7 +51,7 @@ def by_the_check(source: Dialogue, copy: Dialogue) -> bool:
     return bool(set(bands(source)) & set(bands(copy)) and nearest_twin(Subject(copy, None, [source])))
 
 
-def by_every_pair(requests: list[Request]) -> set[str]:
+def by_every_pair(requests: list[UserWords]) -> set[str]:
     """Those that duplicate an earlier one, without an index."""
     boilerplate = Boilerplate.of({request.identity: request for request in reversed(requests)}.values())
     ready = [(request, Comparable(request, boilerplate)) for request in requests if request.identity]
@@ -66,14 +66,14 @@ if __name__ == "__main__":
     db = open_workspace(Path(sys.argv[1]))
     for name in sys.argv[2:]:
         dialogues = [stored.dialogue for stored in iterate_dialogues(db, name)]
-        requests = list(map(Request.of, dialogues))
+        requests = list(map(UserWords.of, dialogues))
         found, expected = {pair.a for pair in find_twins(requests, None)[0]}, by_every_pair(requests)
         print(
             f"{name}, {len(requests):,} dialogues: {len(found & expected)} of the {len(expected)} that every pair gives"
         )
         for label, change in CHANGES.items():
             copies = planted(dialogues, change)
-            ours = [Request.of(copy) for _, copy in copies]
+            ours = [UserWords.of(copy) for _, copy in copies]
             hits = {pair.a for pair in find_twins([*ours, *requests[1::4], *requests[2::4]], requests)[0]}
             caught, checked = sum(each.id in hits for each in ours), sum(by_the_check(*each) for each in copies)
             print(f"  {label:26} {caught:4} of {len(ours):4}; by the near-duplicate check {checked:4}")

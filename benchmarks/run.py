@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from apibank.datasets.catalogue import find_dataset
-from apibank.datasets.official.install import OFFICIAL
-from apibank.paths import default_database
+from apibank.core.paths import default_database
+from apibank.store.datasets import OFFICIAL, find_dataset
 from apibank.workspace import open_workspace
 from benchmarks import crowd, judging, large, opening, starting, steps
 from benchmarks.figures import Figure

@@ -6,20 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
+from apibank.annotate.batches import create_batch, make_plan
+from apibank.annotate.drafts import copy_dialogue
 from apibank.audit import rating
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.db.database import Database
-from apibank.evaluation.runs import list_runs
-from apibank.evaluation.scoring import score_run
-from apibank.gold.batches import create_batch, make_plan
-from apibank.gold.drafts import copy_dialogue
-from apibank.gold.entries import Action
-from apibank.records import Status
-from apibank.team import invitations
-from apibank.team.people import WORKBENCH
-from apibank.team.roles import Role
+from apibank.core.records import Status
+from apibank.store import invitations
+from apibank.store.database import Database
+from apibank.store.derived.scores import score_run
+from apibank.store.dialogues import iterate_dialogues
+from apibank.store.entries import Action
+from apibank.store.people import WORKBENCH, Role
+from apibank.store.runs import list_runs
 from apibank.ui.team.visits import COOKIE_PREFIX
 from apibank.workspace import open_workspace
 

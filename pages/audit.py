@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from apibank.ui import frame
 from apibank.ui.audit import leading, practising, rating, screen, setup
 from apibank.ui.audit.choosing import View, choose_audit, choose_view
+from apibank.ui.kit import frame
 
 user = frame.page("Audit", "Rate a random sample, blind, to test a claim about a generator.")
 db = frame.database()

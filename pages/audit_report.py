@@ -3,9 +3,9 @@
 import streamlit as st
 
 from apibank.audit.report import is_sealed
-from apibank.ui import frame, text
 from apibank.ui.audit import report
 from apibank.ui.audit.choosing import View, audit_link, choose_audit
+from apibank.ui.kit import frame, text
 
 user = frame.page("Audit report")
 db = frame.database()

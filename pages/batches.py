@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from apibank.ui import frame
-from apibank.ui.gold import planning
-from apibank.ui.gold.guidelines import guidelines_editor
-from apibank.ui.gold.heat_map import coverage_view
-from apibank.ui.gold.progress import people_view, progress_view
+from apibank.ui.annotate import planning
+from apibank.ui.annotate.guidelines import guidelines_editor
+from apibank.ui.annotate.heat_map import coverage_view
+from apibank.ui.annotate.progress import people_view, progress_view
+from apibank.ui.kit import frame
 
 user = frame.page("Batches")
 db = frame.database()

@@ -1,11 +1,11 @@
 """Demo: tool calls for an audience, from recorded stories or a live model."""
 
-from apibank.ui import frame
 from apibank.ui.demo.chatting import live_chat
 from apibank.ui.demo.menu import menu
 from apibank.ui.demo.player import player
 from apibank.ui.demo.show import current_show
 from apibank.ui.demo.stage import choose_mode
+from apibank.ui.kit import frame
 
 user = frame.page("Demo")
 db = frame.database()

@@ -2,26 +2,27 @@
 
 import streamlit as st
 
-from apibank.evaluation.browsing.listing import find_cases
-from apibank.evaluation.refreshing import refresh_cases
-from apibank.evaluation.runs import PredictionKind
-from apibank.ui import frame, text
-from apibank.ui.evaluation import case, filters, lists
-from apibank.ui.evaluation.address import Address
-from apibank.ui.evaluation.choosing import choose_runs, judging, runs_or_stop
-from apibank.ui.evaluation.desk import CaseDesk
-from apibank.ui.evaluation.importing import import_button
+from apibank.failures.listing import find_cases
+from apibank.store.derived.verdicts import refresh_cases
+from apibank.store.runs import PredictionKind
+from apibank.ui.failures import case, lists
+from apibank.ui.failures.desk import CaseDesk
+from apibank.ui.failures.filters import FILTERS, choose_filters, export_menu, nothing_found, prepare_page
+from apibank.ui.kit import frame, text
+from apibank.ui.kit.address import Address
+from apibank.ui.runs.choosing import choose_runs, judging, runs_or_stop
+from apibank.ui.runs.importing import import_button
 
 VIEWS = ["Case", "List", "Suspects", "Causes"]
 
 user = frame.page("Failures", "Each model's answer beside the gold, and why it fails.")
 db, address = frame.database(), Address("failures")
 CaseDesk.of(db, user)  # What was typed just before a change of view or filter is saved first.
-filters.prepare_page()
+prepare_page()
 all_runs = runs_or_stop(db, address, user, PredictionKind.CALL)
 
 with (top := st.container(horizontal=True, gap="xsmall", wrap=False)):
-    runs = choose_runs(address, all_runs, most=4, resets=("case", *filters.FILTERS))
+    runs = choose_runs(address, all_runs, most=4, resets=("case", *FILTERS))
     import_button(db, address, user)
 if not runs:
     text.notice("Choose one to four runs above.")
@@ -31,10 +32,10 @@ filter_bar = st.container()
 with judging() as progress:
     refresh_cases(db, runs[0].dataset, progress)
     with filter_bar:
-        selection = filters.choose_filters(db, address, runs)
+        selection = choose_filters(db, address, runs)
     cases = find_cases(db, selection, progress)
 with top:
-    filters.export_menu(db, selection)
+    export_menu(db, selection)
 
 with (toolbar := st.container(horizontal=True, vertical_alignment="center", gap="xsmall")):
     view = address.switch("View", "view", VIEWS)
@@ -47,7 +48,7 @@ if current:
 elif view == "Suspects":
     lists.suspects(db, address, selection)
 elif not cases:
-    filters.nothing_found(address, selection)
+    nothing_found(address, selection)
 elif view == "List":
     lists.case_list(db, address, selection, cases)
 else:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from apibank.generator.generations import list_generations
-from apibank.generator.report import report_on
-from apibank.ui import frame, text
-from apibank.ui.background import job_status
-from apibank.ui.generator import results, starting
-from apibank.ui.running.server import is_running
+from apibank.generate.generations import list_generations
+from apibank.generate.report import report_on
+from apibank.ui import generate
+from apibank.ui.kit import frame, text
+from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.server_fields import is_running
 
 user = frame.page("Generate", "Have a model write dialogues, as the paper's five agents did, and test them.")
 db = frame.database()
@@ -15,7 +15,7 @@ generations = list_generations(db)
 
 with (toolbar := st.container(horizontal=True, vertical_alignment="center")):
     if st.button("Generate dialogues", type="primary", icon=":material/add:"):
-        starting.new_dialog(db, user)
+        generate.new_dialog(db, user)
 if not generations:
     text.notice(
         "Nothing has been generated yet. You need a model on an OpenAI-compatible server. "
@@ -24,27 +24,27 @@ if not generations:
     st.stop()
 
 with toolbar:
-    generation = results.choose_generation(generations)
-    running = is_running(db, starting.job_name(generation.name))
+    generation = generate.choose_generation(generations)
+    running = is_running(db, generate.job_name(generation.name))
     report = report_on(db, generation)
     resume = f"Resume ({report.unfinished:,} to go)" if report.unfinished else "Generate more"
     if not running and st.button(resume, icon=":material/play_arrow:"):
-        starting.resume_dialog(db, generation, user)
+        generate.resume_dialog(db, generation, user)
     if report.accepted:
-        results.next_step(generation)
+        generate.next_step(generation)
 
 with st.container():
-    job = job_status(db, starting.job_name(generation.name))
+    job = job_status(db, generate.job_name(generation.name))
     for warning in job.result.warnings() if job and job.result else ():
         text.notice(warning, "warning")
 
 overview, attempts, recipe = st.tabs(["Overview", "Attempts", "Settings and prompts"], key="view", on_change="rerun")
 if attempts.open:
     with attempts:
-        results.attempts(db, report)
+        generate.attempts(db, report)
 elif recipe.open:
     with recipe:
-        results.recipe(generation)
+        generate.recipe(generation)
 else:
     with overview:
-        st.fragment(results.overview, run_every=2 if running else None)(db, generation)
+        st.fragment(generate.overview, run_every=2 if running else None)(db, generation)

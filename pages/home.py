@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from apibank.team.roles import Role
-from apibank.ui import frame, home, sign_in, text
+from apibank.store.people import Role
+from apibank.ui import home
+from apibank.ui.annotate.home import home_card as gold
 from apibank.ui.audit.home import home_card as audits
-from apibank.ui.evaluation.home import home_card as models
-from apibank.ui.gold.home import home_card as gold
+from apibank.ui.kit import frame, sign_in, text
+from apibank.ui.runs.home import home_card as models
 
 user = frame.page("Home", "Gold dialogues that run, audits that settle a claim, and scores that you can trust.")
 db = frame.database()

@@ -2,17 +2,15 @@
 
 import streamlit as st
 
-from apibank.datasets.catalogue import get_dataset
-from apibank.evaluation.browsing.summaries import current_score
-from apibank.evaluation.runs import PredictionKind
-from apibank.evaluation.verdict import Protocol
-from apibank.ui import frame, text
-from apibank.ui.evaluation import overview
-from apibank.ui.evaluation.address import Address
-from apibank.ui.evaluation.choosing import choose_runs, judging, runs_or_stop
-from apibank.ui.evaluation.importing import import_button
-from apibank.ui.evaluation.renaming import rename_menu
-from apibank.ui.evaluation.sequences import f1_scores
+from apibank.judge.verdicts import Protocol
+from apibank.runs.summaries import current_score
+from apibank.store.datasets import get_dataset
+from apibank.store.runs import PredictionKind
+from apibank.ui.kit import frame, text
+from apibank.ui.kit.address import Address
+from apibank.ui.runs.choosing import choose_runs, judging, rename_menu, runs_or_stop
+from apibank.ui.runs.importing import import_button
+from apibank.ui.runs.overview import accuracy, errors, f1_scores, heat_map, nothing_judged, paired_test
 
 user = frame.page("Overview", "Accuracy with 95% intervals, clustered by dialogue.")
 db, address = frame.database(), Address("overview")
@@ -38,14 +36,14 @@ with judging() as progress:
 with st.container(key="scores"):
     if protocol is Protocol.PAPER:
         text.muted("The authors' parser and rules, faults included: only for comparing with published figures.")
-    if obstacle := overview.nothing_judged(scores):
+    if obstacle := nothing_judged(scores):
         text.notice(obstacle, "warning", "Nothing could be judged.")
     elif view == "Accuracy":
         f1_scores(db, scores)
-        overview.accuracy(scores)
+        accuracy(scores)
     elif view == "Error types":
-        overview.errors(scores)
+        errors(scores)
     elif view == "By API":
-        overview.heat_map(scores)
+        heat_map(scores)
     else:
-        overview.paired_test(db, address, scores)
+        paired_test(db, address, scores)

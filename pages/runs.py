@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from apibank.evaluation.runs import list_runs
-from apibank.ui import frame, text
-from apibank.ui.running import details, listing, starting
+from apibank.store.runs import list_runs
+from apibank.ui.kit import frame, text
+from apibank.ui.runs.details import choose_run, follow_others, show_run
+from apibank.ui.runs.starting import new_run_dialog
 
 user = frame.page("Runs", "Ask a model on any OpenAI-compatible server for every call of a dataset.")
 db = frame.database()
 
 if st.button("New run", type="primary", icon=":material/add:"):
-    starting.new_run_dialog(db, user)
+    new_run_dialog(db, user)
 
 runs = list_runs(db)[::-1]
 if not runs:
     text.notice("There are no runs yet. Start one with New run, or import a model's predictions on the Failures page.")
     st.stop()
 
-chosen = listing.choose_run(db, runs)
-listing.follow_others(db, runs, chosen)
-details.show_run(db, chosen, user)
+chosen = choose_run(db, runs)
+follow_others(db, runs, chosen)
+show_run(db, chosen, user)

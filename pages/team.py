@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from apibank.team.roles import has_accounts
-from apibank.ui import frame
+from apibank.store.people import has_accounts
+from apibank.ui.kit import frame
 from apibank.ui.team import members
 
 user = frame.page("Team", "Who gets in, and what they may do.")

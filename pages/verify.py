@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from apibank.ui import frame
-from apibank.ui.gold import verifying
-from apibank.ui.gold.decision import decision_panel
-from apibank.ui.gold.review import replayed_dialogue
+from apibank.ui.annotate import verifying
+from apibank.ui.annotate.decision import decision_panel
+from apibank.ui.annotate.review import replayed_dialogue
+from apibank.ui.kit import frame
 
 user = frame.page("Verify")
 db = frame.database()

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from apibank.ui import frame
-from apibank.ui.gold import writing
-from apibank.ui.gold.calling import call_panel
-from apibank.ui.gold.conversation import conversation
-from apibank.ui.gold.reference import reference
+from apibank.ui.annotate.calling import call_panel
+from apibank.ui.annotate.conversation import conversation
+from apibank.ui.annotate.reference import reference
+from apibank.ui.annotate.writing import current_editor, editor_heading, own_dialogues, ways_to_start
+from apibank.ui.kit import frame
 
 user = frame.page("Write")
 db = frame.database()
 
-if editor := writing.current_editor(db, user):
-    writing.editor_heading(editor)
+if editor := current_editor(db, user):
+    editor_heading(editor)
     talking, calling = st.container(key="editor").columns([1.35, 1], gap="medium")
     with talking:
         conversation(editor)
@@ -22,6 +22,6 @@ if editor := writing.current_editor(db, user):
 else:
     starting, continuing = st.columns([1, 1.15], gap="large")
     with starting:
-        writing.ways_to_start(db, user)
+        ways_to_start(db, user)
     with continuing:
-        writing.own_dialogues(db, user)
+        own_dialogues(db, user)

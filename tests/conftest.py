@@ -9,8 +9,8 @@ import pytest
 from hypothesis import settings
 
 from apibank import cli as command_line
-from apibank.datasets.official import install
-from apibank.datasets.worlds import load_world
+from apibank.official import install
+from apibank.store.worlds import load_world
 from apibank.workspace import open_workspace
 
 from support.needs import lacking, shared

@@ -9,10 +9,10 @@ from pydantic import Field
 from apibank.audit.claims import MAX_SIZE, PAPER_CLAIMS, Claim, Counted
 from apibank.audit.rubric import DEFAULT_RUBRIC, Rubric
 from apibank.audit.sampling import Allocation, Population, allocate, draw, holds_rejects, members_of
-from apibank.db.database import Database
-from apibank.errors import ConflictError, InputError, unknown
-from apibank.records import GOLD_STATUSES, Record, Status
-from apibank.team.roles import Role, require
+from apibank.core.errors import ConflictError, InputError, unknown
+from apibank.core.records import GOLD_STATUSES, Record, Status
+from apibank.store.database import Database
+from apibank.store.people import Role, require
 
 MAX_RATERS = 20
 MAX_PILOT = 200

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apibank.audit.audits import Audit
-from apibank.audit.decisions import Tally, majority_of
-from apibank.audit.estimates import Estimate, Share, estimate
+from apibank.audit.claims import Estimate, Share, estimate
+from apibank.audit.decisions import Votes, majority_of
 from apibank.audit.rubric import OTHER, Rubric
-from apibank.checks import run_checks
-from apibank.datasets.dialogues import load_revision
-from apibank.datasets.verification import subject_in
-from apibank.db.database import Database
-from apibank.records import Severity
-from apibank.stats import Interval, gwet_ac1, krippendorff_alpha, percent_agreement
+from apibank.core.records import Severity
+from apibank.core.statistics import Interval, gwet_ac1, krippendorff_alpha, percent_agreement
+from apibank.judge.checks import run_checks
+from apibank.store.database import Database
+from apibank.store.derived.findings import subject_in
+from apibank.store.dialogues import load_revision
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Machines:
     """None where the dialogues record no tester's verdict."""
 
 
-def agreement(tallied: Sequence[Tally]) -> Agreement:
+def agreement(tallied: Sequence[Votes]) -> Agreement:
     """Of the raters' own verdicts: rulings play no part."""
     units = [[rating.usable for rating in tally.ratings] for tally in tallied]
     paired = sum(len(unit) > 1 for unit in units)
@@ -92,7 +92,7 @@ def counts(audit: Audit, usable: bool | None) -> bool:
     return usable == (audit.design.claim.counted == "usable")
 
 
-def estimate_if(audit: Audit, decided: Sequence[Tally], fatal: frozenset[str]) -> tuple[Estimate | None, int]:
+def estimate_if(audit: Audit, decided: Sequence[Votes], fatal: frozenset[str]) -> tuple[Estimate | None, int]:
     """The estimate had these reasons been the fatal ones, and how many items that would have left tied."""
     verdicts = [_usable_if(audit.design.rubric, tally, fatal) for tally in decided]
     outcomes = [
@@ -102,7 +102,7 @@ def estimate_if(audit: Audit, decided: Sequence[Tally], fatal: frozenset[str]) -
     return estimate(outcomes, audit.population.strata), verdicts.count(None)
 
 
-def definitions(audit: Audit, decided: Sequence[Tally]) -> list[Definition]:
+def definitions(audit: Audit, decided: Sequence[Votes]) -> list[Definition]:
     """From the loosest to the strictest: each makes one more reason fatal, the audit's own first."""
     rubric = audit.design.rubric
     ladder = sorted(rubric.reasons, key=lambda reason: not reason.fatal)
@@ -117,7 +117,7 @@ def definitions(audit: Audit, decided: Sequence[Tally]) -> list[Definition]:
     return found
 
 
-def reason_counts(audit: Audit, tallied: Sequence[Tally]) -> list[ReasonCount]:
+def reason_counts(audit: Audit, tallied: Sequence[Votes]) -> list[ReasonCount]:
     rubric, found = audit.design.rubric, []
     decided = [tally for tally in tallied if tally.usable is not None]
     for key in rubric.keys:
@@ -135,7 +135,7 @@ def shares_by(groups: Sequence[tuple[str, bool]]) -> dict[str, Share]:
     return {group: Share.among(outcomes[group]) for group in sorted(outcomes, key=str.casefold)}
 
 
-def machines(db: Database, audit: Audit, decided: Sequence[Tally]) -> Machines:
+def machines(db: Database, audit: Audit, decided: Sequence[Votes]) -> Machines:
     usable = [bool(tally.usable) for tally in decided]
     findings, tested = [], []
     for tally in decided:
@@ -156,7 +156,7 @@ def machines(db: Database, audit: Audit, decided: Sequence[Tally]) -> Machines:
     )
 
 
-def _usable_if(rubric: Rubric, tally: Tally, fatal: frozenset[str]) -> bool | None:
+def _usable_if(rubric: Rubric, tally: Votes, fatal: frozenset[str]) -> bool | None:
     majority = majority_of(rubric.usable_if(each.judgement, fatal) for each in tally.ratings) if tally.full else None
     if majority is None and tally.ruling:
         return rubric.usable_if(tally.ruling.judgement, fatal)

@@ -1,6 +1,7 @@
-"""A claim about a rate, the verdict that an interval gives on it, and the chance of each verdict beforehand."""
+"""A rate with its intervals, a claim about it, the verdict on that claim, and the chance of each verdict beforehand."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -10,10 +11,12 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from apibank.audit.sampling import Allocation, allocate
-from apibank.errors import InputError
-from apibank.records import Record
-from apibank.stats import Draw, Interval, weighted_rate, wilson_interval
+from apibank.core.errors import InputError
+from apibank.core.records import Record
+from apibank.core.statistics import Draw, Interval, population_interval, weighted_rate, wilson_interval
 
+_EVEN_WITHIN = 0.01
+"""Strata are even if under this share of the sample would have to move to match the population: mere rounding."""
 Counted = Literal["usable", "unusable"]
 
 PAPER_CLAIMS: dict[Counted, float] = {"usable": 0.94, "unusable": 0.78}
@@ -30,7 +33,50 @@ POWER = 0.8
 _PLANNED_SIZES = (50, 100, 150, 200, 250, 300, 400, 500, 600, 800, 1000)
 
 
-class Verdict(StrEnum):
+@dataclass(frozen=True)
+class Share:
+    """A plain count with its Wilson interval."""
+
+    count: int
+    of: int
+    rate: float | None
+    interval: Interval | None
+
+    @classmethod
+    def among(cls, outcomes: Iterable[bool]) -> "Share":
+        counted = Counter(outcomes)
+        count, total = counted[True], counted.total()
+        return cls(count, total, count / total, wilson_interval(count, total)) if total else cls(0, 0, None, None)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    rate: float
+    interval: Interval
+    effective_size: float
+    weighted: bool
+    draws: list[Draw]
+    """By stratum if weighted; otherwise the whole sample as one."""
+
+    @property
+    def population_interval(self) -> Interval:
+        return population_interval(self.draws)
+
+
+def estimate(outcomes: Iterable[tuple[str, bool]], strata: Mapping[str, int]) -> Estimate | None:
+    """From each decided item's stratum and whether it counts. None until every stratum has a decided item."""
+    counts = Counter(outcomes)
+    draws = [Draw(counts[name, True], counts[name, True] + counts[name, False], size) for name, size in strata.items()]
+    if not all(draw.trials for draw in draws):
+        return None
+    pooled = Draw(*map(sum, zip(*draws, strict=True)))
+    misplaced = sum(abs(draw.trials / pooled.trials - draw.population / pooled.population) for draw in draws) / 2
+    weighted = misplaced >= _EVEN_WITHIN
+    rate, size = weighted_rate(draws) if weighted else (pooled.successes / pooled.trials, pooled.trials)
+    return Estimate(rate, wilson_interval(rate * size, size), size, weighted, draws if weighted else [pooled])
+
+
+class ClaimVerdict(StrEnum):
     SUPPORTED = "supported"
     SLIGHTLY_LOWER = "slightly_lower"
     REFUTED = "refuted"
@@ -65,11 +111,11 @@ class Claim(Record):
         """Is the interval wholly below the claim? Is it wholly above the claim less the margin?"""
         return interval[1] < self.rate, interval[0] > self.floor
 
-    def verdict(self, interval: Interval) -> Verdict:
+    def verdict(self, interval: Interval) -> ClaimVerdict:
         below, above = self.answers(interval)
         if below:
-            return Verdict.SLIGHTLY_LOWER if above else Verdict.REFUTED
-        return Verdict.SUPPORTED if above else Verdict.INCONCLUSIVE
+            return ClaimVerdict.SLIGHTLY_LOWER if above else ClaimVerdict.REFUTED
+        return ClaimVerdict.SUPPORTED if above else ClaimVerdict.INCONCLUSIVE
 
 
 @dataclass(frozen=True)
@@ -79,7 +125,7 @@ class Prospect:
     size: int
     interval: Interval
     """If the sample shows exactly the true rate."""
-    chances: dict[Verdict, float]
+    chances: dict[ClaimVerdict, float]
 
 
 def plan(
@@ -112,13 +158,15 @@ def plan(
 def suggested_size(claim: Claim, population: int) -> int:
     """The smallest usual size that would probably support a true claim, or else the largest."""
     prospects = plan(claim, strata={"": population})
-    return next((each for each in prospects if each.chances[Verdict.SUPPORTED] >= POWER), prospects[-1]).size
+    return next((each for each in prospects if each.chances[ClaimVerdict.SUPPORTED] >= POWER), prospects[-1]).size
 
 
 @lru_cache(maxsize=256)
-def _chances(claim: Claim, truth: float, size: int) -> dict[Verdict, float]:
+def _chances(claim: Claim, truth: float, size: int) -> dict[ClaimVerdict, float]:
     """Exact: the binomial chance of each count, summed by the verdict that it would give."""
-    chances: dict[Verdict, float] = {verdict: 0.0 for verdict in Verdict if verdict is not Verdict.INCOMPLETE}
+    chances: dict[ClaimVerdict, float] = {
+        verdict: 0.0 for verdict in ClaimVerdict if verdict is not ClaimVerdict.INCOMPLETE
+    }
     for count in range(size + 1):
         ways = lgamma(size + 1) - lgamma(count + 1) - lgamma(size - count + 1)
         chance = exp(ways + count * log(truth) + (size - count) * log(1 - truth))

@@ -8,13 +8,13 @@ from apibank.audit.audits import Audit, check_current
 from apibank.audit.ledger import Entry, Item, Kind, entries_of, entries_on, items_of, record
 from apibank.audit.rating import seats
 from apibank.audit.rubric import Judgement
-from apibank.db.database import Database
-from apibank.errors import ConflictError
-from apibank.team.roles import Role, require
+from apibank.core.errors import ConflictError
+from apibank.store.database import Database
+from apibank.store.people import Role, require
 
 
 @dataclass(frozen=True)
-class Tally:
+class Votes:
     """Where one item stands."""
 
     item: Item
@@ -82,7 +82,7 @@ class Standing:
     ratings: int
 
     @classmethod
-    def of(cls, tallied: list[Tally]) -> "Standing":
+    def of(cls, tallied: list[Votes]) -> "Standing":
         undecided = [tally for tally in tallied if tally.usable is None]
         return cls(
             items=len(tallied),
@@ -108,22 +108,22 @@ def majority_of(votes: Iterable[bool]) -> bool | None:
     return lead > 0 if lead else None
 
 
-def tallies(db: Database, audit: Audit) -> list[Tally]:
+def tallies(db: Database, audit: Audit) -> list[Votes]:
     by_item = defaultdict(list)
     for entry in entries_of(db, audit, "r.state = 'current'"):
         by_item[entry.item].append(entry)
-    return [Tally(item, seats(audit), by_item[item.key]) for item in items_of(db, audit)]
+    return [Votes(item, seats(audit), by_item[item.key]) for item in items_of(db, audit)]
 
 
-def tally_of(db: Database, audit: Audit, item: Item) -> Tally:
-    return Tally(item, seats(audit), [entry for entry in entries_on(db, item) if entry.state == "current"])
+def tally_of(db: Database, audit: Audit, item: Item) -> Votes:
+    return Votes(item, seats(audit), [entry for entry in entries_on(db, item) if entry.state == "current"])
 
 
 def standing(db: Database, audit: Audit) -> Standing:
     return Standing.of(tallies(db, audit))
 
 
-def referred(db: Database, audit: Audit) -> list[Tally]:
+def referred(db: Database, audit: Audit) -> list[Votes]:
     """The tied and the skipped items, with those that a lead has yet to decide first."""
     found = [] if audit.piloting else [tally for tally in tallies(db, audit) if tally.for_a_lead]
     return sorted(found, key=lambda tally: (tally.ruling is not None, not tally.tied))

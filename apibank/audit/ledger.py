@@ -8,7 +8,7 @@ from typing import Any
 
 from apibank.audit.audits import Audit
 from apibank.audit.rubric import Judgement
-from apibank.db.database import Database
+from apibank.store.database import Database
 
 ITEM_COLUMNS = "i.key, i.number, i.id, i.revision, i.level, i.stratum, i.opening"
 

@@ -7,13 +7,13 @@ from functools import cache
 from typing import Any
 
 from apibank.audit.rubric import DEFAULT_RUBRIC, Judgement
-from apibank.calls.call import Call
-from apibank.calls.parsing import parse_calls
-from apibank.db.database import Database
-from apibank.formats.api_cards import schema_from_card
-from apibank.paths import DATA
-from apibank.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
-from apibank.team.roles import Role, require
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.paths import DATA
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
+from apibank.env.api_cards import schema_from_card
+from apibank.store.database import Database
+from apibank.store.people import Role, require
 
 
 @dataclass(frozen=True)

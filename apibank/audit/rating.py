@@ -6,15 +6,15 @@ from datetime import timedelta
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.ledger import ITEM_COLUMNS, Entry, Item, Kind, entries_of, entries_on, get_item, items_of, record
 from apibank.audit.rubric import Judgement
-from apibank.checks import run_checks
-from apibank.checks.subject import Subject
-from apibank.datasets.catalogue import dataset_world
-from apibank.datasets.dialogues import load_revision
-from apibank.datasets.verification import subject_in
-from apibank.db.database import Database, StorageError
-from apibank.errors import ConflictError, InputError
-from apibank.records import Dialogue, Finding
-from apibank.team.roles import Role, require
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import Dialogue, Finding
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.subject import Subject
+from apibank.store.database import Database, StorageError
+from apibank.store.datasets import dataset_world
+from apibank.store.derived.findings import subject_in
+from apibank.store.dialogues import load_revision
+from apibank.store.people import Role, require
 
 LEASE = timedelta(minutes=15)
 

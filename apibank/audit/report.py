@@ -7,14 +7,13 @@ from typing import Any
 from apibank.audit import breakdowns
 from apibank.audit.audits import Audit
 from apibank.audit.breakdowns import Agreement, Definition, Machines, ReasonCount, counts, shares_by
-from apibank.audit.claims import PAPER_SAMPLE, Counted, Verdict
-from apibank.audit.decisions import Standing, Tally, standing, tallies
-from apibank.audit.estimates import Estimate, Share, estimate
+from apibank.audit.claims import PAPER_SAMPLE, ClaimVerdict, Counted, Estimate, Share, estimate
+from apibank.audit.decisions import Standing, Votes, standing, tallies
 from apibank.audit.ledger import Kind, Remark, entries_of
 from apibank.audit.sampling import NO_VALUE
-from apibank.db.database import Database
-from apibank.stats import Interval, difference_interval
-from apibank.team.roles import Role, may, require
+from apibank.core.statistics import Interval, difference_interval
+from apibank.store.database import Database
+from apibank.store.people import Role, may, require
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class ItemResult:
 
 
 @dataclass(frozen=True)
-class Report:
+class AuditReport:
     population: int
     sample: int
     rated: int
@@ -75,7 +74,7 @@ class Report:
     margin: float
     below_claim: bool | None
     above_floor: bool | None
-    verdict: Verdict
+    verdict: ClaimVerdict
     standing: Standing
     versus_paper: Difference | None
     agreement: Agreement
@@ -108,7 +107,7 @@ def unseal(db: Database, audit: Audit, *, user: str) -> None:
             db.insert("audit_looks", audit=audit.key, person=user, decided=decided, looked_at=db.now())
 
 
-def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> Report:
+def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> AuditReport:
     """Of the sample. During a pilot, whose ratings never count, nothing is decided yet."""
     design, claim = audit.design, audit.design.claim
     with db.snapshot():
@@ -120,7 +119,7 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> R
     result = estimate(outcomes, audit.population.strata)
     final = result if progress.complete else None
     below, above = claim.answers(final.interval) if final else (None, None)
-    return Report(
+    return AuditReport(
         population=audit.population.size,
         sample=design.size,
         rated=len(decided),
@@ -135,7 +134,7 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> R
         margin=claim.margin,
         below_claim=below,
         above_floor=above,
-        verdict=claim.verdict(final.interval) if final else Verdict.INCOMPLETE,
+        verdict=claim.verdict(final.interval) if final else ClaimVerdict.INCOMPLETE,
         standing=progress,
         versus_paper=_versus_paper(result) if result and claim.counted == "usable" else None,
         agreement=breakdowns.agreement(tallied),
@@ -150,7 +149,7 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> R
     )
 
 
-def report_json(audit: Audit, report: Report) -> dict[str, Any]:
+def report_json(audit: Audit, report: AuditReport) -> dict[str, Any]:
     design = audit.design.model_dump(mode="json")
     named = {"name": audit.name, "dataset": audit.design.dataset, "population_hash": audit.population.hash}
     return named | asdict(report) | {"design": design}
@@ -161,7 +160,7 @@ def _versus_paper(result: Estimate) -> Difference:
     return Difference(result.rate - PAPER_SAMPLE[0] / PAPER_SAMPLE[1], interval)
 
 
-def _conduct(db: Database, audit: Audit, tallied: list[Tally]) -> Conduct:
+def _conduct(db: Database, audit: Audit, tallied: list[Votes]) -> Conduct:
     everything = [] if audit.piloting else entries_of(db, audit)
     given = [entry for entry in everything if entry.kind is Kind.RATING]
     versions = Counter((entry.item, entry.rater) for entry in given if entry.state != "undone")
@@ -185,7 +184,7 @@ def _conduct(db: Database, audit: Audit, tallied: list[Tally]) -> Conduct:
     )
 
 
-def _item_result(tally: Tally) -> ItemResult:
+def _item_result(tally: Votes) -> ItemResult:
     if tally.usable is None:
         state = "tied" if tally.tied else "skipped" if tally.skipped else "waiting"
     else:

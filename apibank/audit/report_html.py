@@ -1,6 +1,7 @@
 """A report as HTML. The page shows these very parts, and the exported file joins them."""
 
 from collections.abc import Mapping, Sequence
+from math import floor
 from pathlib import Path
 
 from markupsafe import Markup
@@ -8,26 +9,35 @@ from markupsafe import Markup
 from apibank.audit import wording
 from apibank.audit.audits import Audit
 from apibank.audit.breakdowns import Agreement, Comparison, Machines
-from apibank.audit.claims import PAPER_SAMPLE, Verdict
-from apibank.audit.drawing import forest_svg, strip_html
-from apibank.audit.estimates import Share
+from apibank.audit.claims import PAPER_SAMPLE, Claim, ClaimVerdict, Share
 from apibank.audit.ledger import Kind, Remark
-from apibank.audit.report import Report
+from apibank.audit.report import AuditReport
 from apibank.audit.rubric import Rubric
-from apibank.audit.wording import coefficient, percent, span
-from apibank.formats.html.elements import Note, Tone, badge, document, join, tag
-from apibank.formats.html.values import table_html
-from apibank.stats import wilson_interval
+from apibank.audit.wording import coefficient, percent, span, stated
+from apibank.core.statistics import Interval, wilson_interval
+from apibank.render.elements import Note, Tone, badge, document, join, table_html, tag
 
+_WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 920, 170, 220, 30, 36
+
+_SVG = Markup('<svg class="ab-forest" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>')
+_LINE = Markup('<line class="{}" x1="{:.1f}" x2="{:.1f}" y1="{}" y2="{}"/>')
+_TEXT = Markup('<text class="{}" x="{:.1f}" y="{}" text-anchor="{}">{}</text>')
+_BAND = Markup('<rect class="ab-band" x="{:.1f}" width="{:.1f}" y="{}" height="{}"/>')
+_DOT = Markup('<circle class="{}" cx="{:.1f}" cy="{}" r="5"/>')
+_STRIP = Markup(
+    '<span class="ab-strip"><i class="ab-strip-claim" style="left:{:.1%}"></i>'
+    '<i class="ab-strip-span" style="left:{:.1%};right:{:.1%}"></i>'
+    '<i class="ab-strip-dot" style="left:{:.1%}"></i></span>'
+)
 MACHINES = "Automatic checks and the tester, against people"
 STYLE = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
 
-_TONES: dict[Verdict, Tone] = {
-    Verdict.SUPPORTED: "good",
-    Verdict.SLIGHTLY_LOWER: "warning",
-    Verdict.REFUTED: "bad",
-    Verdict.INCONCLUSIVE: "warning",
-    Verdict.INCOMPLETE: "neutral",
+_TONES: dict[ClaimVerdict, Tone] = {
+    ClaimVerdict.SUPPORTED: "good",
+    ClaimVerdict.SLIGHTLY_LOWER: "warning",
+    ClaimVerdict.REFUTED: "bad",
+    ClaimVerdict.INCONCLUSIVE: "warning",
+    ClaimVerdict.INCOMPLETE: "neutral",
 }
 _METHODS = (
     "The verdict rests on Wilson's score interval, which treats the dialogues as a sample of what their generator "
@@ -42,19 +52,61 @@ _WEIGHTING = (
 )
 
 
-def report_document(audit: Audit, report: Report) -> str:
+def forest_svg(claim: Claim, rows: list[tuple[str, float, Interval]]) -> Markup:
+    """Each row's label, rate and interval. The first is the one that the verdict rests on."""
+    least = min(claim.floor, *(interval[0] for _, _, interval in rows))
+    step = 5 if least > 0.62 else 10
+    start = max(0, floor((least * 100 - 3) / step) * step)
+    bottom = _TOP + _ROW * len(rows) + 6
+
+    def x(rate: float) -> float:
+        return _LEFT + (rate * 100 - start) / (100 - start) * (_WIDTH - _LEFT - _RIGHT)
+
+    parts = [_BAND.format(x(claim.floor), x(claim.rate) - x(claim.floor), _TOP - 8, bottom - _TOP + 8)]
+    for tick in range(start, 101, step):
+        parts.append(_LINE.format("ab-grid", x(tick / 100), x(tick / 100), _TOP - 8, bottom))
+        parts.append(_TEXT.format("ab-tick", x(tick / 100), bottom + 16, "middle", f"{tick}%"))
+    parts += [
+        _TEXT.format("ab-tick", _LEFT - 24, bottom + 16, "end", f"Share {claim.counted}"),
+        _LINE.format("ab-floor", x(claim.floor), x(claim.floor), _TOP - 12, bottom),
+        _LINE.format("ab-claim", x(claim.rate), x(claim.rate), _TOP - 12, bottom),
+        _TEXT.format("ab-tick", x(claim.floor) - 4, 13, "end", f"Less the margin, {stated(claim.floor)}"),
+        _TEXT.format("ab-strong", x(claim.rate) - 2, 13, "start", f"Claim {stated(claim.rate)}"),
+    ]
+    for index, (label, rate, (low, high)) in enumerate(rows):
+        y, css = _TOP + _ROW * index + 17, "ab-aside" if index else "ab-main"
+        caption = percent(rate) if low == high else f"{percent(rate)} ({span((low, high))})"
+        parts += [
+            _TEXT.format("" if index else "ab-strong", _LEFT - 24, y + 4, "end", label),
+            _LINE.format(css, x(low), x(high), y, y),
+            *(_LINE.format(css, x(end), x(end), y - 6, y + 6) for end in (low, high)),
+            _DOT.format(css, x(rate), y),
+            _TEXT.format("" if index else "ab-strong", _WIDTH - _RIGHT + 22, y + 4, "start", caption),
+        ]
+    spoken = "; ".join(f"{label}: {span(interval)}" for label, _, interval in rows)
+    return _SVG.format(_WIDTH, bottom + 24, f"Against the claim of {stated(claim.rate)}. {spoken}", join(parts))
+
+
+def strip_html(rate: float | None, interval: Interval | None, claim: float) -> Markup:
+    """A table's cell: the interval on a scale from 0 to 100%, with a mark at the claim."""
+    if rate is None or interval is None:
+        return Markup()
+    return _STRIP.format(claim, interval[0], 1 - interval[1], rate)
+
+
+def report_document(audit: Audit, report: AuditReport) -> str:
     title = f"Audit report: {audit.name}"
     parts = (verdict_html(audit, report), drawing_html(audit, report), details_html(audit, report))
     return document(title, tag("h1", title) + join(parts), STYLE)
 
 
-def verdict_html(audit: Audit, report: Report) -> Markup:
+def verdict_html(audit: Audit, report: AuditReport) -> Markup:
     claim = tag("div", f"The claim: {wording.claim_in_words(audit)}.", css="ab-muted")
     said = tag("div", tag("strong", report.verdict.label), tag("span", wording.conclusion(audit, report)))
     return tag("div", claim, said, css=f"ab-verdict ab-{_TONES[report.verdict]}")
 
 
-def drawing_html(audit: Audit, report: Report) -> Markup:
+def drawing_html(audit: Audit, report: AuditReport) -> Markup:
     """It holds nobody's text: only numbers and our own labels."""
     if report.rate is None or report.interval is None or report.population_interval is None:
         return Markup()
@@ -64,7 +116,7 @@ def drawing_html(audit: Audit, report: Report) -> Markup:
     return tag("div", forest_svg(audit.design.claim, rows))
 
 
-def details_html(audit: Audit, report: Report) -> Markup:
+def details_html(audit: Audit, report: AuditReport) -> Markup:
     figures = (
         tag("div", tag("div", what, css="ab-muted"), tag("b", value)) for what, value in wording.figures(audit, report)
     )
@@ -142,15 +194,15 @@ def _aside(words: str) -> Markup:
     return tag("p", words, css="ab-muted")
 
 
-def _methods(report: Report) -> str:
+def _methods(report: AuditReport) -> str:
     return _METHODS + (_WEIGHTING.format(report.effective_size) if report.weighted else "")
 
 
-def _scale(report: Report) -> str:
+def _scale(report: AuditReport) -> str:
     return f"0 to 100%, marked at {wording.stated(report.claim)}"
 
 
-def _definitions(report: Report) -> Markup:
+def _definitions(report: AuditReport) -> Markup:
     rows = [
         (
             tag("b", each.name) if each.relation == "fixed" else each.name,
@@ -171,7 +223,7 @@ def _definitions(report: Report) -> Markup:
     return _section("Under other definitions of usable", table_html(headers, rows), aside) if rows else Markup()
 
 
-def _reasons(audit: Audit, report: Report) -> Markup:
+def _reasons(audit: Audit, report: AuditReport) -> Markup:
     rows = [
         (
             audit.design.rubric.label(each.reason),
@@ -186,7 +238,7 @@ def _reasons(audit: Audit, report: Report) -> Markup:
     return _section("Reasons, before adjudication", table_html(("Reason", "Fatal", "Ticks", "Items", switched), rows))
 
 
-def _shares(title: str, group: str, shares: Mapping[str, Share], report: Report) -> Markup:
+def _shares(title: str, group: str, shares: Mapping[str, Share], report: AuditReport) -> Markup:
     rows = [
         (name, _share(share), span(share.interval), strip_html(share.rate, share.interval, report.claim))
         for name, share in shares.items()
@@ -223,7 +275,7 @@ def machines_html(machines: Machines) -> Markup:
     return table_html(headers, rows) + aside
 
 
-def _items(rubric: Rubric, report: Report) -> Markup:
+def _items(rubric: Rubric, report: AuditReport) -> Markup:
     words = {"available": "Usable", "unavailable": "Unusable"}
     rows = [
         (

@@ -6,11 +6,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from apibank.errors import InputError, did_you_mean
+from apibank.core.errors import InputError, did_you_mean
+from apibank.core.records import Record
 from apibank.formats.files import InputFile, reading
-from apibank.formats.sheets.cells import yes_or_no
-from apibank.formats.sheets.reading import read_sheet
-from apibank.records import Record
+from apibank.formats.sheet_reading import read_sheet, yes_or_no
 
 OTHER = "other"
 """A reason in every rubric. It is fatal when the rater says that the dialogue is unusable."""

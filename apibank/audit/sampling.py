@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from apibank.datasets.catalogue import get_dataset
-from apibank.db.database import Database, marks
-from apibank.errors import InputError
-from apibank.records import GOLD_STATUSES, Record, Status
+from apibank.core.errors import InputError
+from apibank.core.records import GOLD_STATUSES, Record, Status
+from apibank.store.database import Database, marks
+from apibank.store.datasets import get_dataset
 
 Allocation = Literal["proportional", "equal"]
 

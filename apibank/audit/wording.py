@@ -1,10 +1,10 @@
 """A report in plain words, the same on the page, in the file and on the command line."""
 
 from apibank.audit.audits import Audit
-from apibank.audit.claims import PAPER_OUTPUT, PAPER_SAMPLE, RELEASED, Verdict
-from apibank.audit.report import Report
+from apibank.audit.claims import PAPER_OUTPUT, PAPER_SAMPLE, RELEASED, ClaimVerdict
+from apibank.audit.report import AuditReport
 from apibank.audit.sampling import NO_VALUE
-from apibank.stats import Interval
+from apibank.core.statistics import Interval
 
 
 def percent(rate: float | None) -> str:
@@ -30,28 +30,28 @@ def claim_in_words(audit: Audit) -> str:
     return f"{stated(claim.rate)} of dialogues like those in {audit.design.dataset} {what}"
 
 
-def conclusion(audit: Audit, report: Report) -> str:
+def conclusion(audit: Audit, report: AuditReport) -> str:
     claim, floor = stated(report.claim), stated(audit.design.claim.floor)
     rate = f"The {report.counted} rate of dialogues like those in {audit.design.dataset}"
     progress = "The pilot is still running." if audit.piloting else report.standing.summary()
     return {
-        Verdict.SUPPORTED: f"{rate} is above {floor}, and the data do not put it below the claimed {claim}.",
-        Verdict.SLIGHTLY_LOWER: f"{rate} is below the claimed {claim}, but above {floor}: within the margin.",
-        Verdict.REFUTED: f"{rate} is below the claimed {claim}.",
-        Verdict.INCONCLUSIVE: f"{rate} may reach the claimed {claim}, or fall under {floor}. "
+        ClaimVerdict.SUPPORTED: f"{rate} is above {floor}, and the data do not put it below the claimed {claim}.",
+        ClaimVerdict.SLIGHTLY_LOWER: f"{rate} is below the claimed {claim}, but above {floor}: within the margin.",
+        ClaimVerdict.REFUTED: f"{rate} is below the claimed {claim}.",
+        ClaimVerdict.INCONCLUSIVE: f"{rate} may reach the claimed {claim}, or fall under {floor}. "
         "This sample cannot tell; a new and larger audit could.",
-        Verdict.INCOMPLETE: f"{progress} There is no verdict until every item is decided.",
+        ClaimVerdict.INCOMPLETE: f"{progress} There is no verdict until every item is decided.",
     }[report.verdict]
 
 
-def questions(audit: Audit, report: Report) -> list[tuple[str, str]]:
+def questions(audit: Audit, report: AuditReport) -> list[tuple[str, str]]:
     """The two that make the verdict, each with its answer."""
     claim, floor = stated(report.claim), stated(audit.design.claim.floor)
     asked = (
         f"For {audit.design.dataset}, is the interval wholly below the claim of {claim}?",
         f"Is it wholly above {floor}, the claim less the margin?",
     )
-    if report.interval is None or report.verdict is Verdict.INCOMPLETE:
+    if report.interval is None or report.verdict is ClaimVerdict.INCOMPLETE:
         return [(question, "Not known yet.") for question in asked]
     low, high = (_distinctly(end, (report.claim, audit.design.claim.floor)) for end in report.interval)
     below = f"Yes. It ends at {high}." if report.below_claim else f"No. It reaches {high}."
@@ -59,7 +59,7 @@ def questions(audit: Audit, report: Report) -> list[tuple[str, str]]:
     return list(zip(asked, (below, above), strict=True))
 
 
-def figures(audit: Audit, report: Report) -> list[tuple[str, str]]:
+def figures(audit: Audit, report: AuditReport) -> list[tuple[str, str]]:
     """The main numbers, each with what it is about."""
     if report.rate is None:
         return []
@@ -70,7 +70,7 @@ def figures(audit: Audit, report: Report) -> list[tuple[str, str]]:
     exact = span(report.population_interval)
     if report.rated == report.population:
         exact = f"{percent(report.rate)} exactly: every dialogue was rated"
-    so_far = " so far" if report.verdict is Verdict.INCOMPLETE else ""
+    so_far = " so far" if report.verdict is ClaimVerdict.INCOMPLETE else ""
     lines = [
         (f"{report.counted.capitalize()}{so_far}", f"{percent(report.rate)} ({how})"),
         ("The generator (Wilson 95% interval)", span(report.interval)),
@@ -98,7 +98,7 @@ def coverage(audit: Audit) -> str:
     return f"{covered} It says nothing about any others, such as the {PAPER_OUTPUT:,} that the paper generated."
 
 
-def conduct(audit: Audit, report: Report) -> list[str]:
+def conduct(audit: Audit, report: AuditReport) -> list[str]:
     """How the rating went, with everything that departs from a blind, fixed design."""
     record = report.conduct
     shown = "were shown to raters, and may have swayed them" if record.findings_shown else "were hidden from raters"
@@ -137,7 +137,7 @@ def design_in_words(audit: Audit) -> dict[str, str]:
     }
 
 
-def plain_text(audit: Audit, report: Report) -> str:
+def plain_text(audit: Audit, report: AuditReport) -> str:
     """The main part of the report, for a terminal."""
     numbers = [f"{what}: {value}" for what, value in figures(audit, report)]
     if (agreed := report.agreement).items:

@@ -4,20 +4,20 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from apibank.apis import TOOLKITS
 from apibank.blend.rows import Converted, Row
-from apibank.calls.call import Call
-from apibank.datasets.catalogue import dataset_world
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.datasets.official.install import RELEASE_NOW
-from apibank.db.database import Database
+from apibank.core.calls.call import Call
+from apibank.core.records import SEARCHER, ApiSchema, Dialogue, RecordedCall
+from apibank.env.apis import TOOLKITS
+from apibank.env.declaring import Toolkit
 from apibank.formats import api_bank
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, LeftOut
 from apibank.formats.files import InputFile
 from apibank.formats.sequence_rows import sequence_dialogue
 from apibank.formats.toolkits import likely_level, typed_arguments, usable_schemas
-from apibank.records import SEARCHER, ApiSchema, Dialogue, RecordedCall
-from apibank.sandbox.declaring import Toolkit
+from apibank.official.install import RELEASE_NOW
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import iterate_dialogues
 
 EXPECTED = "API-Bank dialogues, as in the release's lv1-lv2-samples folder"
 

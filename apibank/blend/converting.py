@@ -1,22 +1,92 @@
-"""From a source to a stored dataset: all of its rows or none, and nothing twice."""
+"""From a source to a stored dataset, all of its rows or none and nothing twice, with a report of what was done."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from apibank.blend import api_bank, mixed, states, topv2
-from apibank.blend.report import Report
-from apibank.blend.rows import Converted, Row
+from apibank.blend.rows import AMBIGUOUS, Converted, Row
 from apibank.blend.sentences import Writer, reword
-from apibank.datasets.catalogue import check_name, find_dataset
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.exchange.importing import import_dialogues
+from apibank.core.errors import InputError
+from apibank.core.phrases import plural
+from apibank.core.progress import Progress, silent
 from apibank.formats.dialogue_files import Contents, Incoming, LeftOut
 from apibank.formats.files import read_paths
-from apibank.progress import Progress, silent
-from apibank.team.roles import Role, require
+from apibank.store.database import Database
+from apibank.store.datasets import check_name, find_dataset
+from apibank.store.exchange.importing import import_dialogues
+from apibank.store.people import Role, require
 
+_SHOWN = 3
 _WITH_STATES = ("sgd", "multiwoz")
 _JSON = (".json", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class ConversionReport:
+    dataset: str
+    converted: Converted
+    added: int = 0
+    unchanged: int = 0
+    differing: Sequence[str] = ()
+    """Ids that the dataset holds with other content. What it holds is kept."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **_counts(self.converted.rows),
+            "added": self.added,
+            "unchanged": self.unchanged,
+            "differing": list(self.differing),
+            "parts": [{"name": name, **_counts(rows)} for name, rows in self._parts().items()],
+            "dropped": [{"where": each.where, "reason": each.cause} for each in self.converted.dropped],
+            "ambiguous": [
+                {"where": row.where, "id": row.dialogue.id, "reason": row.dialogue.meta[AMBIGUOUS]}
+                for row in self._ambiguous()
+            ],
+            "skipped": self.converted.skipped,
+        }
+
+    def lines(self) -> Iterator[str]:
+        differing = f", {len(self.differing):,} not added" if self.differing else ""
+        stored = f"{self.added:,} added, {self.unchanged:,} already here{differing}"
+        yield f"{self.dataset}: {_size(self.converted.rows)}. {stored}."
+        if len(parts := self._parts()) > 1:
+            yield from (f"  {name}: {_size(rows)}" for name, rows in parts.items())
+        for cause, count in Counter(each.cause for each in self.converted.dropped).items():
+            yield f"Dropped {count:,}, since {cause}:"
+            yield from _some([each.where for each in self.converted.dropped if each.cause == cause])
+        if ambiguous := self._ambiguous():
+            yield f"Kept {len(ambiguous):,} that had to be guessed, marked as ambiguous:"
+            yield from _some([f"{row.where}: {row.dialogue.meta[AMBIGUOUS]}" for row in ambiguous])
+        if self.converted.skipped:
+            yield f"Passed over {plural(len(self.converted.skipped), 'file')} of other kinds:"
+            yield from _some(self.converted.skipped)
+
+    def _parts(self) -> dict[str, list[Row]]:
+        parts: dict[str, list[Row]] = {}
+        for row in self.converted.rows:
+            parts.setdefault(row.part, []).append(row)
+        return dict(sorted(parts.items()))
+
+    def _ambiguous(self) -> list[Row]:
+        return [row for row in self.converted.rows if AMBIGUOUS in row.dialogue.meta]
+
+
+def _counts(rows: Sequence[Row]) -> dict[str, int]:
+    return {"rows": len(rows), "calls": sum(len(row.calls) for row in rows)}
+
+
+def _size(rows: Sequence[Row]) -> str:
+    calls = _counts(rows)["calls"]
+    return f"{plural(len(rows), 'row')}, {plural(calls, 'call')} ({calls / len(rows):.3f} a row)" if rows else "no rows"
+
+
+def _some(lines: Sequence[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:_SHOWN])
+    if len(lines) > _SHOWN:
+        yield f"  and {len(lines) - _SHOWN:,} more, which --json lists"
 
 
 def convert(
@@ -29,7 +99,7 @@ def convert(
     writer: Writer | None = None,
     user: str,
     progress: Progress = silent,
-) -> Report:
+) -> ConversionReport:
     """`source` is a path or, for api-bank, a stored dataset's name. A `writer` replaces the template's sentences."""
     require(db, user, Role.LEAD)
     dataset = dataset.strip()
@@ -44,11 +114,11 @@ def convert(
     if writer:
         reword(db, converted, writer, progress)
     if not converted.rows:
-        return Report(dataset, converted)
+        return ConversionReport(dataset, converted)
     contents = Contents([Incoming(row.where, row.dialogue) for row in converted.rows])
     imported = import_dialogues(db, contents, dataset, user=user, progress=progress)
     converted.warnings += imported.warnings
-    return Report(dataset, converted, imported.added, imported.unchanged, imported.differing)
+    return ConversionReport(dataset, converted, imported.added, imported.unchanged, imported.differing)
 
 
 def read_source(

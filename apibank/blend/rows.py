@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank.calls.call import Call, gathered
-from apibank.errors import InputError
-from apibank.formats.derived_schemas import schemas_from_calls
+from apibank.core.calls.call import Call, gathered
+from apibank.core.errors import InputError
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall
+from apibank.formats.corpus_schemas import schemas_from_calls
 from apibank.formats.dialogue_files import LeftOut, distinct_id
 from apibank.formats.files import InputFile
 from apibank.formats.sequence_rows import sequence_dialogue
-from apibank.records import ApiSchema, Dialogue, RecordedCall
 
 AMBIGUOUS = "ambiguous"
 """The key in a row's meta that says what had to be guessed."""
@@ -48,7 +48,7 @@ class Converted:
 
 
 @dataclass(frozen=True)
-class Request:
+class RequestParts:
     """A row whose APIs are not known yet."""
 
     where: str
@@ -64,7 +64,7 @@ class RowMaker:
         self._part, self._meta = file.name, meta
         self._seen: Counter[str] = Counter()
 
-    def row(self, request: Request, schemas: Iterable[ApiSchema], label: str, **meta: str) -> Row:
+    def row(self, request: RequestParts, schemas: Iterable[ApiSchema], label: str, **meta: str) -> Row:
         content = [request.text, [(call.name, sorted(call.arguments.items())) for call in request.calls]]
         readable = re.sub(r"[^\w.-]+", "_", label)[:100]
         made = f"{self._meta['source']}-{readable}-{digest(content)[:12]}"
@@ -93,5 +93,5 @@ def call_of(name: str, slots: Iterable[tuple[str, str]]) -> RecordedCall:
     return RecordedCall.of(Call(name, gathered(slots)))
 
 
-def schemas_from_use(requests: Iterable[Request]) -> tuple[ApiSchema, ...]:
+def schemas_from_use(requests: Iterable[RequestParts]) -> tuple[ApiSchema, ...]:
     return schemas_from_calls(call for request in requests for call in request.calls)

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 from pydantic import PositiveInt
 
+from apibank.agent.answers import ServerFaultError
+from apibank.agent.endpoint import Endpoint, Pace, connect
+from apibank.agent.pool import work_through
 from apibank.blend.rows import Converted, Row, digest
-from apibank.calls.call import Call
-from apibank.calls.parsing import without_reasoning
-from apibank.db.database import Database
-from apibank.errors import InputError
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import without_reasoning
+from apibank.core.errors import InputError
+from apibank.core.paths import DATA
+from apibank.core.phrases import listed, plural, split_camel_case
+from apibank.core.progress import Progress
+from apibank.core.records import Record
 from apibank.formats.dialogue_files import LeftOut
-from apibank.llm.answers import ServerFaultError
-from apibank.llm.endpoint import Endpoint, Pace, connect
-from apibank.llm.pool import work_through
-from apibank.paths import DATA
-from apibank.phrases import listed, plural, split_camel_case
-from apibank.progress import Progress
-from apibank.records import Record
+from apibank.store.database import Database
 
 _UNSPOKEN = {"true": "{}", "yes": "{}", "false": "no {}", "no": "no {}", "dontcare": "any {}"}
 """The values that a sentence does not spell out, with what the template says for them."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from apibank.blend.rows import Converted, Request, RowMaker, call_of, numbered_lines, schemas_from_use
+from apibank.blend.rows import Converted, RequestParts, RowMaker, call_of, numbered_lines, schemas_from_use
+from apibank.core.records import RecordedCall
 from apibank.formats.dialogue_files import LeftOut
 from apibank.formats.files import InputFile, reading
-from apibank.records import RecordedCall
 
 EXPECTED = "tab-separated lines of a domain, an utterance and a parse ([IN:... ])"
 
@@ -39,7 +39,7 @@ def read(file: InputFile, source: str, converted: Converted) -> None:
     if not any("\t" in line and _PARSE_CELL.search(line) for _, line in lines):
         converted.pass_over(file, EXPECTED)
         return
-    requests: list[tuple[str, Request]] = []
+    requests: list[tuple[str, RequestParts]] = []
     for line in _lines(lines):
         with reading(line.where):
             outcome = _request(line)
@@ -47,7 +47,7 @@ def read(file: InputFile, source: str, converted: Converted) -> None:
             converted.dropped.append(outcome)
         else:
             requests.append((line.domain.lower(), outcome))
-    by_domain: dict[str, list[Request]] = {}
+    by_domain: dict[str, list[RequestParts]] = {}
     for domain, request in requests:
         by_domain.setdefault(domain, []).append(request)
     schemas = {domain: schemas_from_use(its) for domain, its in by_domain.items()}
@@ -81,7 +81,7 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _request(line: _Line) -> Request | LeftOut:
+def _request(line: _Line) -> RequestParts | LeftOut:
     if not line.utterance:
         return LeftOut(line.where, "its utterance is empty")
     try:
@@ -92,7 +92,7 @@ def _request(line: _Line) -> Request | LeftOut:
         raise
     if any(call.name.upper().startswith("UNSUPPORTED") for call in calls):
         return LeftOut(line.where, "it has an UNSUPPORTED intent")
-    return Request(line.where, line.utterance, calls, " ".join(doubts))
+    return RequestParts(line.where, line.utterance, calls, " ".join(doubts))
 
 
 def _calls(parse: str) -> tuple[list[RecordedCall], list[str]]:

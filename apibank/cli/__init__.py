@@ -8,7 +8,7 @@ from pkgutil import iter_modules
 import typer
 
 from apibank.cli.common import warn
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 
 app = typer.Typer(
     help="Write, verify, audit and score tool-use dialogues against live APIs.",

@@ -1,18 +1,22 @@
-"""`apibank apis` and `apibank call`."""
+"""`apibank apis`, `apibank call`, `apibank worlds` and `apibank mcp`."""
 
 import json
+from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from apibank.cli.common import DbOption, JsonOption, print_json, print_table, say, workspace
+from apibank.cli.common import DbOption, JsonOption, acting_user, print_json, print_table, say, warn, workspace
 
 if TYPE_CHECKING:
-    from apibank.sandbox.declaring import Api
+    from apibank.env.declaring import Api
 
 commands = typer.Typer()
 
 WorldOption = Annotated[str, typer.Option("--world", help="The world whose tables the APIs use.")]
+worlds = typer.Typer(invoke_without_command=True)
+commands.add_typer(worlds, name="worlds")
 
 
 @commands.command()
@@ -26,8 +30,8 @@ def apis(
     as_json: JsonOption = False,
 ) -> None:
     """List the APIs, or export their tool schemas."""
-    from apibank.datasets.worlds import load_world
-    from apibank.formats.tool_schemas import mcp_tool, openai_tool
+    from apibank.env.tool_schemas import mcp_tool, openai_tool
+    from apibank.store.worlds import load_world
 
     chosen = load_world(workspace(db), world)
     # Two toolkits may have an API of one name, which one list of tools must not.
@@ -51,12 +55,12 @@ def call(
     as_json: JsonOption = False,
 ) -> None:
     """Run calls, in order, in one sandbox that is then thrown away."""
-    from apibank.calls.call import format_call
-    from apibank.calls.parsing import parse_calls
-    from apibank.datasets.worlds import load_world
-    from apibank.errors import InputError
+    from apibank.core.calls.call import format_call
+    from apibank.core.calls.parsing import parse_calls
+    from apibank.core.errors import InputError
+    from apibank.env.sandbox import Sandbox
     from apibank.formats.toolkits import calls_fit
-    from apibank.sandbox.box import Sandbox
+    from apibank.store.worlds import load_world
 
     calls = []
     for number, text in enumerate(texts, 1):
@@ -101,3 +105,61 @@ def _described(api: "Api") -> dict[str, Any]:
         "parameters": parameters,
         "outputs": api.outputs(),
     }
+
+
+@worlds.callback()
+def list_worlds(context: typer.Context, db: DbOption = None, as_json: JsonOption = False) -> None:
+    """List the worlds, or add one with your own APIs."""
+    from apibank.store.worlds import load_world, world_names
+
+    context.obj = db
+    if context.invoked_subcommand:
+        return
+    database = workspace(db)
+    listed = [load_world(database, name) for name in world_names(database)]
+    rows = [(each.name, list(each.toolkits), str(each.now), each.searcher.name, each.problem) for each in listed]
+    if as_json:
+        print_json([dict(zip(("name", "toolkits", "now", "searcher", "problem"), row, strict=True)) for row in rows])
+    else:
+        print_table(("World", "Toolkits", "Clock", "Searcher", ""), ((a, ", ".join(b), *c) for a, b, *c in rows))
+
+
+@worlds.command()
+def add(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="The world's name.")],
+    code: Annotated[Path, typer.Argument(metavar="FILE.py", help="Your APIs. The workbench will run this file.")],
+    tables: Annotated[Path | None, typer.Option(help="A folder of <table>.json files, or one JSON file.")] = None,
+    now: Annotated[datetime | None, typer.Option(help="The world's fixed clock. Default: today at 09:00.")] = None,
+    searcher: Annotated[Literal["lexical", "embeddings"] | None, typer.Option(help="Default: lexical.")] = None,
+    db: DbOption = None,
+) -> None:
+    """Make a world of a Python file of APIs and their tables. It follows later changes to those files."""
+    from apibank.core.progress import silent
+    from apibank.official.install import fetch_model
+    from apibank.store.worlds import embedding_model, register_world
+
+    database = workspace(db or context.obj)
+    world = register_world(
+        database, name, code=code, tables=tables, now=now, searcher=searcher, user=acting_user(database)
+    )
+    if searcher == "embeddings" and (problem := fetch_model(embedding_model(database, name), silent)):
+        warn(f"Searches will fail; all else works. {problem}")
+    for toolkit in world.toolkits.values():
+        say(f"{name}, toolkit {toolkit.name}: {', '.join(api.name for api in toolkit)}")
+    say(f"Its clock stands at {world.now}.")
+
+
+@commands.command()
+def mcp(
+    world: WorldOption = "starter",
+    toolkit: Annotated[str | None, typer.Option(help="Default: the world's first.")] = None,
+    db: DbOption = None,
+) -> None:
+    """Serve a toolkit to an MCP client over stdio, in a sandbox of its own."""
+    from apibank.env.mcp_server import serve_stdio
+    from apibank.env.sandbox import Sandbox
+    from apibank.store.worlds import load_world
+
+    chosen = load_world(workspace(db), world)
+    serve_stdio(Sandbox(chosen, toolkit or chosen.first_toolkit))

@@ -93,8 +93,8 @@ def new(
     from apibank.audit.rubric import DEFAULT_RUBRIC
     from apibank.audit.sampling import members_of, new_seed
     from apibank.audit.wording import design_in_words
+    from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
-    from apibank.records import GOLD_STATUSES
 
     database, chosen = workspace(db), statuses(status, GOLD_STATUSES)
     counted = counted or audits.paper_claim(database, dataset).counted
@@ -148,7 +148,7 @@ def write_rubric(
     """Write a rubric as a sheet, for raters to read or for a lead to edit."""
     from apibank.audit import audits
     from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS
-    from apibank.formats.sheets.writing import sheet_kind, write_sheet
+    from apibank.formats.sheet_writing import sheet_kind, write_sheet
 
     rubric = audits.get_audit(workspace(db), name).design.rubric if name else DEFAULT_RUBRIC
     save(output, write_sheet(RUBRIC_COLUMNS, rubric.rows(), sheet_kind(output)), db)
@@ -180,8 +180,8 @@ def sheet(
 ) -> None:
     """Write the items, with their text, as a sheet to rate offline."""
     from apibank.audit import audits
-    from apibank.audit.offline import rating_sheet
-    from apibank.formats.sheets.writing import sheet_kind
+    from apibank.audit.sheets import rating_sheet
+    from apibank.formats.sheet_writing import sheet_kind
 
     database = workspace(db)
     chosen = audits.get_audit(database, name)
@@ -203,7 +203,7 @@ def import_sheets(
 ) -> None:
     """Take in ratings from sheets: all of them or, if a row is at fault, none."""
     from apibank.audit import audits
-    from apibank.audit.offline import import_ratings
+    from apibank.audit.sheets import import_ratings
     from apibank.formats.files import read_paths
 
     database = workspace(db)

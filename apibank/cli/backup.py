@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from apibank.cli.common import DbOption, JsonOption, print_json, say
-from apibank.paths import default_database
+from apibank.core.paths import default_database
 
 commands = typer.Typer()
 
@@ -20,7 +20,7 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Make a consistent copy of the database, also while people are working in it."""
-    from apibank.db.backups import back_up
+    from apibank.store.backups import back_up
 
     made = back_up(_in_full(db or default_database()), output and _in_full(output))
     if as_json:
@@ -36,7 +36,7 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Put a backup in the database's place. What the database held is kept beside it."""
-    from apibank.db import backups
+    from apibank.store import backups
 
     database = _in_full(db or default_database())
     kept = backups.restore(_in_full(file), database)

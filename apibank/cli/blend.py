@@ -4,8 +4,24 @@ from typing import Annotated, Literal
 
 import typer
 
-from apibank.cli import model_options as options
-from apibank.cli.common import DbOption, JsonOption, acting_user, print_json, progress_on_stderr, say, warn, workspace
+from apibank.cli.common import (
+    BaseUrlOption,
+    ConcurrencyOption,
+    DbOption,
+    JsonOption,
+    KeyOption,
+    MaxTokensOption,
+    ModelOption,
+    RetriesOption,
+    TimeoutOption,
+    acting_user,
+    print_json,
+    progress_on_stderr,
+    say,
+    server,
+    warn,
+    workspace,
+)
 
 commands = typer.Typer()
 blend = typer.Typer(help="Make API-BLEND's datasets of call sequences.", no_args_is_help=True)
@@ -23,13 +39,13 @@ def convert(
     source: Annotated[str, typer.Argument(help="A file, folder or archive; for api-bank, also a dataset's name.")],
     dataset: Annotated[str, typer.Option(help="The dataset to add to. It is made if need be.")],
     level: Annotated[int | None, typer.Option(min=1, max=3, help="For api-bank. Default: 1 and 2.")] = None,
-    model: options.ModelOption = "",
-    base_url: options.BaseUrlOption = "",
-    api_key_env: options.KeyOption = None,
-    max_tokens: options.MaxTokensOption = 1024,
-    concurrency: options.ConcurrencyOption = 4,
-    retries: options.RetriesOption = 3,
-    timeout: options.TimeoutOption = 300,
+    model: ModelOption = "",
+    base_url: BaseUrlOption = "",
+    api_key_env: KeyOption = None,
+    max_tokens: MaxTokensOption = 1024,
+    concurrency: ConcurrencyOption = 4,
+    retries: RetriesOption = 3,
+    timeout: TimeoutOption = 300,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -43,7 +59,7 @@ def convert(
 
     writer = None
     if model or base_url:
-        endpoint, pace = options.server(base_url, model, api_key_env, concurrency, retries, timeout)
+        endpoint, pace = server(base_url, model, api_key_env, concurrency, retries, timeout)
         with reading("The options"):
             writer = Writer(endpoint=endpoint, pace=pace, max_tokens=max_tokens)
     database = workspace(db)
@@ -66,8 +82,8 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Show a model's F1 scores on each dataset of sequences, and their mean weighted by rows."""
-    from apibank.evaluation.sequences.pooling import weighted
-    from apibank.evaluation.sequences.reporting import checked_scores, table_lines
+    from apibank.judge.f1 import weighted
+    from apibank.runs.f1_table import checked_scores, table_lines
 
     with progress_on_stderr() as progress:
         scores = checked_scores(workspace(db), run, datasets or [], progress)

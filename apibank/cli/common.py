@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from apibank.paths import default_database
-from apibank.progress import Progress
+from apibank.core.paths import default_database
+from apibank.core.progress import Progress
 
 if TYPE_CHECKING:
-    from apibank.db.database import Database
-    from apibank.records import Status
+    from apibank.agent.endpoint import Endpoint, Pace
+    from apibank.core.records import Status
+    from apibank.store.database import Database
 
 DbOption = Annotated[
     Path | None, typer.Option("--db", metavar="PATH", help="The database. Default: $APIBANK_DB, or ./annotations.db.")
@@ -28,6 +29,18 @@ StatusOption = Annotated[
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SECONDS_BETWEEN_LINES = 5
+ModelOption = Annotated[str, typer.Option("--model", help="The model's name, as its server knows it.")]
+BaseUrlOption = Annotated[
+    str, typer.Option("--base-url", metavar="URL", help="An OpenAI-compatible server: http://127.0.0.1:8000/v1.")
+]
+KeyOption = Annotated[
+    str | None, typer.Option("--api-key-env", metavar="NAME", help="The environment variable that holds its key.")
+]
+TemperatureOption = Annotated[float, typer.Option("--temperature", help="For sampling; 0 is greedy.")]
+MaxTokensOption = Annotated[int, typer.Option("--max-tokens", help="The longest answer, reasoning included.")]
+ConcurrencyOption = Annotated[int, typer.Option("--concurrency", help="Requests at a time.")]
+RetriesOption = Annotated[int, typer.Option("--retries", help="Further tries after a server fault.")]
+TimeoutOption = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="How long to wait for an answer.")]
 
 
 def workspace(path: Path | None) -> "Database":
@@ -37,15 +50,15 @@ def workspace(path: Path | None) -> "Database":
 
 
 def acting_user(db: "Database") -> str:
-    from apibank.team.roles import command_line_user
+    from apibank.store.people import command_line_user
 
     return command_line_user(db)
 
 
 def statuses(given: Sequence[str] | None, default: "Iterable[Status]") -> "tuple[Status, ...]":
     """Each once and in one order, so that a command that names them otherwise still resumes its work."""
-    from apibank.errors import unknown
-    from apibank.records import Status
+    from apibank.core.errors import unknown
+    from apibank.core.records import Status
 
     names = [re.sub("[-_]", " ", name.strip().lower()) for each in given or () for name in each.split(",")]
     if "all" in names:
@@ -58,7 +71,7 @@ def statuses(given: Sequence[str] | None, default: "Iterable[Status]") -> "tuple
 
 def save(output: Path, content: str | bytes, db: Path | None) -> None:
     """Writes the file whole or not at all, and never over the database."""
-    from apibank.db.outputs import write_output
+    from apibank.store.outputs import write_output
 
     write_output(output, content, (db or default_database()).expanduser())
 
@@ -115,3 +128,14 @@ def progress_on_stderr() -> Iterator[Progress]:
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+
+def server(
+    base_url: str, model: str, api_key_env: str | None, concurrency: int, retries: int, timeout: float
+) -> "tuple[Endpoint, Pace]":
+    from apibank.agent.endpoint import Endpoint, Pace, key_from_environment
+    from apibank.formats.files import reading
+
+    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
+    with reading("The options"):
+        return endpoint, Pace(concurrency=concurrency, retries=retries, timeout=timeout)

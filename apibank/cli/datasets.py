@@ -1,10 +1,11 @@
-"""`apibank datasets` and `apibank verify`."""
+"""`apibank datasets`, `apibank verify` and `apibank overlap`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from apibank.cli import common
 from apibank.cli.common import (
     DbOption,
     JsonOption,
@@ -37,7 +38,7 @@ def list_all(
         context.default_map = {context.invoked_subcommand: {"as_json": as_json, **({"db": db} if db else {})}}
         return
 
-    from apibank.datasets.catalogue import dataset_sizes, list_datasets
+    from apibank.store.datasets import dataset_sizes, list_datasets
 
     database = workspace(db)
     listed, sizes = list_datasets(database, with_archived=with_archived), dataset_sizes(database)
@@ -61,7 +62,7 @@ def create(
     as_json: JsonOption = False,
 ) -> None:
     """Make an empty dataset."""
-    from apibank.datasets.settings import set_up_dataset
+    from apibank.store.datasets import set_up_dataset
 
     database = workspace(db)
     made = set_up_dataset(
@@ -84,7 +85,7 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """List a dataset's dialogues that hold some words."""
-    from apibank.datasets.browsing import Query, count_matches, search_dialogues
+    from apibank.store.search import Query, count_matches, search_dialogues
 
     database = workspace(db)
     text = " ".join(each if '"' in each else f'"{each}"' for each in words or ())
@@ -111,7 +112,7 @@ def restore(name: NameArgument, db: DbOption = None, as_json: JsonOption = False
 
 
 def _set_archived(name: str, archived: bool, db: Path | None, as_json: bool) -> None:
-    from apibank.datasets.settings import set_archived
+    from apibank.store.datasets import set_archived
 
     database = workspace(db)
     set_archived(database, name, archived, user=acting_user(database))
@@ -129,8 +130,8 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Replay and check a dataset, drafts and rejects aside. Exits with 1 if it finds errors."""
-    from apibank.datasets.indexing import COUNTED
-    from apibank.datasets.verification import verify_dataset
+    from apibank.store.derived.findings import verify_dataset
+    from apibank.store.indexes import COUNTED
 
     chosen = statuses(status, default=COUNTED)
     with progress_on_stderr() as progress:
@@ -147,3 +148,40 @@ def verify(
             f"{outcome.errors:,} errors, {len(outcome.findings) - outcome.errors:,} warnings."
         )
     raise typer.Exit(1 if outcome.errors else 0)
+
+
+@commands.command()
+def overlap(
+    a: Annotated[str, typer.Argument(help="A dataset, such as training data. Its duplicated dialogues are listed.")],
+    b: Annotated[str, typer.Argument(help="Another, such as a gold set; or the same, for duplicates within it.")],
+    status: common.StatusOption = None,
+    limit: Annotated[int, typer.Option(min=0, help="The most pairs, and APIs, to list. --json has them all.")] = 50,
+    db: common.DbOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """List the near-duplicate dialogues and the shared APIs of two datasets, drafts and rejects aside."""
+    from dataclasses import asdict
+
+    from apibank.store.indexes import COUNTED
+    from apibank.store.overlap import find_overlap
+
+    with common.progress_on_stderr() as progress:
+        found = find_overlap(common.workspace(db), a, b, common.statuses(status, default=COUNTED), progress)
+    if as_json:
+        common.print_json(asdict(found))
+        return
+
+    def show(headers: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
+        if rows and limit:
+            common.print_table(headers, rows[:limit])
+            if len(rows) > limit:
+                common.say(f"And {len(rows) - limit:,} more: raise --limit, or use --json.")
+
+    common.say(found.summary())
+    pairs = found.pairs
+    show((a, f"Best match in {b}", "Kind", "Shared words"), [(p.a, p.b, p.kind, f"{p.similarity:.0%}") for p in pairs])
+    if a != b:
+        common.say(
+            f"\nShared APIs: {len(found.shared_apis):,}, of {found.a.apis:,} in {a} and {found.b.apis:,} in {b}."
+        )
+        show(("API", f"Calls in {a}", f"Calls in {b}", "Parameters"), [api.row(a, b) for api in found.shared_apis])

@@ -1,4 +1,4 @@
-"""`apibank import` and `apibank export`."""
+"""`apibank download`, `apibank import` and `apibank export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +21,36 @@ from apibank.cli.common import (
 commands = typer.Typer()
 
 
+@commands.command()
+def download(
+    source: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="FOLDER_OR_URL", help="A copy of the authors' api-bank folder. Default: GitHub."
+        ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_FOLDER", help="The ONNX embedding model. Default: Xenova/all-MiniLM-L6-v2."),
+    ] = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Get the authors' benchmark and training dialogues."""
+    from apibank.official import install
+
+    database = workspace(db)
+    with progress_on_stderr() as progress:
+        outcome = install.download(database, source=source, model=model, user=acting_user(database), progress=progress)
+    for warning in outcome.warnings():
+        warn(warning)
+    if as_json:
+        datasets = {name: vars(added) for name, added in outcome.datasets.items()}
+        print_json({**vars(outcome), "datasets": datasets})
+    else:
+        say("\n".join(outcome.summary()))
+
+
 @commands.command("import")
 def import_files(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.")],
@@ -31,9 +61,9 @@ def import_files(
     as_json: JsonOption = False,
 ) -> None:
     """Import dialogues, in a format that is told from the content. All or nothing."""
-    from apibank.evaluation.result_files import import_with_runs, preview_with_runs
     from apibank.formats.files import read_paths
     from apibank.formats.registry import read_dialogues
+    from apibank.runs.result_files import import_with_runs, preview_with_runs
 
     with progress_on_stderr() as progress:
         contents = read_dialogues(read_paths(paths), progress)
@@ -67,8 +97,8 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Export a dataset's approved and imported dialogues."""
-    from apibank.exchange.exporting import export_dataset
-    from apibank.records import GOLD_STATUSES
+    from apibank.core.records import GOLD_STATUSES
+    from apibank.store.exchange.exporting import export_dataset
 
     with progress_on_stderr() as progress:
         chosen = statuses(status, default=GOLD_STATUSES)

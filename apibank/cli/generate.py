@@ -5,15 +5,23 @@ from typing import Annotated, Literal
 
 import typer
 
-from apibank.cli import model_options as options
 from apibank.cli.common import (
+    BaseUrlOption,
+    ConcurrencyOption,
     DbOption,
     JsonOption,
+    KeyOption,
+    MaxTokensOption,
+    ModelOption,
+    RetriesOption,
+    TemperatureOption,
+    TimeoutOption,
     acting_user,
     print_json,
     print_table,
     progress_on_stderr,
     say,
+    server,
     warn,
     workspace,
 )
@@ -26,9 +34,9 @@ def generate(
     dataset: Annotated[
         str, typer.Option(metavar="NAME", help="A new dataset. The tester's rejects go to NAME-rejects.")
     ],
-    model: options.ModelOption,
-    base_url: options.BaseUrlOption,
-    api_key_env: options.KeyOption = None,
+    model: ModelOption,
+    base_url: BaseUrlOption,
+    api_key_env: KeyOption = None,
     attempts: Annotated[int, typer.Option(help="Dialogues to try for, earlier ones included.")] = 20,
     mode: Annotated[Literal["agents", "single-prompt", "grounded"], typer.Option(help="How to write.")] = "agents",
     world: Annotated[str | None, typer.Option(help="Where grounded calls execute. Default: starter.")] = None,
@@ -38,24 +46,23 @@ def generate(
     budget: Annotated[float | None, typer.Option(help="The most money to spend. Needs the prices.")] = None,
     prompt_price: Annotated[float, typer.Option(help="Of a million tokens in prompts.")] = 0,
     completion_price: Annotated[float, typer.Option(help="Of a million tokens in answers.")] = 0,
-    temperature: options.TemperatureOption = 0.8,
-    max_tokens: options.MaxTokensOption = 2048,
-    concurrency: options.ConcurrencyOption = 4,
-    retries: options.RetriesOption = 3,
-    timeout: options.TimeoutOption = 300,
+    temperature: TemperatureOption = 0.8,
+    max_tokens: MaxTokensOption = 2048,
+    concurrency: ConcurrencyOption = 4,
+    retries: RetriesOption = 3,
+    timeout: TimeoutOption = 300,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Have a model write dialogues, and test them. The same command again goes on where it stopped."""
     from apibank.formats.files import reading
-    from apibank.generator import pipeline
-    from apibank.generator.generations import prepare_generation
-    from apibank.generator.prompts import read_prompts
-    from apibank.generator.recipe import Quota, Recipe
-    from apibank.generator.report import ended_attempts, report_on
-    from apibank.generator.report_text import cost_text, yield_text
+    from apibank.generate import pipeline
+    from apibank.generate.generations import prepare_generation
+    from apibank.generate.prompts import read_prompts
+    from apibank.generate.recipe import Quota, Recipe
+    from apibank.generate.report import cost_text, ended_attempts, report_on, yield_text
 
-    endpoint, pace = options.server(base_url, model, api_key_env, concurrency, retries, timeout)
+    endpoint, pace = server(base_url, model, api_key_env, concurrency, retries, timeout)
     with reading("The options"):
         quota = Quota(
             attempts=attempts,
@@ -103,6 +110,6 @@ def generator_prompts(
     folder: Annotated[Path, typer.Argument(help="Files that are there stay as they are.")], db: DbOption = None
 ) -> None:
     """Write the generator's prompts to a folder, to edit and then pass to `generate --prompts`."""
-    from apibank.generator.prompts import copy_prompts
+    from apibank.generate.prompts import copy_prompts
 
     say("\n".join(map(str, copy_prompts(folder))) or f"{folder} has them all already.")

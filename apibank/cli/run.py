@@ -5,11 +5,18 @@ from typing import Annotated
 
 import typer
 
-from apibank.cli import model_options as options
 from apibank.cli.common import (
+    BaseUrlOption,
+    ConcurrencyOption,
     DbOption,
     JsonOption,
+    KeyOption,
+    MaxTokensOption,
+    ModelOption,
+    RetriesOption,
     StatusOption,
+    TemperatureOption,
+    TimeoutOption,
     acting_user,
     print_json,
     progress_on_stderr,
@@ -27,10 +34,10 @@ commands = typer.Typer()
 @commands.command()
 def run(
     dataset: DatasetOption,
-    model: options.ModelOption,
-    base_url: options.BaseUrlOption,
+    model: ModelOption,
+    base_url: BaseUrlOption,
     name: Annotated[str | None, typer.Option(metavar="RUN", help="The run's name. Default: the model's.")] = None,
-    api_key_env: options.KeyOption = None,
+    api_key_env: KeyOption = None,
     native: Annotated[bool, typer.Option("--native", help="Use function calling in place of text prompts.")] = False,
     agent: Annotated[bool, typer.Option("--agent", help="Let the model drive each level-3 task to its end.")] = False,
     replies: Annotated[bool, typer.Option("--replies", help="Ask for the replies after calls, too.")] = False,
@@ -41,11 +48,11 @@ def run(
     sample: Annotated[int | None, typer.Option(metavar="N", help="Run only N cases, drawn at random.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives every model the same sample.")] = 0,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop at this many answers, as a trial.")] = None,
-    temperature: options.TemperatureOption = 0,
-    max_tokens: options.MaxTokensOption = 1024,
-    concurrency: options.ConcurrencyOption = 4,
-    retries: options.RetriesOption = 3,
-    timeout: options.TimeoutOption = 300,
+    temperature: TemperatureOption = 0,
+    max_tokens: MaxTokensOption = 1024,
+    concurrency: ConcurrencyOption = 4,
+    retries: RetriesOption = 3,
+    timeout: TimeoutOption = 300,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the raw outputs here, too.")] = None,
     protocol: ProtocolOption = "execution",
     status: StatusOption = None,
@@ -53,14 +60,14 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run a model on a dataset, and score it. The same command again asks only for what is missing."""
-    from apibank.errors import InputError
-    from apibank.evaluation.protocols import protocol_named
-    from apibank.evaluation.running.accounts import account_of, outputs_jsonl, score_of
-    from apibank.evaluation.running.runner import ask_model, prepare_run
-    from apibank.evaluation.running.settings import RunSettings
+    from apibank.agent.endpoint import Endpoint, Pace, key_from_environment
+    from apibank.core.errors import InputError
+    from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
-    from apibank.llm.endpoint import Endpoint, Pace, key_from_environment
-    from apibank.records import GOLD_STATUSES
+    from apibank.judge.protocols import protocol_named
+    from apibank.runs.runner import ask_model, prepare_run
+    from apibank.runs.settings import RunSettings
+    from apibank.runs.usage import outputs_jsonl, score_of, usage_of
 
     endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
     judged_by = protocol_named(protocol)
@@ -95,7 +102,7 @@ def run(
         score = score_of(database, started, judged_by, progress)
     if output:
         save(output, outputs_jsonl(database, started), db)
-    account = account_of(database, started)
+    account = usage_of(database, started)
     for warning in account.warnings():
         warn(warning)
     if as_json:

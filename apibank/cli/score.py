@@ -20,7 +20,7 @@ from apibank.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from apibank.evaluation.scoring import Score
+    from apibank.store.derived.scores import Score
 
 commands = typer.Typer()
 
@@ -45,11 +45,11 @@ def score(
     as_json: JsonOption = False,
 ) -> None:
     """Store a model's predictions as a run, and score it."""
-    from apibank.evaluation.importing import match_predictions, store_run
-    from apibank.evaluation.protocols import protocol_named
-    from apibank.evaluation.scoring import score_run
+    from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import read_paths
-    from apibank.records import GOLD_STATUSES
+    from apibank.judge.protocols import protocol_named
+    from apibank.runs.importing import match_predictions, store_run
+    from apibank.store.derived.scores import score_run
 
     database, files = workspace(db), read_paths(paths)
     judged_by, chosen = protocol_named(protocol), statuses(status, GOLD_STATUSES)
@@ -76,11 +76,11 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Test whether one run is better than another, on the cases that they share."""
-    from apibank.evaluation.comparing import compare_runs
-    from apibank.evaluation.protocols import protocol_named
-    from apibank.evaluation.runs import get_run
-    from apibank.evaluation.score_text import paired_test_lines
-    from apibank.evaluation.scoring import score_run
+    from apibank.judge.protocols import protocol_named
+    from apibank.runs.comparison import compare_runs
+    from apibank.runs.score_text import paired_test_lines
+    from apibank.store.derived.scores import score_run
+    from apibank.store.runs import get_run
 
     database = workspace(db)
     runs = [get_run(database, dataset, name) for name in (first, second)]
@@ -97,7 +97,7 @@ def compare(
 
 
 def print_score(result: "Score", as_json: bool) -> None:
-    from apibank.evaluation.score_text import score_lines, unjudged_lines
+    from apibank.runs.score_text import score_lines, unjudged_lines
 
     if as_json:
         for line in unjudged_lines(result):

@@ -20,10 +20,10 @@ def serve(
     import runpy
     import sys
 
-    from apibank.errors import InputError
-    from apibank.paths import APP_ROOT
-    from apibank.team.network import HOW_TO_SET_UP, is_loopback
-    from apibank.team.roles import has_accounts
+    from apibank.core.errors import InputError
+    from apibank.core.network import HOW_TO_SET_UP, is_loopback
+    from apibank.core.paths import APP_ROOT
+    from apibank.store.people import has_accounts
 
     database = workspace(db)
     if not is_loopback(host) and not has_accounts(database):

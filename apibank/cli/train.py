@@ -58,15 +58,14 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Fine-tune a model on one dataset or a blend. The same command again resumes from the last checkpoint."""
-    from apibank.errors import InputError
+    from apibank.core.errors import InputError
+    from apibank.core.progress import silent
+    from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
-    from apibank.progress import silent
-    from apibank.records import GOLD_STATUSES
-    from apibank.training.examples import build_blend
-    from apibank.training.folder import Folder
-    from apibank.training.leaks import leak_warnings
-    from apibank.training.recipes import settings_from
-    from apibank.training.selection import Selection
+    from apibank.train.examples import build_blend, leak_warnings
+    from apibank.train.folder import Folder
+    from apibank.train.recipes import settings_from
+    from apibank.train.selection import Selection
 
     if examples and output and examples.expanduser().resolve().is_relative_to(output.expanduser().resolve()):
         raise InputError(f"{output} is for the model alone. Give --examples a file outside it.")
@@ -117,7 +116,7 @@ def train(
     }
     if model and output and not dry_run:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # TRL would report each training.
-        from apibank.training.fitting import fit
+        from apibank.train.fitting import fit
 
         record = fit(blend, settings, Folder(output.expanduser()), record, save_every=save_every, tell=tell)
     if leads and as_json:

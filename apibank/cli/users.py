@@ -8,7 +8,7 @@ import typer
 from apibank.cli.common import DbOption, JsonOption, acting_user, print_json, print_table, say, workspace
 
 if TYPE_CHECKING:
-    from apibank.team.accounts import Account
+    from apibank.store.accounts import Account
 
 commands = typer.Typer()
 users = typer.Typer()
@@ -26,9 +26,9 @@ def list_all(context: typer.Context, db: DbOption = None, as_json: JsonOption = 
         context.default_map = {context.invoked_subcommand: {"as_json": as_json, **({"db": db} if db else {})}}
         return
 
-    from apibank.team import accounts
-    from apibank.team.network import HOW_TO_SET_UP
-    from apibank.team.providers import allowed_domains
+    from apibank.core.network import HOW_TO_SET_UP
+    from apibank.store import accounts
+    from apibank.store.accounts import allowed_domains
 
     database = workspace(db)
     listed = accounts.list_accounts(database)
@@ -56,9 +56,9 @@ def invite(
     as_json: JsonOption = False,
 ) -> None:
     """Print a link that signs a person in, once. This also restores someone who was revoked."""
-    from apibank.errors import InputError
-    from apibank.team import invitations
-    from apibank.team.roles import Role, has_accounts
+    from apibank.core.errors import InputError
+    from apibank.store import invitations
+    from apibank.store.people import Role, has_accounts
 
     if not url.startswith(("http://", "https://")):
         raise InputError("Give --url in full, such as https://workbench.example.org.")
@@ -78,8 +78,8 @@ def invite(
 @users.command()
 def role(name: NameArgument, role: RoleName, db: DbOption = None, as_json: JsonOption = False) -> None:
     """Change a person's role, at once."""
-    from apibank.team import accounts
-    from apibank.team.roles import Role
+    from apibank.store import accounts
+    from apibank.store.people import Role
 
     database = workspace(db)
     account = accounts.set_role(database, name, Role(role), user=acting_user(database))
@@ -94,7 +94,7 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Sign a person out everywhere and void their link, at once. Their work stays."""
-    from apibank.team import accounts, invitations
+    from apibank.store import accounts, invitations
 
     database = workspace(db)
     account = (invitations.withdraw_link if link_only else accounts.revoke)(database, name, user=acting_user(database))
@@ -110,8 +110,8 @@ def allow(
     as_json: JsonOption = False,
 ) -> None:
     """Let in anyone whose address at a domain your identity provider has verified."""
-    from apibank.team.providers import allow_domain
-    from apibank.team.roles import Role
+    from apibank.store.accounts import allow_domain
+    from apibank.store.people import Role
 
     database = workspace(db)
     domain = allow_domain(database, domain, Role(role), user=acting_user(database))
@@ -121,7 +121,7 @@ def allow(
 @users.command()
 def disallow(domain: DomainArgument, db: DbOption = None, as_json: JsonOption = False) -> None:
     """Let nobody new in from a domain."""
-    from apibank.team.providers import disallow_domain
+    from apibank.store.accounts import disallow_domain
 
     database = workspace(db)
     domain = disallow_domain(database, domain, user=acting_user(database))

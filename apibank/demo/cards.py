@@ -7,14 +7,13 @@ from typing import Any
 
 from markupsafe import Markup
 
+from apibank.core.records import SEARCHER, RecordedCall, Result
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label, month_day, plain, title
 from apibank.demo.steps import Called, Said, Step
-from apibank.formats.api_cards import found_schemas
-from apibank.formats.html.elements import Note, badge, join, tag
-from apibank.formats.html.values import fields_html, table_html, value_html
-from apibank.records import SEARCHER, RecordedCall, Result
-from apibank.sandbox.tables import Change
+from apibank.env.api_cards import found_schemas
+from apibank.env.tables import Change
+from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
 
 STYLE = Path(__file__).with_name("cards.css").read_text(encoding="utf-8")
 

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from apibank.calls.call import Call
+from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
+from apibank.agent.conversation import Conversation
+from apibank.agent.endpoint import Endpoint, Pace, connect
+from apibank.agent.streams import OnText
+from apibank.core.calls.call import Call
+from apibank.core.errors import InputError
+from apibank.core.paths import DATA
+from apibank.core.records import SEARCHER, Dialogue, Level, Record, RecordedCall, Result, Turn
 from apibank.demo.masking import Masker
 from apibank.demo.replies import read_reply, words_so_far
 from apibank.demo.steps import Called, Said, Step, run_live
-from apibank.errors import InputError
-from apibank.evaluation.running.conversation import Conversation
-from apibank.formats.html.elements import Note
-from apibank.llm.answers import Completion, ServerFaultError, ServerUnusableError
-from apibank.llm.endpoint import Endpoint, Pace, connect
-from apibank.llm.streams import OnText
-from apibank.paths import DATA
-from apibank.records import SEARCHER, Dialogue, Level, Record, RecordedCall, Result, Turn
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.world import World
+from apibank.env.sandbox import Sandbox
+from apibank.env.world import World
+from apibank.render.elements import Note
 
 if TYPE_CHECKING:
-    from apibank.llm.client import Client
+    from apibank.agent.client import Client
 
 Calling = Literal["text", "native"]
 

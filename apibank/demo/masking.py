@@ -7,18 +7,65 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from apibank.calls.call import Call
-from apibank.demo import spotting
+from apibank.core.calls.call import Call
+from apibank.core.records import SEARCHER, Dialogue, Result
 from apibank.demo.plain_words import label
-from apibank.evaluation.arguments import with_names
-from apibank.records import SEARCHER, Dialogue, Result
-from apibank.sandbox.world import World
+from apibank.env.world import World
+from apibank.judge.arguments import with_names
 
+_NAMES = r"password|passwd|pwd|passcode|passphrase|token|secret|pin|(?:api|access)[ _]?key"
+_SECRET_FIELD = re.compile(rf"(?:^| )(?:{_NAMES})s?$")
+_CUES = rf"(?<![a-z])(?:{_NAMES}|pw|contraseña|mot de passe|passwort|senha|пароль|密码|パスワード)(?![a-z])"
+_CUE = re.compile(_CUES, re.IGNORECASE)
+# `password='two words'`, `"token": "abc"`, `my password is "abc"`. A call may be cut off before its closing quote.
+_IN_QUOTES = r"""\\?(?<!\w)(["'“‘`])([^\s,:].{0,199}?)(?:\\?(?:\1|[”’])|$)"""
+_QUOTED = re.compile(rf"""{_CUES}(?:\\?["']?\s?[:=]|'s|\sis|\sto)?\s*{_IN_QUOTES}""", re.IGNORECASE | re.MULTILINE)
+_LINK = r"['’]s\b|\s(?:is|was|to|be|as|now|still|should|will|would)\b|[\s:：=是]"
+_FOLLOWING = re.compile(rf"{_CUES}(?:{_LINK}){{1,8}}+([!-~][^\s，。]*)", re.IGNORECASE)
+_WORD = re.compile(r"[!-~]+")
+_EDGES = """.,;:!?'"`*()[]{}<>“”‘’，。"""
+_MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*(?:\d|\w[!#$%&*+^~]\w)).{6,}")
+_HARMLESS = re.compile(r".+@.+\.[a-z]{2,}|https?://.*|[\d:.T/-]+(?:am|pm|st|nd|rd|th)?|.*[=(].*", re.IGNORECASE)
+_ORDINARY = frozenset(
+    """about again ahead already also and any anymore are back because been before but can can't change changed
+    correct could did didn't does doesn't don't email expired first for forgot forgotten from has have here i'd i'll
+    i'm incorrect instead into invalid isn't it's its just login needed never new nope not okay old one please reset
+    right same should something sorry sure than thank thanks that the then there this though too username valid was
+    wasn't what when where which why will with won't works wrong yes yet you your""".split()  # noqa: SIM905
+)
+_SHORT_ANSWER = 4
 MASK = "••••••"
 
 _SHORTEST = 3
 """A shorter secret is hidden in its own field only: in running text it would blot out ordinary words."""
 _WORD_IN_PROGRESS = re.compile(r"(?<![!-~])[!-~]+\Z")
+
+
+def is_secret_field(label: str) -> bool:
+    """For tables and APIs that declare no roles. `label` is a name in lower-case words."""
+    return bool(_SECRET_FIELD.search(label))
+
+
+def is_cue(word: str) -> bool:
+    return bool(_CUE.fullmatch(word))
+
+
+def mentions_secrets(text: str) -> bool:
+    return bool(_CUE.search(text))
+
+
+def likely_secrets(text: str, *, from_user: bool, asked: bool) -> Iterator[str]:
+    """`asked` says that the message before this one spoke of a password. In doubt, a word is hidden."""
+    if not (asked or mentions_secrets(text)):
+        return
+    yield from (found[2] for found in _QUOTED.finditer(text))
+    words = [word for word in (each.strip(_EDGES) for each in _WORD.findall(text)) if word]
+    guesses = [word for word in words if _MIXED.fullmatch(word) and not _HARMLESS.fullmatch(word)]
+    following = [found[1].strip(_EDGES) for found in _FOLLOWING.finditer(text)]
+    guesses += [word for word in following if from_user or any(map(str.isdigit, word))]
+    if from_user and asked and not guesses and len(text.split()) <= _SHORT_ANSWER:
+        guesses += [word for word in words[-1:] if word.isdigit() or not _HARMLESS.fullmatch(word)]
+    yield from (word for word in guesses if word.lower() not in _ORDINARY and not is_cue(word))
 
 
 @dataclass(frozen=True)
@@ -39,7 +86,7 @@ class Masker:
         self._secrets = set(self._on_record.secrets)
         # Small models write token='username', which must not blot that word out of the whole story.
         names = (name for api in self._apis.values() for name in api.parameters)
-        self._placeholders = {name for name in names if not spotting.is_cue(name)}
+        self._placeholders = {name for name in names if not is_cue(name)}
         self._guesses: set[str] = set()
         self._public = set(self._placeholders)
 
@@ -52,12 +99,12 @@ class Masker:
                 self.learn_words(call.text)
             if turn.role != "api":
                 from_user = turn.role == "user"
-                self._guesses.update(spotting.likely_secrets(turn.text, from_user=from_user, asked=asked and from_user))
-                asked = spotting.mentions_secrets(turn.text)
+                self._guesses.update(likely_secrets(turn.text, from_user=from_user, asked=asked and from_user))
+                asked = mentions_secrets(turn.text)
 
     def learn_words(self, text: str) -> None:
         """From a model's raw output."""
-        self._guesses.update(spotting.likely_secrets(text, from_user=False, asked=False))
+        self._guesses.update(likely_secrets(text, from_user=False, asked=False))
 
     def learn_call(self, call: Call, result: Result | None = None) -> None:
         api = self._apis.get(call.name)
@@ -86,7 +133,7 @@ class Masker:
         """Words that are still streaming in, less any ending that could be the start of a secret."""
         text = _WORD_IN_PROGRESS.sub("", text)
         # The word "password" may be yet to come, so whatever looks like one is hidden until the reply is whole.
-        hidden = self._hidden(spotting.likely_secrets(text, from_user=False, asked=True))
+        hidden = self._hidden(likely_secrets(text, from_user=False, asked=True))
         text = _pattern(hidden).sub(MASK, text)
         begun = (size for each in hidden for size in range(1, len(each)) if text.endswith(each[:size]))
         return text[: len(text) - max(begun, default=0)]
@@ -121,7 +168,7 @@ def _on_record(world: World) -> _OnRecord:
 
 @lru_cache(maxsize=4096)
 def _is_secret(name: str, declared: frozenset[str]) -> bool:
-    return name in declared or spotting.is_secret_field(label(name).lower())
+    return name in declared or is_secret_field(label(name).lower())
 
 
 def _holds_secret(key: object, item: Any, within_secret: bool, declared: frozenset[str]) -> bool:
@@ -155,7 +202,7 @@ def _spellings(secrets: Iterable[str]) -> Iterator[str]:
 
 def _wherever_it_stands(secret: str) -> str:
     escaped = re.escape(secret)
-    if spotting.is_cue(secret):  # With the password "password", hiding every use of the word would give it away.
+    if is_cue(secret):  # With the password "password", hiding every use of the word would give it away.
         return rf"""(?:(?<=\bis )|(?<=\bto )|(?<=[:,/] )|(?<={escaped} )|(?<=[='"])){escaped}\b(?!["']?[:=]| is\b)"""
     could_be_in_a_word = secret.isascii() and (secret.isalpha() or len(secret) < 6)
     return rf"(?<![a-z\d]){escaped}(?![a-z\d])" if could_be_in_a_word else escaped

@@ -1,26 +1,66 @@
 """One viewer's playing of a gold dialogue. Each call runs when its turn comes, in that viewer's own sandbox."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from apibank.calls.call import Call, format_call
+from apibank.core.calls.call import Call, format_call
+from apibank.core.errors import InputError
+from apibank.core.records import SEARCHER, RecordedCall, Result
 from apibank.demo.cards import words_to_read
-from apibank.demo.carrying import Carried
 from apibank.demo.plain_words import label
 from apibank.demo.steps import Called, Said, Step, run_live
 from apibank.demo.stories import Setting, Story
-from apibank.errors import InputError
-from apibank.evaluation.cases import Case
-from apibank.formats.html.elements import Note
-from apibank.records import SEARCHER, RecordedCall
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.replay import ReplayedCall
+from apibank.env.replay import ReplayedCall
+from apibank.env.sandbox import Sandbox
+from apibank.judge.cases import Case
+from apibank.render.elements import Note
 
+_GONE = object()
 # A room has to find its place on the screen before it starts to read.
 _WORDS_A_SECOND, _SECONDS_TO_LOOK, _LONGEST_STEP = 4.0, 1.8, 15.0
 _SECONDS_AT_THE_END = 2.0
 _OUTDATED = Note("These words were written for the values before the change.", "warning")
+
+
+class Carried:
+    """Which values of earlier results are now different, or missing."""
+
+    def __init__(self) -> None:
+        self._now: dict[str, Any] = {}
+        self._said = ""
+
+    def hear(self, words: str) -> None:
+        """What the user says stays as they said it, even if a result happened to hold it too."""
+        self._said += f" {words}"
+
+    def compare(self, recorded: Result | None, now: Result | None) -> None:
+        if recorded and recorded.error is None:
+            for old, new in _pairs(recorded.output, now.output if now and now.error is None else _GONE):
+                if old != new and not re.search(rf"(?i)(?<!\w){re.escape(str(old))}(?!\w)", self._said):
+                    self._now[str(old)] = new
+
+    def apply(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        """The arguments that get a new value, and the names of those for which there no longer is one."""
+        changed = {name: self._now[str(value)] for name, value in arguments.items() if str(value) in self._now}
+        missing = [name for name, value in changed.items() if value is _GONE]
+        return {name: value for name, value in changed.items() if value is not _GONE}, missing
+
+
+def _pairs(old: Any, new: Any) -> Iterator[tuple[Any, Any]]:
+    """Each value of the old result, with the one that is now in its place."""
+    yield old, new
+    if isinstance(old, dict):
+        now = new if isinstance(new, dict) else {}
+        # Keys that went are data, as in {"1234": {...}}: the keys that came take their places.
+        came = (key for key in now if key not in old)
+        for key, item in old.items():
+            successor = key if key in now else next(came, _GONE)
+            yield from [(key, successor), *_pairs(item, now.get(successor, _GONE))]
+    elif isinstance(old, list):
+        for at, item in enumerate(old):
+            yield from _pairs(item, new[at] if isinstance(new, list) and at < len(new) else _GONE)
 
 
 class Playback:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from apibank.calls.call import Call
-from apibank.calls.parsing import parse_calls, without_reasoning
-from apibank.evaluation.faults import STARTS_A_CALL
-from apibank.evaluation.running.conversation import Conversation
-from apibank.llm.answers import Completion
+from apibank.agent.answers import Completion
+from apibank.agent.conversation import Conversation
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls, without_reasoning
+from apibank.judge.faults import STARTS_A_CALL
 
 _ATTEMPT = f"API-Request|{STARTS_A_CALL}"
 _CERTAIN = re.compile(_ATTEMPT)

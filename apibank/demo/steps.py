@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank.calls.call import Call
-from apibank.evaluation.arguments import with_names
-from apibank.formats.html.elements import Note
-from apibank.records import ApiSchema, Result
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.declaring import Api
-from apibank.sandbox.execution import Execution, Fault
-from apibank.sandbox.tables import Change
+from apibank.core.calls.call import Call
+from apibank.core.records import ApiSchema, Result
+from apibank.env.declaring import Api
+from apibank.env.environment import Execution, Fault
+from apibank.env.sandbox import Sandbox
+from apibank.env.tables import Change
+from apibank.judge.arguments import with_names
+from apibank.render.elements import Note
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,16 @@
 import json
 from dataclasses import dataclass
 
-from apibank.datasets.browsing import Query, count_matches, search_dialogues
-from apibank.datasets.catalogue import dataset_world
-from apibank.datasets.dialogues import StoredDialogue, get_dialogue, load_dialogue
-from apibank.datasets.starter import STARTER
-from apibank.db.database import Database
+from apibank.core.errors import InputError
+from apibank.core.paths import DATA
+from apibank.core.records import GOLD_STATUSES, Dialogue
 from apibank.demo.masking import Masker
-from apibank.errors import InputError
-from apibank.paths import DATA
-from apibank.records import GOLD_STATUSES, Dialogue
-from apibank.sandbox.world import World
+from apibank.env.world import World
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import StoredDialogue, get_dialogue, load_dialogue
+from apibank.store.search import Query, count_matches, search_dialogues
+from apibank.store.starter import STARTER
 
 PAGE = 5
 

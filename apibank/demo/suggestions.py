@@ -3,11 +3,11 @@
 import json
 from functools import lru_cache
 
-from apibank.db.database import Database, marks
+from apibank.core.records import GOLD_STATUSES
 from apibank.demo.chat import ChatSettings
 from apibank.demo.plain_words import label
-from apibank.records import GOLD_STATUSES
-from apibank.sandbox.world import World
+from apibank.env.world import World
+from apibank.store.database import Database, marks
 
 _MAX_LOGINS = 12
 _MAX_OPENINGS = 3

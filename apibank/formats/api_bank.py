@@ -10,13 +10,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from apibank.calls.call import Call
+from apibank.core.calls.call import Call
+from apibank.core.phrases import numbered
+from apibank.core.records import SEARCHER, Dialogue, Level, RecordedCall, Result, Turn
+from apibank.env.declaring import Toolkit
 from apibank.formats.dialogue_files import OUR_KEY, Contents, Format, Incoming, JsonFile, Outgoing, Piece
 from apibank.formats.files import InputFile, JsonRow, reading
 from apibank.formats.toolkits import likely_level, typed_arguments
-from apibank.phrases import numbered
-from apibank.records import SEARCHER, Dialogue, Level, RecordedCall, Result, Turn
-from apibank.sandbox.declaring import Toolkit
 
 _LEVEL_FOLDERS: dict[Level, str] = {1: "level-1-given-desc", 2: "level-2-toolsearcher"}
 _PLANS = "test-data/level-3.json"

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from apibank.calls.parsing import parse_calls, parse_value
+from apibank.core.calls.parsing import parse_calls, parse_value
+from apibank.core.records import Dialogue, Level, RecordedCall, Result, Turn
+from apibank.env.api_cards import schema_from_card
 from apibank.formats import api_blend
-from apibank.formats.api_cards import schema_from_card
 from apibank.formats.dialogue_files import Contents, Format, Incoming, JsonFile, LeftOut, content_id
 from apibank.formats.files import InputFile
 from apibank.formats.toolkits import likely_level
-from apibank.records import Dialogue, Level, RecordedCall, Result, Turn
 
 _SPEAKER = re.compile(r"^[ \t]*(User|AI|API-Request):[ \t]*", re.MULTILINE)
 _CUE = re.compile(r"Generate (?:API Request|AI Response):\s*\Z", re.IGNORECASE)

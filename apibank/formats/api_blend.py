@@ -12,11 +12,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from apibank.calls.call import Call
+from apibank.core.calls.call import Call
+from apibank.core.records import Dialogue, RecordedCall
 from apibank.formats import chat, seqtoolqa
 from apibank.formats.dialogue_files import Format
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
-from apibank.records import Dialogue, RecordedCall
 
 _SEPARATOR = "[SEP]"
 _CALL = re.compile(r"\s*([A-Za-z_][\w.-]*)\((.*)\)\s*", re.DOTALL)

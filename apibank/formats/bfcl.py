@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from apibank.calls.call import Call
-from apibank.calls.parsing import parse_calls
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.records import OPTIONAL, ApiSchema, Dialogue, RecordedCall
 from apibank.formats import chat
+from apibank.formats.corpus_schemas import json_schema
 from apibank.formats.dialogue_files import Contents, Format, JsonFile, LeftOut
 from apibank.formats.files import JsonRow, read_paths
-from apibank.formats.parameter_types import json_schema
 from apibank.formats.predictions import is_bfcl_result, read_predictions
 from apibank.formats.sequence_rows import Row, identified, readable_rows, sequence_dialogue
-from apibank.records import OPTIONAL, ApiSchema, Dialogue, RecordedCall
 
 _ANSWERS_FOLDER = "possible_answer"
 _MANY_TURNS = "BFCL's multi-turn, memory and web search categories need its own back ends; only single turns are read"

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 from pydantic import AwareDatetime, Field, NaiveDatetime
 
-from apibank.calls.call import format_call
+from apibank.core.calls.call import format_call
+from apibank.core.records import Dialogue, Record, Status
+from apibank.env.declaring import Toolkit
 from apibank.formats.files import InputFile, JsonRow
-from apibank.records import Dialogue, Record, Status
-from apibank.sandbox.declaring import Toolkit
 
 OUR_KEY = "apibank"
 """Holds what another program's format has no place for."""

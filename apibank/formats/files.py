@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from pydantic import ValidationError
 
-from apibank.errors import InputError, explain
+from apibank.core.errors import InputError, explain
 from apibank.formats.json_values import json_values
 
 MAX_BYTES = 1024**3

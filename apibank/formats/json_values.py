@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 
 _MAX_NESTING = 100
 # Also a comment, or the fence around what was pasted from a chat.

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from apibank.errors import InputError
+from apibank.core.errors import InputError
+from apibank.core.records import Dialogue, Record
 from apibank.formats.dialogue_files import (
     Contents,
     DatasetSettings,
@@ -17,7 +18,6 @@ from apibank.formats.dialogue_files import (
     json_text,
 )
 from apibank.formats.files import JsonRow, reading
-from apibank.records import Dialogue, Record
 
 _NAME = "apibank-workbench"
 _VERSION = 1

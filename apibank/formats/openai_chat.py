@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from apibank.core.records import Dialogue
+from apibank.env.declaring import Toolkit
 from apibank.formats import chat
+from apibank.formats.chat import TurnBuilder
 from apibank.formats.dialogue_files import Format, Outgoing, Piece, json_text
 from apibank.formats.toolkits import typed_arguments
-from apibank.formats.turn_builder import TurnBuilder
-from apibank.records import Dialogue
-from apibank.sandbox.declaring import Toolkit
 
 
 class _Function(BaseModel):

@@ -6,11 +6,11 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from apibank import formats
-from apibank.errors import InputError, unknown
+from apibank.core.errors import InputError, unknown
+from apibank.core.progress import Progress, silent
 from apibank.formats import api_bank
 from apibank.formats.dialogue_files import Contents, Format, JsonFile
 from apibank.formats.files import InputFile
-from apibank.progress import Progress, silent
 
 _SHEETS = (".csv", ".tsv", ".xlsx")
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from apibank.errors import explain
-from apibank.formats.derived_schemas import schemas_from_calls
+from apibank.core.errors import explain
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Turn
+from apibank.formats.corpus_schemas import schemas_from_calls
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, LeftOut, content_id
 from apibank.formats.files import JsonRow
-from apibank.records import ApiSchema, Dialogue, RecordedCall, Turn
 
 _NO_ID = "\0"
 

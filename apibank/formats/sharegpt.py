@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
-from apibank.calls.parsing import parse_calls
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.records import Dialogue, RecordedCall
+from apibank.env.declaring import Toolkit
 from apibank.formats import chat
+from apibank.formats.chat import TurnBuilder
 from apibank.formats.dialogue_files import Format, Outgoing, Piece, json_text
 from apibank.formats.toolkits import typed_arguments
-from apibank.formats.turn_builder import TurnBuilder
-from apibank.records import Dialogue, RecordedCall
-from apibank.sandbox.declaring import Toolkit
 
 _SPEAKERS = {"system": "system", "user": "human", "assistant": "gpt"}
 _ROLES = {**{role: role for role in _SPEAKERS}, **{speaker: role for role, speaker in _SPEAKERS.items()}}

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from apibank.calls.call import Call
+from apibank.core.calls.call import Call
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall
 from apibank.formats import chat
+from apibank.formats.corpus_schemas import object_schema, type_schema
 from apibank.formats.dialogue_files import Contents, Format, JsonFile
 from apibank.formats.files import JsonRow
-from apibank.formats.parameter_types import object_schema, type_schema
 from apibank.formats.sequence_rows import identified, leaving_out, readable_rows, sequence_dialogue
-from apibank.records import ApiSchema, Dialogue, RecordedCall
 
 _DESCRIPTION = re.compile(r"(.*?)\nParameters: ([^\n]*)(?:\nOutput: ?(.*))?", re.DOTALL)
 _PARAMETER = re.compile(r"(Required\. )?(\w*)(\[.*?\]|\{.*?\})?\.(?:\s+|\Z)(.*)", re.DOTALL)

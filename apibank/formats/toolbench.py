@@ -12,11 +12,11 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from apibank.calls.call import Call
+from apibank.core.calls.call import Call
+from apibank.core.records import Dialogue, RecordedCall
 from apibank.formats.dialogue_files import Format
 from apibank.formats.json_values import decode_json
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
-from apibank.records import Dialogue, RecordedCall
 
 _CODE = re.compile(r"^[ \t]*(?:(?:\w+ ?= ?)?[A-Za-z_][\w.]*\(|curl )", re.MULTILINE)
 _NOT_CALLS = "its completion is not a plain series of Python calls"

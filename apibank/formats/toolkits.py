@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from apibank.calls.call import Call
-from apibank.formats.api_cards import found_schemas
-from apibank.records import SEARCHER, ApiSchema, Dialogue, Level, RecordedCall
-from apibank.sandbox.binding import convert
-from apibank.sandbox.declaring import Toolkit
-from apibank.sandbox.execution import ApiError
+from apibank.core.calls.call import Call
+from apibank.core.records import SEARCHER, ApiSchema, Dialogue, Level, RecordedCall
+from apibank.env.api_cards import found_schemas
+from apibank.env.binding import convert
+from apibank.env.declaring import Toolkit
+from apibank.env.environment import ApiError
 
 
 def likely_level(dialogue: Dialogue) -> Level:

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from apibank.calls.call import Call
+from apibank.core.calls.call import Call
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall
+from apibank.formats.corpus_schemas import object_schema, type_schema
 from apibank.formats.dialogue_files import Format
-from apibank.formats.parameter_types import object_schema, type_schema
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
-from apibank.records import ApiSchema, Dialogue, RecordedCall
 
 _GOLD = "relevant APIs"
 _LONGEST_NAME = 60

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
-from apibank.calls.call import Call
+from apibank.core.calls.call import Call
+from apibank.core.records import Dialogue, RecordedCall
 from apibank.formats import chat
+from apibank.formats.corpus_schemas import json_schema, object_schema, split_outside_brackets, type_schema
 from apibank.formats.dialogue_files import Format
-from apibank.formats.parameter_types import json_schema, object_schema, split_outside_brackets, type_schema
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
-from apibank.records import Dialogue, RecordedCall
 
 _Object = Annotated[dict[str, Any], BeforeValidator(lambda value: chat.decoded(value) or {})]
 

@@ -4,17 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets.catalogue import dataset_sizes, find_dataset, list_datasets
-from apibank.datasets.official import install
-from apibank.db.database import Database
-from apibank.formats.html.elements import tag
-from apibank.formats.html.values import table_html
-from apibank.jobs.background import dismiss, start_job
-from apibank.sandbox.embeddings import MODEL
-from apibank.team.roles import Role
-from apibank.ui.background import job_status
-from apibank.ui.sign_in import may
-from apibank.ui.text import html, muted, notice
+from apibank.env.search import MODEL
+from apibank.official import install
+from apibank.render.elements import table_html, tag
+from apibank.store.database import Database
+from apibank.store.datasets import OFFICIAL, dataset_sizes, find_dataset, list_datasets
+from apibank.store.jobs import dismiss, start_job
+from apibank.store.people import Role
+from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, muted, notice
 
 _DOWNLOAD = "download"
 _DATASETS_SHOWN = 6
@@ -46,7 +45,7 @@ def official_data(db: Database, user: str) -> None:
         for warning in job.result.warnings():
             notice(warning, "warning")
         st.button("Dismiss", on_click=dismiss, args=(db, _DOWNLOAD))
-    elif find_dataset(db, install.OFFICIAL):
+    elif find_dataset(db, OFFICIAL):
         with st.expander("Download the official data again", expanded=job is not None, type="compact"):
             muted("This fetches whatever is absent, and keeps your corrections.")
             _download_form(db, user)

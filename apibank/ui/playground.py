@@ -5,24 +5,23 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.calls.call import Call
-from apibank.calls.parsing import parse_calls
-from apibank.datasets.examples import example_calls
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.formats.html.dialogue import call_html, changes_html
-from apibank.formats.html.elements import badge, tag
-from apibank.formats.html.values import table_html
-from apibank.phrases import plural
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.declaring import Api, Toolkit
-from apibank.sandbox.execution import Execution
-from apibank.sandbox.search import LexicalSearcher
-from apibank.sandbox.suggesting import values_from_results
-from apibank.sandbox.world import World
-from apibank.ui.actions import action
-from apibank.ui.api_form import argument_inputs, entered_call
-from apibank.ui.text import html, literal, muted
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.errors import InputError
+from apibank.core.phrases import plural
+from apibank.env.declaring import Api, Toolkit
+from apibank.env.environment import Execution
+from apibank.env.sandbox import Sandbox
+from apibank.env.search import LexicalSearcher
+from apibank.env.suggestions import values_from_results
+from apibank.env.world import World
+from apibank.render.dialogue import call_html, changes_html
+from apibank.render.elements import badge, table_html, tag
+from apibank.store.database import Database
+from apibank.store.examples import example_calls
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.api_form import argument_inputs, entered_call
+from apibank.ui.kit.text import html, literal, muted
 
 _MAX_HITS = 12
 _MAX_SHOWN = 20

@@ -2,7 +2,7 @@
 
 import pytest
 
-from apibank.sandbox.box import Sandbox
+from apibank.env.sandbox import Sandbox
 
 from support.building import run
 

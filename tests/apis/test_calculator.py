@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apibank.calls.call import Call
-from apibank.sandbox.box import Sandbox
+from apibank.core.calls.call import Call
+from apibank.env.sandbox import Sandbox
 
 
 def calculate(world, formula):

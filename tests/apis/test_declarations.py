@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apibank.apis import TOOLKITS
-from apibank.calls.call import Call
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.execution import Fault
-from apibank.sandbox.replay import replay
+from apibank.core.calls.call import Call
+from apibank.env.apis import TOOLKITS
+from apibank.env.environment import Fault
+from apibank.env.replay import replay
+from apibank.env.sandbox import Sandbox
+from apibank.store.dialogues import iterate_dialogues
 
 from support.needs import shared
 

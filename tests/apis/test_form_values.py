@@ -1,7 +1,7 @@
 import pytest
 
-from apibank.apis.toolkits import everyday, planning
-from apibank.ui.api_form import call_from
+from apibank.env.apis.toolkits import everyday, planning
+from apibank.ui.kit.api_form import call_from
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
-from apibank.apis import TOOLKITS
-from apibank.calls.parsing import parse_calls
-from apibank.paths import DATA
-from apibank.records import SEARCHER, Dialogue
-from apibank.sandbox.replay import replay
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.paths import DATA
+from apibank.core.records import SEARCHER, Dialogue
+from apibank.env.apis import TOOLKITS
+from apibank.env.replay import replay
 
 LINES = (DATA / "starter" / "dialogues.jsonl").read_text(encoding="utf-8").splitlines()
 DIALOGUES = [Dialogue.model_validate_json(line) for line in LINES]

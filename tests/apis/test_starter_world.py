@@ -6,15 +6,15 @@ from datetime import date, datetime
 
 import pytest
 
-from apibank.apis import TOOLKITS
-from apibank.calls.call import Call
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.tables import Row
+from apibank.core.calls.call import Call
+from apibank.env.apis import TOOLKITS
+from apibank.env.sandbox import Sandbox
+from apibank.env.tables import Row
 
 
 def declared_tables(base=Row):
     for row_type in base.__subclasses__():
-        if row_type.table_name and row_type.__module__.startswith("apibank.apis."):
+        if row_type.table_name and row_type.__module__.startswith("apibank.env.apis."):
             yield row_type
         yield from declared_tables(row_type)
 

@@ -8,9 +8,9 @@ from apibank.audit.ledger import sample_ids
 from apibank.audit.report import build_report
 from apibank.audit.rubric import DEFAULT_RUBRIC
 from apibank.audit.sampling import allocate
-from apibank.datasets import dialogues
-from apibank.errors import InputError
-from apibank.records import Status
+from apibank.core.errors import InputError
+from apibank.core.records import Status
+from apibank.store import dialogues
 
 from support.auditing import USABLE, add_dataset, generated, new_audit, rate_next, unusable
 

@@ -7,11 +7,11 @@ import pytest
 from apibank.audit import rating
 from apibank.audit.decisions import standing, tallies
 from apibank.audit.ledger import sample_ids
-from apibank.audit.offline import import_ratings, rating_sheet
 from apibank.audit.report import build_report
-from apibank.errors import InputError
+from apibank.audit.sheets import import_ratings, rating_sheet
+from apibank.core.errors import InputError
 from apibank.formats.files import InputFile
-from apibank.team import people
+from apibank.store import people
 
 from support.auditing import USABLE, add_dataset, import_rows, new_audit, rate_next, unusable
 from support.building import dialogue

@@ -3,8 +3,8 @@ from collections import Counter
 from apibank.audit import practice
 from apibank.audit.audits import audit_names
 from apibank.audit.rubric import DEFAULT_RUBRIC
-from apibank.calls.call import is_well_formed
-from apibank.records import SEARCHER
+from apibank.core.calls.call import is_well_formed
+from apibank.core.records import SEARCHER
 
 from support.auditing import USABLE, unusable
 

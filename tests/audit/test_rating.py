@@ -3,7 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from apibank.audit import decisions
-from apibank.audit.offline import rating_sheet
 from apibank.audit.rating import (
     LEASE,
     claim_next,
@@ -18,7 +17,8 @@ from apibank.audit.rating import (
 )
 from apibank.audit.report import build_report
 from apibank.audit.rubric import Judgement
-from apibank.errors import ConflictError, InputError
+from apibank.audit.sheets import rating_sheet
+from apibank.core.errors import ConflictError, InputError
 
 from support.auditing import USABLE, add_dataset, generated, new_audit, rate_next, unusable
 

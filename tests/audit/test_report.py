@@ -9,7 +9,7 @@ from apibank.audit.rating import LEASE
 from apibank.audit.report import build_report, is_sealed, unseal
 from apibank.audit.report_html import report_document
 from apibank.audit.rubric import Judgement
-from apibank.stats import wilson_interval
+from apibank.core.statistics import wilson_interval
 
 from support.auditing import USABLE, add_dataset, generated, import_rows, new_audit, rate_next, unusable
 

@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 from apibank.formats.files import InputFile
-from apibank.formats.sheets.cells import id_finder, yes_or_no
-from apibank.formats.sheets.reading import read_sheet
-from apibank.formats.sheets.writing import write_sheet
+from apibank.formats.sheet_reading import id_finder, read_sheet, yes_or_no
+from apibank.formats.sheet_writing import write_sheet
 
 AWKWARD = ["=1+1", "+44 20", "-x", "@ana", "'=quoted", "#N/A", "007", "提醒 🎉", 'a,"b"\r\nc;d', "\x01_x0041_", "'tis"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.datasets.dialogues import iterate_dialogues
+from apibank.store.dialogues import iterate_dialogues
 
 
 @pytest.fixture

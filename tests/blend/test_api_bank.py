@@ -1,6 +1,6 @@
 import json
 
-from apibank.datasets.dialogues import iterate_dialogues
+from apibank.store.dialogues import iterate_dialogues
 
 
 def said(role, text):

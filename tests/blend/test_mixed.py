@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from apibank.blend import mixed
-from apibank.blend.clauses import Habits, Token, Utterance, slots_in
+from apibank.blend.mixed import Habits, Token, Utterance, slots_in
 from apibank.blend.rows import Converted
-from apibank.calls.call import Call
-from apibank.datasets.catalogue import find_dataset
+from apibank.core.calls.call import Call
 from apibank.formats.files import InputFile
+from apibank.store.datasets import find_dataset
 
 
 def row(words, intents):

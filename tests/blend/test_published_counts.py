@@ -2,15 +2,14 @@
 
 import pytest
 
-from apibank.blend.converting import read_source
-from apibank.blend.report import Report
+from apibank.blend.converting import ConversionReport, read_source
 
 from support.needs import shared
 
 
 def counted(db, kind, source):
     """Without storing the rows, which would take most of the time."""
-    return Report("seq", read_source(db, kind, str(source))).to_json()
+    return ConversionReport("seq", read_source(db, kind, str(source))).to_json()
 
 
 @pytest.mark.parametrize(

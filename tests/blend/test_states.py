@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from apibank.blend.sentences import states_its_values
-from apibank.calls.call import Call
-from apibank.datasets.catalogue import find_dataset
+from apibank.core.calls.call import Call
+from apibank.store.datasets import find_dataset
 
 from support.model_server import completion, failure, model_server
 

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from apibank.datasets.dialogues import get_dialogue
-from apibank.gold import drafts, reviewing
-from apibank.gold.reporting import hourly_rate
+from apibank.annotate import drafts, reviewing
+from apibank.annotate.reporting import hourly_rate
+from apibank.store.dialogues import get_dialogue
 
 from support.browsing import choose, go_to, open_as, settle
 from support.drafting import ALARM, add

@@ -3,8 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from apibank.datasets.catalogue import dataset_sizes, get_dataset
-from apibank.datasets.dialogues import iterate_dialogues
+from apibank.store.datasets import dataset_sizes, get_dataset
+from apibank.store.dialogues import iterate_dialogues
 
 from support.browsing import choose, open_as, settle
 

@@ -2,8 +2,8 @@ import threading
 
 from playwright.sync_api import expect
 
-from apibank.datasets.dialogues import get_dialogue
-from apibank.evaluation.runs import Prediction, add_predictions, create_run
+from apibank.store.dialogues import get_dialogue
+from apibank.store.runs import Prediction, add_predictions, create_run
 
 from support.browsing import open_as, settle
 from support.model_server import Stream, completion, model_server

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from apibank.team import invitations
-from apibank.team.roles import Role
+from apibank.store import invitations
+from apibank.store.people import Role
 
 from support.browsing import open_as, settle
 from support.furnishing import Words, furnish

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, iterate_dialogues
 
 from support.browsing import choose, open_as
 

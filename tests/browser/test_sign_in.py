@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from apibank.audit import decisions, rating
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement
-from apibank.team import accounts, invitations
-from apibank.team.roles import Role
+from apibank.store import accounts, invitations
+from apibank.store.people import Role
 
 from support.browsing import go_to, open_as, settle
 from support.failures_data import add_sums_and_runs

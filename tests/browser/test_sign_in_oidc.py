@@ -2,10 +2,9 @@
 
 from playwright.sync_api import expect
 
-from apibank.team import accounts, invitations
-from apibank.team.people import WORKBENCH
-from apibank.team.providers import allow_domain
-from apibank.team.roles import Role
+from apibank.store import invitations
+from apibank.store.accounts import allow_domain, revoke
+from apibank.store.people import WORKBENCH, Role
 
 from support.oidc_provider import CLIENT_ID, CLIENT_SECRET, oidc_provider
 from support.servers import App
@@ -43,7 +42,7 @@ def test_an_identity_provider_lets_in_only_verified_addresses_that_are_invited_o
             allow_domain(db, "example.org", Role.VIEWER, user="Ana")
             page.reload()
             expect(page.get_by_text("Working as ben@example.org, viewer")).to_be_visible()
-            accounts.revoke(db, "ben@example.org", user="Ana")
+            revoke(db, "ben@example.org", user="Ana")
             page.get_by_role("link", name="Try an API").click()
             page.get_by_role("button", name="Use another account").click()
 

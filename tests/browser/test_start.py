@@ -8,8 +8,8 @@ from contextlib import closing
 import httpx
 from playwright.sync_api import expect
 
-from apibank.team import invitations
-from apibank.team.people import WORKBENCH
+from apibank.store import invitations
+from apibank.store.people import WORKBENCH
 
 from support.browsing import open_as, settle
 from support.needs import ROOT

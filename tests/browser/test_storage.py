@@ -2,9 +2,9 @@ import resource
 
 from playwright.sync_api import expect
 
-from apibank.datasets.catalogue import dataset_sizes
-from apibank.evaluation.runs import find_run
-from apibank.formats.sheets.writing import write_sheet
+from apibank.formats.sheet_writing import write_sheet
+from apibank.store.datasets import dataset_sizes
+from apibank.store.runs import find_run
 
 from support.audit_steps import rate_item
 from support.auditing import new_audit

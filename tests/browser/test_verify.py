@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from apibank.datasets.dialogues import iterate_dialogues, load_dialogue
-from apibank.gold import drafts, findings, reporting
-from apibank.gold.comments import flag_for_review
-from apibank.gold.coverage import Scope
-from apibank.records import Status
+from apibank.annotate import drafts, findings, reporting
+from apibank.annotate.batches import Scope
+from apibank.core.records import Status
+from apibank.store.comments import flag_for_review
+from apibank.store.dialogues import iterate_dialogues, load_dialogue
 
 from support import gold_steps as steps
 from support.browsing import choose, go_to, open_as

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apibank import Call, parse_calls
-from apibank.calls.call import format_call, is_well_formed
-from apibank.calls.parsing import MAX_CALLS, parse_value
+from apibank.core.calls.call import format_call, is_well_formed
+from apibank.core.calls.parsing import MAX_CALLS, parse_value
 
 ALARM = Call("AddAlarm", {"token": "abc", "time": "2024-05-01 07:00:00"})
 PYTHON = "AddAlarm(token='abc', time='2024-05-01 07:00:00')"

@@ -1,13 +1,13 @@
 from collections import defaultdict
 from datetime import datetime
 
-from apibank.checks import run_checks
-from apibank.datasets import dialogues
-from apibank.datasets.browsing import Checked, Query, checked, count_matches, search_dialogues
-from apibank.datasets.catalogue import create_dataset, find_dataset
-from apibank.datasets.verification import finding_counts, subject_in, verify_dataset
-from apibank.datasets.worlds import save_world
-from apibank.records import Status
+from apibank.core.records import Status
+from apibank.judge.checks import run_checks
+from apibank.store import dialogues
+from apibank.store.datasets import create_dataset, find_dataset
+from apibank.store.derived.findings import finding_counts, subject_in, verify_dataset
+from apibank.store.search import Checked, Query, checked, count_matches, search_dialogues
+from apibank.store.worlds import save_world
 
 from support.building import dialogue
 

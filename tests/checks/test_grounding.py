@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apibank.calls.call import Call
-from apibank.checks import run_checks
-from apibank.checks.grounding.arguments import trace_arguments
-from apibank.checks.grounding.sources import Origin
-from apibank.checks.subject import Subject
-from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
-from apibank.ui.findings import trace_html
+from apibank.core.calls.call import Call
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.grounding import trace_arguments
+from apibank.judge.checks.sources import Origin
+from apibank.judge.checks.subject import Subject
+from apibank.ui.kit.findings import trace_html
 
 from support.building import dialogue
 

@@ -1,8 +1,8 @@
 import pytest
 
-from apibank.checks import run_checks
-from apibank.checks.subject import Subject
-from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.subject import Subject
 
 from support.building import dialogue
 

@@ -7,20 +7,20 @@ import sys
 from pathlib import Path
 
 import apibank
-from apibank.paths import DATA
+from apibank.core.paths import DATA
 
 NEW_MODULES = {
-    "apis/doubling.py": """
-from apibank.apis.toolkits import everyday
+    "env/apis/doubling.py": """
+from apibank.env.apis.toolkits import everyday
 
 @everyday.query
 def double_number(box, number: int) -> int:
     "Double a number."
     return 2 * number
 """,
-    "checks/shouting.py": """
-from apibank.checks.registry import check
-from apibank.records import Finding
+    "judge/checks/shouting.py": """
+from apibank.judge.checks.subject import check
+from apibank.core.records import Finding
 
 @check
 def shouting(subject):
@@ -28,9 +28,9 @@ def shouting(subject):
         yield Finding(turn=0, check="shouting", severity="warning", message="The user shouts.")
 """,
     "formats/doublings.py": """
-from apibank.calls import Call
+from apibank.core.calls.call import Call
 from apibank.formats.dialogue_files import Format, Incoming
-from apibank.records import Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
 
 def read(files, contents):
     for row in (row for file in files for row in file.rows):

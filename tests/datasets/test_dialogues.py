@@ -1,9 +1,9 @@
 import pytest
 
-from apibank.datasets import dialogues
-from apibank.datasets.catalogue import create_dataset, dataset_sizes
-from apibank.errors import ConflictError, InputError
-from apibank.records import Dialogue, Status
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import Dialogue, Status
+from apibank.store import dialogues
+from apibank.store.datasets import create_dataset, dataset_sizes
 
 from support.building import dialogue
 

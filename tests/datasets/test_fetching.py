@@ -3,10 +3,10 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from apibank.datasets.official import fetching
-from apibank.datasets.official.fetching import blob_hash, fetch_files, released_files
-from apibank.errors import InputError
-from apibank.progress import CancelledError, silent
+from apibank.core.errors import InputError
+from apibank.core.progress import CancelledError, silent
+from apibank.official import fetching
+from apibank.official.fetching import blob_hash, fetch_files, released_files
 
 from support.needs import shared
 from support.servers import serving

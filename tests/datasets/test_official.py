@@ -4,17 +4,16 @@ from collections import Counter
 
 import pytest
 
-from apibank.calls.call import is_well_formed
-from apibank.datasets import worlds
-from apibank.datasets.catalogue import dataset_sizes, list_datasets
-from apibank.datasets.dialogues import get_dialogue, iterate_dialogues, revise
-from apibank.datasets.official import install
-from apibank.datasets.worlds import load_world
+from apibank.core.calls.call import is_well_formed
+from apibank.env.replay import replay
+from apibank.env.sandbox import Sandbox
+from apibank.env.search import MODEL, find_model
 from apibank.formats.api_bank_training import read_training
 from apibank.formats.files import InputFile
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.embeddings import MODEL, find_model
-from apibank.sandbox.replay import replay
+from apibank.official import install
+from apibank.store.datasets import dataset_sizes, list_datasets
+from apibank.store.dialogues import get_dialogue, iterate_dialogues, revise
+from apibank.store.worlds import load_world, set_embedding_model, world_digest
 
 from support.building import run
 from support.servers import mirror
@@ -96,7 +95,7 @@ def test_part_of_the_release_loads_and_the_rest_can_follow(db, release, official
     assert any("Account.json" in warning for warning in partly.warnings())
     install.download(db, source=str(release), user="ana")
     assert dataset_sizes(db)["official"].calls == 753
-    assert worlds.world_digest(db, "official") == worlds.world_digest(official_template, "official")
+    assert world_digest(db, "official") == world_digest(official_template, "official")
 
 
 def test_the_model_may_come_from_a_folder_and_without_it_only_searches_fail(official_db, release, tmp_path):
@@ -109,7 +108,7 @@ def test_the_model_may_come_from_a_folder_and_without_it_only_searches_fail(offi
     install.download(official_db, source=str(release), model=str(tmp_path / "model"), user="ana")
     assert result("ToolSearcher(keywords='how much are my shares worth')").found_apis() == ["QueryStock"]
 
-    worlds.set_embedding_model(official_db, "official", str(tmp_path / "moved"), "ana")
+    set_embedding_model(official_db, "official", str(tmp_path / "moved"), "ana")
     assert "is not on this machine" in result("ToolSearcher(keywords='share price')").error
     assert result("GetToday()").output == "2023-03-31"
 

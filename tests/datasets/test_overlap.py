@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, create_dialogue
-from apibank.datasets.near_duplicates import Comparable, Request
-from apibank.datasets.overlap import find_overlap, overlap_stamp
-from apibank.datasets.twins import find_twins
-from apibank.records import ApiSchema, Status
+from apibank.core.records import ApiSchema, Status
+from apibank.core.text.likeness import Comparable, UserWords
+from apibank.core.text.twins import find_twins
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, create_dialogue
+from apibank.store.overlap import find_overlap, overlap_stamp
 
 from support.building import dialogue
 
@@ -23,7 +23,7 @@ def asking(*said, call=RESERVE, id="one", **fields):
 
 
 def twins(ours, theirs):
-    return find_twins(list(map(Request.of, ours)), list(map(Request.of, theirs)))
+    return find_twins(list(map(UserWords.of, ours)), list(map(UserWords.of, theirs)))
 
 
 def kinds(ours, theirs):

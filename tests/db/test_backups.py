@@ -5,11 +5,10 @@ import threading
 from contextlib import closing
 
 import pytest
-from apibank.team.people import join
 
-from apibank.db.backups import back_up
-from apibank.db.migrations import open_database
-from apibank.team import people
+from apibank.store.backups import back_up
+from apibank.store.migrations import open_database
+from apibank.store.people import join, people
 
 from support.storage import dump, is_sound, read
 
@@ -51,7 +50,7 @@ def test_a_backup_of_a_database_that_is_being_written_to_is_consistent(db, tmp_p
 
 
 def test_restoring_brings_everything_back_and_keeps_what_it_replaced(db, cli, tmp_path):
-    people.join(db, "Ana")
+    join(db, "Ana")
     backup, path = cli("backup", "--json").json["output"], tmp_path / "team.db"
     assert cli("restore", backup, "--db", path, "--json").json["kept"] is None
     join_and_crash(path, "Ben")
@@ -74,9 +73,9 @@ def test_a_damaged_database_can_be_restored_over(db, cli, tmp_path, start):
 
 def test_a_database_that_is_in_use_is_not_restored_over(db, cli):
     backup = back_up(db.path)
-    people.join(db, "Ana")
+    join(db, "Ana")
     assert "is in use. Stop the app" in cli("restore", backup).stderr
-    assert people.people(db) == names(db.path) == ["Ana"]
+    assert people(db) == names(db.path) == ["Ana"]
 
 
 def test_only_a_sound_backup_that_this_release_reads_is_restored(db, cli, tmp_path):

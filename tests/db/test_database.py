@@ -7,11 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from apibank.db.database import StorageError
-from apibank.db.fair_lock import FairLock
-from apibank.db.migrations import open_database
-from apibank.errors import InputError
-from apibank.team import people
+from apibank.core.errors import InputError
+from apibank.store import people
+from apibank.store.database import FairLock, StorageError
+from apibank.store.migrations import open_database
 
 
 def test_writers_that_read_first_wait_for_each_other(db):

@@ -2,9 +2,9 @@ import sqlite3
 
 import pytest
 
-from apibank.db.database import StorageError
-from apibank.db.migrations import open_database
-from apibank.team import people
+from apibank.store import people
+from apibank.store.database import StorageError
+from apibank.store.migrations import open_database
 
 from support.storage import NEXT_VERSION, dump, later_schema, read
 

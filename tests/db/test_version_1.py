@@ -8,19 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from apibank.annotate import approvals
+from apibank.annotate.batches import list_batches
+from apibank.annotate.pads import load_pad
+from apibank.annotate.queue import corrections_waiting
 from apibank.audit import decisions
 from apibank.audit.audits import get_audit
 from apibank.audit.rating import claim_next
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.db.migrations import open_database
-from apibank.db.versions import SCHEMA
-from apibank.gold import standing
-from apibank.gold.batches import list_batches
-from apibank.gold.comments import open_comments
-from apibank.gold.pads import load_pad
-from apibank.gold.queue import corrections_waiting
-from apibank.records import Status
-from apibank.team.roles import Role, role_of
+from apibank.core.records import Status
+from apibank.store.comments import open_comments
+from apibank.store.dialogues import iterate_dialogues
+from apibank.store.migrations import open_database
+from apibank.store.people import Role, role_of
+from apibank.store.versions import SCHEMA
 from apibank.workspace import open_workspace
 
 from support.drafting import add
@@ -51,7 +51,7 @@ def test_version_1_of_the_schema_has_not_changed(old, tmp_path):
 def test_gold_keeps_its_history_and_can_be_worked_on(old):
     db = open_workspace(old)
     by_status = {each.status: each for each in iterate_dialogues(db, "test-data", tuple(Status))}
-    assert [(each.person, each.note) for each in standing.approvals(db, by_status[Status.APPROVED].key)] == [
+    assert [(each.person, each.note) for each in approvals.approvals_of(db, by_status[Status.APPROVED].key)] == [
         (VERIFIER, TEXT)
     ]
     returned = by_status[Status.CHANGES_REQUESTED]

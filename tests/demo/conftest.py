@@ -1,9 +1,9 @@
 import pytest
 
+from apibank.agent.endpoint import Endpoint
 from apibank.demo import stories
 from apibank.demo.chat import Chat, ChatSettings
 from apibank.demo.playback import Playback
-from apibank.llm.endpoint import Endpoint
 
 from support.model_server import model_server
 

@@ -1,12 +1,12 @@
 import pytest
 
-from apibank.datasets import dialogues
-from apibank.datasets.catalogue import create_dataset
-from apibank.demo.beside import runs_of, steps_beside
 from apibank.demo.playback import Playback
+from apibank.demo.run_steps import runs_of, steps_beside
 from apibank.demo.saving import story_file
 from apibank.demo.stories import setting_of, story_of
-from apibank.evaluation.runs import Prediction, PredictionKind, add_predictions, create_run, get_run
+from apibank.store import dialogues
+from apibank.store.datasets import create_dataset
+from apibank.store.runs import Prediction, PredictionKind, add_predictions, create_run, get_run
 
 from support.demo_steps import words
 from support.oracle import Oracle

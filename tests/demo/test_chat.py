@@ -1,13 +1,13 @@
 import pytest
 
-from apibank.datasets.dialogues import get_dialogue
+from apibank.agent.endpoint import Endpoint
+from apibank.core.errors import InputError
+from apibank.core.records import Status
 from apibank.demo import suggestions
 from apibank.demo.chat import Chat, ChatSettings
-from apibank.demo.preflight import check_server
 from apibank.demo.saving import chat_file, save_draft
-from apibank.errors import InputError
-from apibank.llm.endpoint import Endpoint
-from apibank.records import Status
+from apibank.demo.servers import check_server
+from apibank.store.dialogues import get_dialogue
 
 from support.demo_steps import card, talk, words
 from support.model_server import Stream, completion, failure

@@ -2,15 +2,15 @@ import re
 
 import pytest
 
-from apibank.calls.call import Call
-from apibank.datasets.catalogue import create_dataset, dataset_world
-from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
+from apibank.core.calls.call import Call
+from apibank.core.records import Result
 from apibank.demo import stories
 from apibank.demo.masking import MASK, Masker
 from apibank.demo.playback import Playback
 from apibank.demo.saving import story_file
-from apibank.records import Result
-from apibank.sandbox.box import Sandbox
+from apibank.env.sandbox import Sandbox
+from apibank.store.datasets import create_dataset, dataset_world
+from apibank.store.dialogues import add_dialogues, iterate_dialogues
 
 from support.building import dialogue
 from support.demo_steps import card, talk, words

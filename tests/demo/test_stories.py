@@ -2,15 +2,15 @@ import shutil
 
 import pytest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, set_status
+from apibank.core.errors import InputError
+from apibank.core.records import Result, Status
 from apibank.demo import stories
 from apibank.demo.plain_words import label, plain, title
 from apibank.demo.playback import Playback, running_time
 from apibank.demo.saving import story_file
 from apibank.demo.steps import Called
-from apibank.errors import InputError
-from apibank.records import Result, Status
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, set_status
 
 from support.building import dialogue
 from support.demo_steps import card, words

@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from apibank.llm import endpoint
-from apibank.llm.answers import ServerFaultError, ToolCall
-from apibank.llm.endpoint import Endpoint
+from apibank.agent.answers import ServerFaultError, ToolCall
+from apibank.agent.endpoint import Endpoint, Pace, connect
 
 from support.model_server import Raw, Stream, completion, model_server
 
@@ -13,7 +12,7 @@ def ask(answer):
     heard = []
     with (
         model_server(lambda request: answer) as server,
-        endpoint.connect(Endpoint(server.url, "m"), endpoint.Pace(retries=0)) as client,
+        connect(Endpoint(server.url, "m"), Pace(retries=0)) as client,
     ):
         hello = [{"role": "user", "content": "Hello"}]
         return client.complete(hello, temperature=0, max_tokens=5, on_text=heard.append), heard

@@ -7,20 +7,21 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from apibank.annotate import reviewing
+from apibank.annotate.approvals import approvals_of, authors
+from apibank.annotate.drafts import submit
+from apibank.annotate.queue import claim_next
 from apibank.audit import rating
-from apibank.datasets.catalogue import dataset_sizes, get_dataset
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.exchange.exporting import export_dataset
-from apibank.exchange.importing import import_dialogues
+from apibank.core.records import Status
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.gold import reviewing, standing
-from apibank.gold.comments import add_comment, open_comments
-from apibank.gold.drafts import submit
-from apibank.gold.queue import claim_next
-from apibank.records import Status
-from apibank.team import invitations, people
-from apibank.team.roles import Role
+from apibank.store import invitations
+from apibank.store.comments import add_comment, open_comments
+from apibank.store.datasets import dataset_sizes, get_dataset
+from apibank.store.dialogues import iterate_dialogues
+from apibank.store.exchange.exporting import export_dataset
+from apibank.store.exchange.importing import import_dialogues
+from apibank.store.people import Role, join
 
 from support.auditing import USABLE, new_audit
 from support.drafting import ALARM, add, draft, submitted
@@ -50,7 +51,7 @@ def test_thirty_people_rate_write_and_verify_during_imports_exports_and_a_backup
 
     def work(user):
         start.wait()
-        people.join(db, user)
+        join(db, user)
         stored = draft(db, user=user)
         for line in ALARM:
             stored = add(db, stored, line, user=user)
@@ -120,8 +121,8 @@ def test_an_import_keeps_the_history_of_people_who_have_no_account_here(db, tmp_
     invitations.invite(db, "Cy", Role.LEAD, user="Cy")
     import_dialogues(db, read_dialogues(read_paths([tmp_path / "theirs.jsonl"])), "theirs", user="Cy")
     [imported] = iterate_dialogues(db, "theirs")
-    assert (get_dataset(db, "theirs").created_by, standing.authors(db, imported)) == ("ana", ["ana"])
-    assert [each.person for each in standing.approvals(db, imported.key)] == ["ben"]
+    assert (get_dataset(db, "theirs").created_by, authors(db, imported)) == ("ana", ["ana"])
+    assert [each.person for each in approvals_of(db, imported.key)] == ["ben"]
 
 
 def test_the_same_file_imported_by_several_people_at_once_is_added_once(db):

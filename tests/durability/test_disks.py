@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from apibank.db.backups import back_up
+from apibank.store.backups import back_up
 
 from support.storage import dump, is_sound
 from support.workload import chat_rows

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from apibank.db.backups import back_up
-from apibank.db.migrations import open_database
+from apibank.store.backups import back_up
+from apibank.store.migrations import open_database
 
 from support.auditing import new_audit
 from support.model_server import model_server

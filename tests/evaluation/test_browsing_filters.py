@@ -1,22 +1,16 @@
 import pytest
 
-from apibank.datasets import dialogues
-from apibank.evaluation.browsing.listing import agreement, find_case, find_cases, gold_apis, stored_answer
-from apibank.evaluation.browsing.selection import Selection, Show
-from apibank.evaluation.browsing.summaries import (
-    api_rates,
-    cases_caveat,
-    current_score,
-    error_rates,
-    notation_caveat,
-)
-from apibank.evaluation.browsing.viewing import view_case
-from apibank.evaluation.importing import match_predictions, store_run
-from apibank.evaluation.review import review_case
-from apibank.evaluation.runs import Prediction, add_predictions
-from apibank.evaluation.verdict import ErrorType, Protocol
+from apibank.core.records import Status
+from apibank.failures.case_view import view_case
+from apibank.failures.listing import agreement, find_case, find_cases, gold_apis, stored_answer
+from apibank.failures.selection import Selection, Show
 from apibank.formats.files import read_paths
-from apibank.records import Status
+from apibank.judge.verdicts import ErrorType, Protocol
+from apibank.runs.importing import match_predictions, store_run
+from apibank.runs.summaries import api_rates, cases_caveat, current_score, error_rates, notation_caveat
+from apibank.store import dialogues
+from apibank.store.case_reviews import review_case
+from apibank.store.runs import Prediction, add_predictions
 
 from support.failures_data import add_run, add_sums_and_runs, calculate, found, prediction_rows
 from support.needs import shared

@@ -1,10 +1,10 @@
 import pytest
 
-from apibank.calls.call import Call
-from apibank.evaluation.cases import cases_of
-from apibank.evaluation.judge import judge
-from apibank.evaluation.verdict import ErrorType
-from apibank.records import ApiSchema, Result, Turn
+from apibank.core.calls.call import Call
+from apibank.core.records import ApiSchema, Result, Turn
+from apibank.judge.cases import cases_of
+from apibank.judge.judging import judge
+from apibank.judge.verdicts import ErrorType
 
 from support.building import dialogue
 

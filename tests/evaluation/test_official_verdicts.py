@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 import apibank
-from apibank.calls.call import format_call
-from apibank.evaluation import paper
+from apibank.core.calls.call import format_call
+from apibank.judge import paper
 
 from support.needs import shared
 

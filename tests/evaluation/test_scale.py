@@ -2,16 +2,16 @@
 
 import pytest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, create_dialogue, iterate_dialogues, load_dialogue, revise
-from apibank.evaluation.browsing.causes import known_causes
-from apibank.evaluation.browsing.listing import agreement, find_cases
-from apibank.evaluation.browsing.selection import Selection, Show
-from apibank.evaluation.browsing.viewing import view_case
-from apibank.evaluation.runs import list_runs
-from apibank.evaluation.scoring import score_run
-from apibank.evaluation.verdict import Protocol
-from apibank.records import Status
+from apibank.core.records import Status
+from apibank.failures.case_view import view_case
+from apibank.failures.causes import known_causes
+from apibank.failures.listing import agreement, find_cases
+from apibank.failures.selection import Selection, Show
+from apibank.judge.verdicts import Protocol
+from apibank.store.datasets import create_dataset
+from apibank.store.derived.scores import score_run
+from apibank.store.dialogues import add_dialogues, create_dialogue, iterate_dialogues, load_dialogue, revise
+from apibank.store.runs import list_runs
 from apibank.workspace import open_workspace
 from benchmarks import large
 

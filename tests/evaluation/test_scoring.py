@@ -3,14 +3,14 @@ import json
 import pytest
 
 import apibank
-from apibank.datasets import worlds
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, get_dialogue, revise
-from apibank.evaluation.cases import cases_of
-from apibank.evaluation.comparing import compare_runs, prompts_caveat
-from apibank.evaluation.review import review_case
-from apibank.evaluation.runs import create_run, get_run, list_runs
-from apibank.evaluation.scoring import score_run
+from apibank.judge.cases import cases_of
+from apibank.runs.comparison import compare_runs, prompts_caveat
+from apibank.store.case_reviews import review_case
+from apibank.store.datasets import create_dataset
+from apibank.store.derived.scores import score_run
+from apibank.store.dialogues import add_dialogues, get_dialogue, revise
+from apibank.store.runs import create_run, get_run, list_runs
+from apibank.store.worlds import embedding_model, set_embedding_model
 
 from support.building import dialogue
 
@@ -111,11 +111,11 @@ def test_a_flagged_case_counts_until_a_reviewer_confirms_it(db, starter, score):
 
 def test_a_search_that_cannot_be_judged_here_is_not_held_against_the_model(official_db, cli, tmp_path):
     (tmp_path / "model.jsonl").write_text(json.dumps({"case": "plan-0#0", "pred": "ToolSearcher('look up meetings')"}))
-    model = worlds.embedding_model(official_db, "official")
-    worlds.set_embedding_model(official_db, "official", str(tmp_path / "gone"), "ana")
+    model = embedding_model(official_db, "official")
+    set_embedding_model(official_db, "official", str(tmp_path / "gone"), "ana")
     without = cli("score", "model.jsonl", "--dataset", "official", "--json")
     assert (without.json["scored"], without.json["set_aside"], "not on this machine" in without.stderr) == (0, 1, True)
-    worlds.set_embedding_model(official_db, "official", model, "ana")
+    set_embedding_model(official_db, "official", model, "ana")
     assert cli("score", "model.jsonl", "--dataset", "official", "--json").json["correct"] == 1
 
 

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from rouge import Rouge
 from scipy.stats import binomtest
 
-from apibank.evaluation.rouge import rouge_l
-from apibank.evaluation.statistics import clustered_interval, sign_flip_p_value
-from apibank.stats import wilson_interval
+from apibank.core.statistics import clustered_interval, sign_flip_p_value, wilson_interval
+from apibank.judge.rouge import rouge_l
 
 sentences = st.lists(st.sampled_from(["a", "b", "c", "A", "d,", ".", "e.", " ", "\n"]), min_size=1).map(" ".join)
 

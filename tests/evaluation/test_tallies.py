@@ -6,25 +6,27 @@ from statistics import fmean
 
 import pytest
 
-from apibank.datasets import dialogues
-from apibank.datasets.catalogue import create_dataset
-from apibank.evaluation import refreshing, tallies
-from apibank.evaluation.benchmark import Benchmark
-from apibank.evaluation.browsing.listing import find_cases
-from apibank.evaluation.browsing.selection import Selection
-from apibank.evaluation.browsing.summaries import cases_caveat, current_score, error_rates
-from apibank.evaluation.cases import cases_of, is_stale
-from apibank.evaluation.comparing import compare_runs
-from apibank.evaluation.review import review_case
-from apibank.evaluation.running.remaining import answers_left, first_request
-from apibank.evaluation.running.runner import delete_run, prepare_run, run_requests
-from apibank.evaluation.running.settings import RunSettings
-from apibank.evaluation.runs import Prediction, add_predictions, create_run
-from apibank.evaluation.scoring import score_run
-from apibank.evaluation.statistics import clustered_interval, difference_interval
-from apibank.evaluation.verdict import ErrorType, Protocol
-from apibank.progress import CancelledError
-from apibank.records import GOLD_STATUSES, Status
+from apibank.core.progress import CancelledError
+from apibank.core.records import GOLD_STATUSES, Status
+from apibank.core.statistics import clustered_interval, paired_interval
+from apibank.failures.listing import find_cases
+from apibank.failures.selection import Selection
+from apibank.judge.cases import cases_of, is_stale
+from apibank.judge.verdicts import ErrorType, Protocol
+from apibank.runs.benchmark import Benchmark
+from apibank.runs.comparison import compare_runs
+from apibank.runs.remaining import answers_left, first_request
+from apibank.runs.runner import delete_run, prepare_run, run_requests
+from apibank.runs.settings import RunSettings
+from apibank.runs.summaries import cases_caveat, current_score, error_rates
+from apibank.store import dialogues
+from apibank.store.case_reviews import review_case
+from apibank.store.datasets import create_dataset
+from apibank.store.derived import tallies
+from apibank.store.derived import verdicts as refreshing
+from apibank.store.derived.scores import score_run
+from apibank.store.derived.verdicts import _judge
+from apibank.store.runs import Prediction, add_predictions, create_run
 
 from support.building import dialogue
 from support.failures_data import add_run, add_sums_and_runs, calculate
@@ -146,7 +148,7 @@ def test_scores_lists_and_paired_tests_equal_the_direct_computation_after_any_ch
         assert [case.id for case in cases.page(0, len(cases))] == [case for case in one if one[case] < 1]
         if leads := {case: one[case] - other[case] for case in one if case in other}:
             test = compare_runs(db, *scores)
-            assert test.interval == pytest.approx(difference_interval(by_dialogue(leads)))
+            assert test.interval == pytest.approx(paired_interval(by_dialogue(leads)))
             assert (test.first.scored, test.only_first) == (len(leads), sum(lead > 0 for lead in leads.values()))
         if step % 5 == 0:
             check(db, team.runs[0], score_run(db, team.runs[0], statuses=[Status.DRAFT]), [Status.DRAFT])
@@ -160,7 +162,7 @@ def test_scores_lists_and_paired_tests_equal_the_direct_computation_after_any_ch
 def test_what_happens_between_judging_and_storing_leaves_nothing_stale(db, monkeypatch, meanwhile):
     run, _ = add_sums_and_runs(db)
     monkeypatch.setattr(refreshing, "_BATCH", 4)
-    judge = refreshing._judge
+    judge = _judge
 
     def interrupted(*arguments):
         store = judge(*arguments)

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from apibank.calls.call import Call
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, create_dialogue, iterate_dialogues, revise
-from apibank.datasets.worlds import load_world, save_world
-from apibank.gold.portability import restore_history
-from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Status, Turn
+from apibank.core.calls.call import Call
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Status, Turn
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, create_dialogue, iterate_dialogues, revise
+from apibank.store.entries import restore_history
+from apibank.store.worlds import load_world, save_world
 
 from support.building import dialogue
 from support.needs import ROOT

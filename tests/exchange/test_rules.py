@@ -5,12 +5,12 @@ from datetime import datetime
 
 import pytest
 
-from apibank.datasets.catalogue import create_dataset, find_dataset
-from apibank.datasets.dialogues import create_dialogue, iterate_dialogues
-from apibank.datasets.worlds import load_world, save_world, world_names
-from apibank.exchange.exporting import export_dataset
-from apibank.progress import CancelledError
-from apibank.records import Status
+from apibank.core.progress import CancelledError
+from apibank.core.records import Status
+from apibank.store.datasets import create_dataset, find_dataset
+from apibank.store.dialogues import create_dialogue, iterate_dialogues
+from apibank.store.exchange.exporting import export_dataset
+from apibank.store.worlds import load_world, save_world, world_names
 
 from support.building import dialogue
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
 

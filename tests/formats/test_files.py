@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 from apibank.formats import files
 from apibank.formats.files import InputFile, unpack
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from apibank.errors import InputError
+from apibank.core.errors import InputError
+from apibank.core.records import Result
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.records import Result
 
 from support.needs import shared
 

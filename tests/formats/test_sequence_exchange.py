@@ -3,15 +3,15 @@ import shutil
 
 import pytest
 
-from apibank.datasets.catalogue import find_dataset
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.errors import InputError
-from apibank.evaluation.result_files import import_with_runs, preview_with_runs
-from apibank.evaluation.runs import list_runs
-from apibank.exchange.exporting import export_dataset
+from apibank.core.errors import InputError
+from apibank.core.records import GOLD_STATUSES
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.records import GOLD_STATUSES
+from apibank.runs.result_files import import_with_runs, preview_with_runs
+from apibank.store.datasets import find_dataset
+from apibank.store.dialogues import iterate_dialogues
+from apibank.store.exchange.exporting import export_dataset
+from apibank.store.runs import list_runs
 
 from support.sequence_samples import ROWS, answer, lines, question, read
 

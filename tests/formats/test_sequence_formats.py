@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from apibank.checks import run_checks
-from apibank.checks.subject import Subject
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 from apibank.formats.dialogue_files import fingerprint
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import all_formats, read_dialogues
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.subject import Subject
 
 from support.needs import shared
 from support.sequence_samples import FERRIES, FLIGHT, HOTEL, JOINED, LISTED, ROWS, SUMS, TAGGED, TIDES, calls, one, read

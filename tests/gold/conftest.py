@@ -1,8 +1,8 @@
 import pytest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, get_dialogue
-from apibank.team.people import join
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, get_dialogue
+from apibank.store.people import join
 
 from support.building import dialogue
 from support.drafting import ALARM

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.errors import InputError
-from apibank.gold.assisting import Place
-from apibank.ui.gold.arguments import ArgumentForm
-from apibank.ui.gold.editor import Editor
+from apibank.annotate.assisting import Place
+from apibank.core.errors import InputError
+from apibank.store.dialogues import iterate_dialogues
+from apibank.ui.annotate.arguments import ArgumentForm
+from apibank.ui.annotate.editor import Editor
 
 from support.drafting import draft
 

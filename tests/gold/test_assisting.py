@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.gold.assisting import Place, records_of
+from apibank.annotate.assisting import Place, records_of
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN

@@ -3,15 +3,24 @@ from datetime import date, timedelta
 
 import pytest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.errors import ConflictError, InputError
-from apibank.gold import drafts, editing, reporting, reviewing
-from apibank.gold.activity import note_activity
-from apibank.gold.batches import api_labels, brief_of, claim_brief, create_batch, make_plan, update_batch
-from apibank.gold.coverage import Scope, coverage_of
-from apibank.gold.guidelines import current_guidelines, save_guidelines
-from apibank.gold.reporting import Contribution
-from apibank.records import GOLD_STATUSES, Status
+from apibank.annotate import drafts, reporting, reviewing
+from apibank.annotate.activity import note_activity
+from apibank.annotate.batches import (
+    Scope,
+    api_labels,
+    brief_of,
+    claim_brief,
+    coverage_of,
+    create_batch,
+    make_plan,
+    update_batch,
+)
+from apibank.annotate.editing import set_level, set_toolkit
+from apibank.annotate.guidelines import current_guidelines, save_guidelines
+from apibank.annotate.reporting import Contribution
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import GOLD_STATUSES, Status
+from apibank.store.datasets import create_dataset
 
 from support.drafting import ALARM, add, draft, submitted
 
@@ -27,7 +36,7 @@ def briefs(db, count):
 
 def approved_in_batch(db):
     stored = claim_brief(db, "March", user="ana")
-    stored = editing.set_toolkit(db, editing.set_level(db, stored, 1, user="ana"), "everyday", user="ana")
+    stored = set_toolkit(db, set_level(db, stored, 1, user="ana"), "everyday", user="ana")
     return reviewing.approve(db, drafts.submit(db, add(db, stored, *ALARM), user="ana"), user="ben")
 
 

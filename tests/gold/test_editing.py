@@ -2,15 +2,25 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, get_dialogue, iterate_dialogues, load_dialogue
-from apibank.errors import ConflictError, InputError
-from apibank.gold import drafts, editing, saving
-from apibank.gold.destinations import destinations_for
-from apibank.gold.pads import load_pad, merged_pads, save_pad
-from apibank.gold.revisions import as_of, revisions_of, setting_changes, turn_changes
-from apibank.records import Status
-from apibank.sandbox.replay import replay
+from apibank.annotate import saving
+from apibank.annotate.drafts import copy_dialogue, destinations_for, find_to_copy, submit
+from apibank.annotate.editing import (
+    CallFailedError,
+    add_call,
+    delete_turn,
+    edit_call,
+    edit_text,
+    move_turn,
+    set_distractors,
+    set_toolkit,
+)
+from apibank.annotate.pads import load_pad, merged_pads, save_pad
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import Status
+from apibank.env.replay import replay
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, load_dialogue
+from apibank.store.revisions import as_of, revisions_of, setting_changes, turn_changes
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_id
@@ -49,36 +59,36 @@ def test_values_given_by_position_are_stored_under_their_names(db):
 
 def test_an_error_result_is_added_only_when_it_is_meant(db):
     stored, wrong = draft(db, "I am amara.okafor, password oops."), call("GetUserToken('amara.okafor', 'oops')")
-    with pytest.raises(editing.CallFailedError) as failure:
-        editing.add_call(db, stored, wrong, user="ana")
+    with pytest.raises(CallFailedError) as failure:
+        add_call(db, stored, wrong, user="ana")
     assert failure.value.keepable
-    stored = add(db, editing.add_call(db, stored, wrong, keep_error=True, user="ana"), "That password is wrong.")
+    stored = add(db, add_call(db, stored, wrong, keep_error=True, user="ana"), "That password is wrong.")
     assert result(stored, 2).error
-    assert drafts.submit(db, stored, user="ana").status is Status.SUBMITTED
+    assert submit(db, stored, user="ana").status is Status.SUBMITTED
 
 
 @pytest.mark.parametrize("text", ["NoSuchApi(x=1)", "GetToday(x=1)", "GetToday(1)"])
 def test_a_call_that_no_api_could_answer_cannot_be_kept(db, text):
-    with pytest.raises(editing.CallFailedError) as failure:
-        editing.add_call(db, draft(db, "Hi"), call(text), keep_error=True, user="ana")
+    with pytest.raises(CallFailedError) as failure:
+        add_call(db, draft(db, "Hi"), call(text), keep_error=True, user="ana")
     assert not failure.value.keepable
 
 
 def test_deleting_a_call_runs_later_ones_again_and_marks_what_changed_until_it_is_accepted(db):
     stored = draft(db, *ALARM)
     query, before = turn_id(stored, 4), result(stored, 4)
-    stored = add(db, editing.delete_turn(db, stored, turn_id(stored, 3), user="ana"), "Thanks", "Welcome")
+    stored = add(db, delete_turn(db, stored, turn_id(stored, 3), user="ana"), "Thanks", "Welcome")
     with pytest.raises(InputError, match="turn 3 fail"):
-        drafts.submit(db, stored, user="ana")
+        submit(db, stored, user="ana")
     assert result(stored, 3).error
     assert saving.trail_of(db, stored.key).changed == {query: {0: before}}
     saving.accept_change(db, stored, query, user="ana")
-    assert drafts.submit(db, stored, user="ana").status is Status.SUBMITTED
+    assert submit(db, stored, user="ana").status is Status.SUBMITTED
 
 
 def test_undo_brings_back_the_result_and_drops_its_mark(db):
     written = draft(db, *ALARM)
-    moved = editing.move_turn(db, written, turn_id(written, 4), -1, user="ana")
+    moved = move_turn(db, written, turn_id(written, 4), -1, user="ana")
     undone = saving.undo(db, moved, user="ana")
     assert result(moved, 3).error
     assert undone.dialogue == written.dialogue
@@ -88,9 +98,9 @@ def test_undo_brings_back_the_result_and_drops_its_mark(db):
 
 def test_an_inserted_call_runs_on_the_tables_as_they_are_at_its_place(db):
     stored = draft(db, *ALARM)
-    with pytest.raises(editing.CallFailedError):
-        editing.add_call(db, stored, call(ALARM[3]), before=turn_id(stored, 3), user="ana")
-    stored = editing.add_call(db, stored, call(ALARM[3]), before=turn_id(stored, 4), user="ana")
+    with pytest.raises(CallFailedError):
+        add_call(db, stored, call(ALARM[3]), before=turn_id(stored, 3), user="ana")
+    stored = add_call(db, stored, call(ALARM[3]), before=turn_id(stored, 4), user="ana")
     assert result(stored, 4).error is None
 
 
@@ -99,8 +109,8 @@ def test_an_edited_call_keeps_the_id_that_later_calls_use(db):
     stored = draft(db, "Hi", register.format("first"), register.format("second"))
     token = result(stored, 3).output["token"]
     stored = add(db, stored, f"[CheckToken(token='{token}')]")
-    stored = editing.delete_turn(db, stored, turn_id(stored, 2), user="ana")
-    stored = editing.edit_call(db, stored, turn_id(stored, 2), 0, call(register.format("third")), user="ana")
+    stored = delete_turn(db, stored, turn_id(stored, 2), user="ana")
+    stored = edit_call(db, stored, turn_id(stored, 2), 0, call(register.format("third")), user="ana")
     assert result(stored, 3).output == {"username": "third"}
 
 
@@ -111,12 +121,12 @@ def test_after_any_edits_the_dialogue_replays_and_undo_leads_back(db, starter, e
     for edit, number in edits:
         turn = stored.dialogue.turns[number % len(stored.dialogue.turns)].id
         if edit == "move":
-            stored = editing.move_turn(db, stored, turn, number - 4, user="ana")
+            stored = move_turn(db, stored, turn, number - 4, user="ana")
         elif edit == "delete":
-            stored = editing.delete_turn(db, stored, turn, user="ana")
+            stored = delete_turn(db, stored, turn, user="ana")
         else:
             removal = call(f"DeleteAlarm('{TOKEN}', '{TIME}')")
-            stored = editing.add_call(db, stored, removal, before=turn, keep_error=True, user="ana")
+            stored = add_call(db, stored, removal, before=turn, keep_error=True, user="ana")
         assert all(each.recorded.result == each.execution.result for each in replay(starter, stored.dialogue)[1])
     for _ in range(stored.number - written.number):
         stored = saving.undo(db, stored, user="ana")
@@ -125,9 +135,9 @@ def test_after_any_edits_the_dialogue_replays_and_undo_leads_back(db, starter, e
 
 def test_every_change_is_a_revision_with_its_author_and_difference(db):
     written = draft(db, *ALARM)
-    stored = editing.edit_text(db, written, turn_id(written, 5), "Done.", user="ana")
-    stored = editing.move_turn(db, stored, turn_id(stored, 1), 3, user="ana")
-    stored = editing.set_distractors(db, stored, ["Wiki"], user="ana")
+    stored = edit_text(db, written, turn_id(written, 5), "Done.", user="ana")
+    stored = move_turn(db, stored, turn_id(stored, 1), 3, user="ana")
+    stored = set_distractors(db, stored, ["Wiki"], user="ana")
     latest = revisions_of(db, stored.key)[-2]
     assert (latest.author, latest.note) == ("ana", "Moved turn 1 to 4")
     changes = turn_changes(as_of(db, stored.key, written.number), stored.dialogue)
@@ -158,24 +168,24 @@ def test_only_its_author_edits_a_draft(db):
 
 def test_a_copy_of_a_benchmark_dialogue_is_a_draft_elsewhere(db):
     source = next(iterate_dialogues(db, "starter"))
-    copy = drafts.copy_dialogue(db, source, user="ana")
+    copy = copy_dialogue(db, source, user="ana")
     assert (copy.dataset, copy.status, copy.dialogue.turns) == ("my-gold", Status.DRAFT, source.dialogue.turns)
-    assert copy.key in [each.key for each in drafts.find_to_copy(db, source.dialogue.opening[:30].upper())]
+    assert copy.key in [each.key for each in find_to_copy(db, source.dialogue.opening[:30].upper())]
 
 
 def test_a_dialogue_without_a_world_can_be_reworded_but_not_called_or_copied(db):
     create_dataset(db, "described", world=None, user="ana")
     add_dialogues(db, "described", [dialogue("User: Hi", "Greet()", toolkit=None)], user="ana")
-    stored = editing.edit_text(db, get_dialogue(db, "described", "example"), "t1", "Hello", user="ana")
-    stored = editing.edit_text(db, stored, "t2", "Greet(city=New York)", user="ana")
+    stored = edit_text(db, get_dialogue(db, "described", "example"), "t1", "Hello", user="ana")
+    stored = edit_text(db, stored, "t2", "Greet(city=New York)", user="ana")
     assert (stored.dialogue.opening, stored.dialogue.turns[1].calls[0].text) == ("Hello", "[Greet(city='New York')]")
     with pytest.raises(InputError, match="only described"):
         add(db, stored, "[GetToday()]")
     with pytest.raises(InputError, match="only described"):
-        drafts.copy_dialogue(db, stored, user="ana")
+        copy_dialogue(db, stored, user="ana")
 
 
 def test_the_toolkit_is_fixed_once_there_is_a_call(db):
-    assert editing.set_toolkit(db, draft(db, "Hi"), "planning", user="ana").dialogue.toolkit == "planning"
+    assert set_toolkit(db, draft(db, "Hi"), "planning", user="ana").dialogue.toolkit == "planning"
     with pytest.raises(InputError, match="one toolkit"):
-        editing.set_toolkit(db, draft(db, "Hi", "[GetToday()]"), "planning", user="ana")
+        set_toolkit(db, draft(db, "Hi", "[GetToday()]"), "planning", user="ana")

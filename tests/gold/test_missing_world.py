@@ -3,12 +3,12 @@ import shutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.worlds import register_world
-from apibank.errors import InputError
-from apibank.gold import drafts, editing
-from apibank.gold.batches import Plan, claim_brief, create_batch, list_batches, update_batch
-from apibank.gold.coverage import Scope
+from apibank.annotate import drafts
+from apibank.annotate.batches import Plan, Scope, claim_brief, create_batch, list_batches, update_batch
+from apibank.annotate.editing import edit_text
+from apibank.core.errors import InputError
+from apibank.store.datasets import create_dataset
+from apibank.store.worlds import register_world
 
 from support.drafting import add, turn_id
 from support.needs import ROOT
@@ -44,10 +44,10 @@ def test_whatever_needs_a_call_to_run_names_the_missing_file(db, stranded, step)
 
 
 def test_words_can_be_edited_but_a_call_cannot_be_parted_from_its_result(db, stranded):
-    edited = editing.edit_text(db, stranded, turn_id(stranded, 3), "Two novels.", user="ana")
+    edited = edit_text(db, stranded, turn_id(stranded, 3), "Two novels.", user="ana")
     assert edited.dialogue.turns[1] == stranded.dialogue.turns[1]
     with pytest.raises(InputError, match="running it again"):
-        editing.edit_text(db, edited, turn_id(edited, 2), "[FindBooks(author='Assis')]", user="ana")
+        edit_text(db, edited, turn_id(edited, 2), "[FindBooks(author='Assis')]", user="ana")
 
 
 @pytest.mark.usefixtures("stranded")
@@ -56,7 +56,7 @@ def test_a_batch_can_still_be_closed(db):
 
 
 def coverage_page(db):
-    from apibank.ui.gold.heat_map import coverage_view
+    from apibank.ui.annotate.heat_map import coverage_view
 
     coverage_view(db, Scope("books"), None)
 

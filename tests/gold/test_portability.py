@@ -2,19 +2,20 @@ import json
 
 import pytest
 
-from apibank.errors import InputError
-from apibank.gold import drafts, editing, findings
-from apibank.gold.activity import note_activity
-from apibank.gold.comments import flag_for_review
-from apibank.gold.guessing import record_guess
-from apibank.gold.portability import export_history, restore_history
+from apibank.annotate import drafts, findings
+from apibank.annotate.activity import note_activity
+from apibank.annotate.editing import edit_text
+from apibank.annotate.guessing import record_guess
+from apibank.core.errors import InputError
+from apibank.store.comments import flag_for_review
+from apibank.store.entries import export_history, restore_history
 
 from support.drafting import draft
 
 
 def test_a_history_survives_export_and_restoring(db, imported):
     flag_for_review(db, imported, "t5", "太短 🙂", user="cy")
-    stored = editing.edit_text(db, imported, "t5", "It will ring 37 times.", user="ben")
+    stored = edit_text(db, imported, "t5", "It will ring 37 times.", user="ben")
     findings.waive(db, stored, findings.check(db, stored).findings[0], "A joke", user="ben")
     record_guess(db, stored, "t2", "", matched=False, user="cy")
     note_activity(db, stored.key, "writing", user="ben")

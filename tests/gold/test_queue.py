@@ -1,12 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from apibank.datasets.dialogues import add_dialogues
-from apibank.datasets.verification import check_changed
-from apibank.gold import editing, queue, reviewing
-from apibank.gold.comments import flag_for_review
-from apibank.gold.queue import QueueSize, claim_next, queue_size
-from apibank.gold.standing import LEASE
-from apibank.records import Status
+from apibank.annotate import queue, reviewing
+from apibank.annotate.approvals import LEASE
+from apibank.annotate.editing import edit_text
+from apibank.annotate.queue import QueueSize, claim_next, queue_size
+from apibank.core.records import Status
+from apibank.store.comments import flag_for_review
+from apibank.store.derived.findings import check_changed
+from apibank.store.dialogues import add_dialogues
 
 from support.building import dialogue
 from support.drafting import ALARM, submitted
@@ -35,7 +36,7 @@ def test_a_verifier_keeps_their_dialogue_until_they_skip_or_abandon_it(db, clock
 
 
 def test_an_abandoned_correction_reaches_a_verifier(db, imported, clock):
-    fixed = editing.edit_text(db, imported, "t5", "Done.", user="ben")
+    fixed = edit_text(db, imported, "t5", "Done.", user="ben")
     assert claim_next(db, "cy") is None
     clock.advance(LEASE)
     assert claim_next(db, "cy") == fixed

@@ -1,17 +1,18 @@
 import pytest
 
-from apibank.datasets.dialogues import add_dialogues, get_dialogue, iterate_dialogues
-from apibank.datasets.settings import set_archived
-from apibank.errors import ConflictError, InputError
-from apibank.gold import drafts, editing, findings, guessing, reviewing, saving, standing
-from apibank.gold.alternatives import add_alternative
-from apibank.gold.comments import add_comment, open_comments
-from apibank.gold.entries import Action
-from apibank.gold.queue import claim_next, corrections_waiting, next_own
-from apibank.gold.revisions import as_of
-from apibank.gold.turns import with_call
-from apibank.records import Result, Severity, Status
-from apibank.team import people
+from apibank.annotate import approvals, drafts, findings, guessing, reviewing, saving
+from apibank.annotate.editing import add_text, delete_turn, edit_call, edit_text, restore_revision
+from apibank.annotate.queue import claim_next, corrections_waiting, next_own
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import Result, Severity, Status
+from apibank.core.turns import with_call
+from apibank.store import people
+from apibank.store.alternatives import add_alternative
+from apibank.store.comments import add_comment, open_comments
+from apibank.store.datasets import set_archived
+from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues
+from apibank.store.entries import Action
+from apibank.store.revisions import as_of
 
 from support.drafting import ALARM, call, draft, submitted, turn_id
 
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("people")
 
 
 def reworded(db, stored, user, text="Done."):
-    return editing.edit_text(db, stored, turn_id(stored, 5), text, user=user)
+    return edit_text(db, stored, turn_id(stored, 5), text, user=user)
 
 
 def scored(db, dataset):
@@ -41,11 +42,11 @@ def test_a_waiver_needs_a_reason_and_follows_its_turn_but_covers_no_other_warnin
     with pytest.raises(InputError, match="reason"):
         findings.waive(db, stored, warning, " ", user="ana")
     findings.waive(db, stored, warning, "A joke", user="ana")
-    stored = editing.add_text(db, stored, "user", "Hello", before=turn_id(stored, 1), user="ana")
+    stored = add_text(db, stored, "user", "Hello", before=turn_id(stored, 1), user="ana")
     assert [each.reason for each in findings.waivers_of(db, stored, findings.check(db, stored).findings).values()] == [
         "A joke"
     ]
-    stored = editing.edit_text(db, stored, turn_id(stored, 6), "It will ring 59 times.", user="ana")
+    stored = edit_text(db, stored, turn_id(stored, 6), "It will ring 59 times.", user="ana")
     assert findings.waivers_of(db, stored, findings.check(db, stored).findings) == {}
 
 
@@ -64,7 +65,7 @@ def test_someone_alone_approves_their_own_work_and_it_is_recorded_as_such(db):
     stored = submitted(db)
     assert claim_next(db, "ana") is None
     assert reviewing.approve(db, next_own(db, "ana"), user="ana").status is Status.APPROVED
-    assert [each.own for each in standing.approvals(db, stored.key)] == [True]
+    assert [each.own for each in approvals.approvals_of(db, stored.key)] == [True]
 
 
 def test_a_dataset_can_allow_approving_ones_own_work(db):
@@ -95,8 +96,8 @@ def test_lowering_the_approvals_needed_approves_what_has_enough(db):
 
 def test_an_edit_voids_approvals_and_makes_the_fixer_an_author(db):
     stored = reworded(db, reviewing.approve(db, submitted(db), user="ben"), "ben")
-    assert (stored.status, standing.approvals(db, stored.key)) == (Status.SUBMITTED, [])
-    assert standing.authors(db, stored) == ["ana", "ben"]
+    assert (stored.status, approvals.approvals_of(db, stored.key)) == (Status.SUBMITTED, [])
+    assert approvals.authors(db, stored) == ["ana", "ben"]
     drafts.submit(db, stored, user="ben")
     assert [claim_next(db, name) is None for name in ("ana", "ben", "cy")] == [True, True, False]
 
@@ -106,7 +107,7 @@ def test_a_decision_on_a_revision_that_has_been_replaced_is_refused(db):
     reworded(db, seen, "ana")
     with pytest.raises(ConflictError):
         reviewing.approve(db, seen, user="ben")
-    assert standing.approvals(db, seen.key) == []
+    assert approvals.approvals_of(db, seen.key) == []
 
 
 def test_changes_are_requested_with_comments_and_the_verifier_then_sees_what_changed(db):
@@ -117,7 +118,7 @@ def test_changes_are_requested_with_comments_and_the_verifier_then_sees_what_cha
     stored = reviewing.request_changes(db, first, user="ben")
     assert [each.key for each in drafts.written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
     stored = drafts.submit(db, reworded(db, stored, "ana", "It is set for 7:15."), user="ana")
-    assert standing.revision_to_compare(db, stored) == first.number
+    assert approvals.revision_to_compare(db, stored) == first.number
     reviewing.approve(db, stored, user="ben")
     assert open_comments(db, stored.key) == []
 
@@ -156,11 +157,11 @@ def test_undoing_a_correction_restores_the_status_and_the_approvals(db):
     approved = reviewing.approve(db, submitted(db), user="ben")
     stored = saving.undo(db, reworded(db, approved, "cy"), user="cy")
     assert stored.status is Status.APPROVED
-    assert [each.person for each in standing.approvals(db, stored.key)] == ["ben"]
+    assert [each.person for each in approvals.approvals_of(db, stored.key)] == ["ben"]
 
 
 def test_a_fix_that_left_an_error_cannot_be_approved(db, imported):
-    broken = editing.delete_turn(db, imported, "t2", user="ben")
+    broken = delete_turn(db, imported, "t2", user="ben")
     with pytest.raises(InputError, match="cannot be approved"):
         reviewing.approve(db, broken, user="cy")
 
@@ -170,7 +171,7 @@ def test_another_right_answer_keeps_the_status_and_the_approvals(db):
     stored = add_alternative(db, approved, turn_id(approved, 4), 0, call("GetToday()"), user="cy")
     assert (stored.status, stored.number) == (Status.APPROVED, approved.number + 1)
     assert stored.dialogue.turns[3].calls[0].alternatives == (call("GetToday()"),)
-    assert (len(standing.approvals(db, stored.key)), standing.last_review(db, stored.key).person) == (1, "cy")
+    assert (len(approvals.approvals_of(db, stored.key)), approvals.last_review(db, stored.key).person) == (1, "cy")
     with pytest.raises(InputError, match="already"):
         add_alternative(db, stored, turn_id(stored, 4), 0, call("GetToday()"), user="cy")
 
@@ -181,9 +182,7 @@ def test_calls_stay_hidden_from_each_verifier_until_they_have_guessed_once(db):
     guessing.record_guess(db, stored, turn_id(stored, 2), ALARM[1], matched=True, user="ben")
     assert [guessing.next_hidden(db, stored, name) for name in ("ben", "cy")] == [2, 1]
     assert [guess.matched for guess in guessing.guesses(db, stored)] == [False]
-    assert (
-        guessing.guesses(db, editing.edit_call(db, stored, turn_id(stored, 2), 0, call("GetToday()"), user="ana")) == []
-    )
+    assert guessing.guesses(db, edit_call(db, stored, turn_id(stored, 2), 0, call("GetToday()"), user="ana")) == []
 
 
 def test_going_back_to_the_original_ends_a_correction_even_if_its_results_do_not_replay(db, imported):
@@ -191,7 +190,7 @@ def test_going_back_to_the_original_ends_a_correction_even_if_its_results_do_not
     original = with_call(imported.dialogue, turn_id(imported, 3), 0, stale).replace(id="stale")
     add_dialogues(db, "theirs", [original], user="ana")
     corrected = reworded(db, get_dialogue(db, "theirs", "stale"), "ben")
-    restored = editing.restore_revision(db, corrected, 1, user="ben")
+    restored = restore_revision(db, corrected, 1, user="ben")
     assert (restored.status, restored.dialogue) == (Status.IMPORTED, original)
 
 

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from apibank.ui.gold.throughput import throughput_chart
+from apibank.ui.annotate.progress import throughput_chart
 
 TODAY = date(2026, 3, 2)
 

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from trl import SFTTrainer
 
-from apibank.training.examples import build_blend
-from apibank.training.selection import Selection
+from apibank.train.examples import build_blend
+from apibank.train.selection import Selection
 
 from support.auditing import add_dataset, generated
 from support.servers import free_port
@@ -126,7 +126,7 @@ def test_a_failure_while_saving_costs_no_step_and_adds_none(cli, command, tmp_pa
 
     command = (*command, "--method", "lora")
     with monkeypatch.context() as patch:
-        patch.setattr("apibank.training.models.save_merged", full_disk)
+        patch.setattr("apibank.train.models.save_merged", full_disk)
         assert cli(*command, "--output", "failed").status == 2
     resumed, whole = (cli(*command, "--output", name) for name in ("failed", "whole"))
     assert resumed.json["result"] == whole.json["result"]

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 import apibank
-from apibank.datasets.dialogues import get_dialogue
-from apibank.datasets.worlds import load_world, world_names
-from apibank.sandbox.box import Sandbox
+from apibank.env.sandbox import Sandbox
+from apibank.store.dialogues import get_dialogue
+from apibank.store.worlds import load_world, world_names
 
 from support.building import run
 from support.manual import follow

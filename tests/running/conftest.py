@@ -1,7 +1,7 @@
 import pytest
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, iterate_dialogues
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, iterate_dialogues
 
 from support.model_server import model_server
 from support.oracle import Oracle

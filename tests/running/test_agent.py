@@ -1,11 +1,11 @@
 import pytest
 
-from apibank.calls.parsing import parse_calls
-from apibank.datasets.dialogues import iterate_dialogues
-from apibank.datasets.worlds import load_world
-from apibank.evaluation.running.agent import MAX_STEPS, played_dialogue
-from apibank.evaluation.running.episode import judge_episode
-from apibank.evaluation.runs import get_run
+from apibank.core.calls.parsing import parse_calls
+from apibank.judge.episodes import judge_episode
+from apibank.runs.tasks import MAX_STEPS, played_dialogue
+from apibank.store.dialogues import iterate_dialogues
+from apibank.store.runs import get_run
+from apibank.store.worlds import load_world
 
 from support.building import dialogue
 from support.model_server import failure

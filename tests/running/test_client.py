@@ -5,10 +5,10 @@ from email.utils import format_datetime
 
 import pytest
 
-from apibank.errors import InputError
-from apibank.llm import endpoint
-from apibank.llm.answers import Completion, ServerFaultError, ServerUnusableError, Usage
-from apibank.llm.endpoint import Endpoint, key_from_environment
+from apibank.agent import endpoint
+from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError, Usage
+from apibank.agent.endpoint import Endpoint, key_from_environment
+from apibank.core.errors import InputError
 
 from support.model_server import Raw, completion, failure, model_server
 from support.servers import free_port

@@ -1,8 +1,8 @@
 import json
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, get_dialogue, revise
-from apibank.records import ApiSchema
+from apibank.core.records import ApiSchema
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, get_dialogue, revise
 
 from support.building import dialogue
 from support.model_server import completion, model_server

@@ -6,13 +6,13 @@ from itertools import count
 
 import pytest
 
-from apibank.datasets.dialogues import get_dialogue, revise
-from apibank.evaluation.running.accounts import account_of
-from apibank.evaluation.running.runner import ask_model, prepare_run
-from apibank.evaluation.running.settings import RunSettings
-from apibank.evaluation.runs import get_run
-from apibank.llm.endpoint import Pace
-from apibank.progress import CancelledError
+from apibank.agent.endpoint import Pace
+from apibank.core.progress import CancelledError
+from apibank.runs.runner import ask_model, prepare_run
+from apibank.runs.settings import RunSettings
+from apibank.runs.usage import usage_of
+from apibank.store.dialogues import get_dialogue, revise
+from apibank.store.runs import get_run
 
 from support.model_server import completion, failure
 from support.servers import free_port
@@ -84,7 +84,7 @@ def test_cancelling_keeps_the_answer_that_is_on_its_way(db, few, server, oracle)
     started = prepare_run(db, "few", None, RunSettings(model="m", base_url=server.url), user="ana")
     with pytest.raises(CancelledError):
         ask_model(db, started, pace=Pace(concurrency=1), progress=progress)
-    assert account_of(db, started).answers == len(server.requests) == 1
+    assert usage_of(db, started).answers == len(server.requests) == 1
 
 
 def test_resuming_with_other_settings_is_refused(run, server):

@@ -1,4 +1,4 @@
-from apibank.datasets.dialogues import add_dialogues
+from apibank.store.dialogues import add_dialogues
 
 
 def test_a_sample_is_the_same_for_every_model_and_only_its_cases_count(run, server):

@@ -1,12 +1,12 @@
 import hashlib
 import json
 
-from apibank.evaluation.running.accounts import outputs_jsonl, score_of
-from apibank.evaluation.running.prompts import choose_wording
-from apibank.evaluation.running.runner import prepare_run
-from apibank.evaluation.running.settings import settings_of
-from apibank.evaluation.running.starter import FOLDER
-from apibank.evaluation.runs import list_runs
+from apibank.runs.prompts import choose_wording
+from apibank.runs.runner import prepare_run
+from apibank.runs.settings import settings_of
+from apibank.runs.usage import outputs_jsonl, score_of
+from apibank.store.runs import list_runs
+from apibank.store.starter import FOLDER
 
 RECORD = json.loads((FOLDER / "runs.json").read_bytes())
 

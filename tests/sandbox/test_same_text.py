@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.sandbox.same_text import same_content, same_name
+from apibank.core.text.words import same_content, same_name
 
 
 @pytest.mark.parametrize(

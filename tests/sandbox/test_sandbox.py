@@ -3,15 +3,15 @@ from typing import Annotated
 
 import pytest
 
-from apibank.calls.call import Call
-from apibank.records import Result
-from apibank.sandbox.box import Sandbox
-from apibank.sandbox.declaring import Toolkit
-from apibank.sandbox.embeddings import EmbeddingSearcher
-from apibank.sandbox.execution import ApiError, Fault
-from apibank.sandbox.replay import replay
-from apibank.sandbox.suggesting import values_from_results
-from apibank.sandbox.tables import Change, Row
+from apibank.core.calls.call import Call
+from apibank.core.records import Result
+from apibank.env.declaring import Toolkit
+from apibank.env.environment import ApiError, Fault
+from apibank.env.replay import replay
+from apibank.env.sandbox import Sandbox
+from apibank.env.search import EmbeddingSearcher
+from apibank.env.suggestions import values_from_results
+from apibank.env.tables import Change, Row
 
 from support.building import dialogue, run
 

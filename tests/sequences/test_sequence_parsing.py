@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from apibank.calls.call import Call, format_call
-from apibank.calls.sequences import parse_sequence
+from apibank.core.calls.call import Call, format_call
+from apibank.core.calls.sequences import parse_sequence
 
 KNOWN = ["find.hotel", "ping"]
 CALLS = [Call("find.hotel", {"hotel-area": "St. Ann's, north", "toloc.city_name": ["a", "b"]}), Call("ping")]

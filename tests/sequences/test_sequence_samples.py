@@ -1,7 +1,7 @@
 import pytest
 
 from apibank import load_benchmark
-from apibank.evaluation.running.conversation import answer_text
+from apibank.agent.conversation import answer_text
 
 from support.needs import shared
 

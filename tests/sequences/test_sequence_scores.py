@@ -1,10 +1,10 @@
 import pytest
 
 from apibank import load_benchmark
-from apibank.evaluation.review import review_case
-from apibank.evaluation.running.conversation import Conversation
-from apibank.evaluation.scoring import score_run
-from apibank.records import ApiSchema
+from apibank.agent.conversation import Conversation
+from apibank.core.records import ApiSchema
+from apibank.store.case_reviews import review_case
+from apibank.store.derived.scores import score_run
 
 from support.model_server import completion, model_server
 from support.sequence_data import add_answers, add_rows, row

@@ -1,9 +1,9 @@
 import pytest
 
-from apibank.calls.call import Call
-from apibank.evaluation.sequences.normalising import normal_form
-from apibank.evaluation.sequences.synonyms import are_near_synonyms
-from apibank.records import RecordedCall
+from apibank.core.calls.call import Call
+from apibank.core.records import RecordedCall
+from apibank.core.text.normal_form import normal_form
+from apibank.judge.synonyms import are_near_synonyms
 
 from support.sequence_data import allowing, row, verdict
 

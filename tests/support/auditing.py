@@ -2,11 +2,11 @@
 
 from apibank.audit import rating
 from apibank.audit.audits import Design, create_audit
-from apibank.audit.offline import import_ratings
 from apibank.audit.rubric import Judgement
-from apibank.datasets.catalogue import create_dataset, find_dataset
-from apibank.datasets.dialogues import add_dialogues
+from apibank.audit.sheets import import_ratings
 from apibank.formats.files import InputFile
+from apibank.store.datasets import create_dataset, find_dataset
+from apibank.store.dialogues import add_dialogues
 
 from support.building import dialogue
 

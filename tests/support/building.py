@@ -1,8 +1,8 @@
 """Short ways to write calls and dialogues."""
 
-from apibank.calls.parsing import parse_calls
-from apibank.records import Dialogue, RecordedCall, Turn
-from apibank.sandbox.box import Sandbox
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.env.sandbox import Sandbox
 
 
 def run(box, text):

@@ -1,7 +1,8 @@
 """Writing gold through the functions that the Write page calls."""
 
-from apibank.calls.parsing import parse_calls
-from apibank.gold import destinations, drafts, editing
+from apibank.annotate import drafts
+from apibank.annotate.editing import add_call, add_text, next_speaker
+from apibank.core.calls.parsing import parse_calls
 
 TOKEN = "dgiju5s3kpz5fjegwf"
 TIME = "2026-03-12 07:15:00"
@@ -23,14 +24,14 @@ def add(db, stored, *lines, user="ana"):
     """A line in brackets is a call. Any other is said by whoever speaks next."""
     for line in lines:
         if line.startswith("["):
-            stored = editing.add_call(db, stored, call(line), user=user)
+            stored = add_call(db, stored, call(line), user=user)
         else:
-            stored = editing.add_text(db, stored, editing.next_speaker(stored.dialogue), line, user=user)
+            stored = add_text(db, stored, next_speaker(stored.dialogue), line, user=user)
     return stored
 
 
 def draft(db, *lines, user="ana", level=1):
-    dataset = destinations.prepare(db, destinations.destinations_for(db, user)[0], user=user)
+    dataset = drafts.prepare(db, drafts.destinations_for(db, user)[0], user=user)
     return add(db, drafts.start_dialogue(db, dataset, level=level, user=user), *lines, user=user)
 
 

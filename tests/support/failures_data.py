@@ -2,13 +2,13 @@
 
 import json
 
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues
-from apibank.datasets.worlds import load_world
-from apibank.evaluation.browsing.listing import find_cases
-from apibank.evaluation.browsing.selection import Selection
-from apibank.evaluation.importing import match_predictions, store_run
+from apibank.failures.listing import find_cases
+from apibank.failures.selection import Selection
 from apibank.formats.files import InputFile
+from apibank.runs.importing import match_predictions, store_run
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues
+from apibank.store.worlds import load_world
 
 from support.building import dialogue
 

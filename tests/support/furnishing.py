@@ -4,29 +4,30 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from apibank.annotate import drafts, findings, reviewing
+from apibank.annotate.activity import note_activity
+from apibank.annotate.batches import claim_brief, create_batch, make_plan
+from apibank.annotate.editing import edit_text, set_level, set_toolkit
+from apibank.annotate.guessing import record_guess
+from apibank.annotate.guidelines import current_guidelines, save_guidelines
+from apibank.annotate.pads import save_pad
+from apibank.annotate.reporting import set_hourly_rate
 from apibank.audit import decisions, practice, rating, report
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement, Reason, Rubric
-from apibank.calls.call import Call, format_call
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues, get_dialogue
-from apibank.datasets.worlds import load_world
-from apibank.evaluation.browsing.causes import set_cause, set_comment
-from apibank.evaluation.browsing.listing import find_cases
-from apibank.evaluation.browsing.selection import Selection
-from apibank.evaluation.cases import cases_of
-from apibank.evaluation.importing import match_predictions, store_run
-from apibank.evaluation.review import review_case
-from apibank.gold import drafts, editing, findings, reviewing
-from apibank.gold.activity import note_activity
-from apibank.gold.batches import claim_brief, create_batch, make_plan
-from apibank.gold.comments import add_comment, flag_for_review
-from apibank.gold.guessing import record_guess
-from apibank.gold.guidelines import current_guidelines, save_guidelines
-from apibank.gold.pads import save_pad
-from apibank.gold.reporting import set_hourly_rate
-from apibank.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
-from apibank.team import people
+from apibank.core.calls.call import Call, format_call
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.failures.causes import set_cause, set_comment
+from apibank.failures.listing import find_cases
+from apibank.failures.selection import Selection
+from apibank.judge.cases import cases_of
+from apibank.runs.importing import match_predictions, store_run
+from apibank.store import people
+from apibank.store.case_reviews import review_case
+from apibank.store.comments import add_comment, flag_for_review
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, get_dialogue
+from apibank.store.worlds import load_world
 
 from support.building import dialogue
 from support.drafting import add
@@ -77,8 +78,8 @@ def _gold(db, words):
     create_batch(db, words.name, words.title, make_plan(target=9, instructions=text), user=lead)
 
     def draft():
-        stored = editing.set_level(db, claim_brief(db, words.name, user=writer), 1, user=writer)
-        stored = editing.set_toolkit(db, stored, "everyday", user=writer)
+        stored = set_level(db, claim_brief(db, words.name, user=writer), 1, user=writer)
+        stored = set_toolkit(db, stored, "everyday", user=writer)
         stored = add(db, stored, text, "[Calculator(formula='41+1')]", text, user=writer)
         note_activity(db, stored.key, "writing", user=writer)
         return stored
@@ -99,7 +100,7 @@ def _gold(db, words):
     save_pad(db, written["returned"].key, {}, {"text": text}, user=writer)
     wrong = get_dialogue(db, words.title, made[2].id)
     flag_for_review(db, wrong, "t1", text, user=verifier)
-    return written | {"corrected": editing.edit_text(db, wrong, "t4", f"{text} 2", user=writer)}
+    return written | {"corrected": edit_text(db, wrong, "t4", f"{text} 2", user=writer)}
 
 
 def _audit(db, words):

@@ -1,6 +1,6 @@
 """A scripted model that knows the gold, and reads from a prompt which case it is being asked."""
 
-from apibank.datasets.dialogues import iterate_dialogues
+from apibank.store.dialogues import iterate_dialogues
 
 from support.model_server import completion
 

@@ -2,15 +2,15 @@
 
 import json
 
-from apibank.calls.sequences import parse_sequence
-from apibank.datasets.catalogue import create_dataset
-from apibank.datasets.dialogues import add_dialogues
-from apibank.evaluation.cases import cases_of
-from apibank.evaluation.importing import match_predictions, store_run
-from apibank.evaluation.judge import judge
+from apibank.core.calls.sequences import parse_sequence
+from apibank.core.records import ApiSchema, RecordedCall
 from apibank.formats.files import InputFile
 from apibank.formats.sequence_rows import sequence_dialogue
-from apibank.records import ApiSchema, RecordedCall
+from apibank.judge.cases import cases_of
+from apibank.judge.judging import judge
+from apibank.runs.importing import match_predictions, store_run
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues
 
 
 def row(gold, *, id="row", offered=(), **kind):

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from apibank.team import invitations
-from apibank.team.people import WORKBENCH
+from apibank.store import invitations
+from apibank.store.people import WORKBENCH
 
 from support.browsing import TIMEOUT, settle
 from support.needs import ROOT

@@ -5,11 +5,11 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from apibank.annotate.editing import add_text
 from apibank.audit import rating
 from apibank.audit.audits import get_audit
-from apibank.db.migrations import open_database
-from apibank.gold import editing
-from apibank.gold.comments import add_comment
+from apibank.store.comments import add_comment
+from apibank.store.migrations import open_database
 from apibank.workspace import open_workspace
 
 from support.auditing import USABLE
@@ -40,7 +40,7 @@ def save(path, user):
         if item := rating.claim_next(db, current, user):
             rating.rate(db, current, item, USABLE.replace(note=said), user=user)
             print("rating", said, flush=True)
-        stored = editing.add_text(db, stored, "user", said, user=user)
+        stored = add_text(db, stored, "user", said, user=user)
         print("turn", said, flush=True)
         add_comment(db, stored, None, said, user=user)
         print("comment", said, flush=True)

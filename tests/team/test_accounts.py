@@ -3,9 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from apibank.errors import InputError
-from apibank.team import accounts
-from apibank.team.invitations import (
+from apibank.core.errors import InputError
+from apibank.core.network import is_local
+from apibank.store.accounts import admit, allow_domain, revoke, set_role
+from apibank.store.invitations import (
     SESSION_IDLE,
     accept,
     invite,
@@ -14,10 +15,17 @@ from apibank.team.invitations import (
     session_owner,
     withdraw_link,
 )
-from apibank.team.network import is_local
-from apibank.team.people import WORKBENCH, join, people
-from apibank.team.providers import admit, allow_domain
-from apibank.team.roles import ForbiddenError, Role, command_line_user, has_accounts, role_of, workers
+from apibank.store.people import (
+    WORKBENCH,
+    ForbiddenError,
+    Role,
+    command_line_user,
+    has_accounts,
+    join,
+    people,
+    role_of,
+    workers,
+)
 
 
 def sign_in(db, name, role=None, **options):
@@ -32,7 +40,7 @@ def test_everybody_is_a_lead_until_there_is_an_account_and_never_again(db):
     assert role_of(db, "anyone") is Role.LEAD
     invite(db, "Ana", user="Ana")
     assert (role_of(db, "Ana"), role_of(db, "anyone")) == (Role.LEAD, None)
-    accounts.revoke(db, "Ana", user=command_line_user(db))
+    revoke(db, "Ana", user=command_line_user(db))
     assert (role_of(db, "Ana"), role_of(db, "anyone")) == (None, None)
 
 
@@ -77,7 +85,7 @@ def test_a_link_ends_with(db, clock, end):
         "expiry": lambda: clock.advance(timedelta(days=2)),
         "a newer link": lambda: invite(db, "Ben", user="Ana"),
         "withdrawing": lambda: withdraw_link(db, "Ben", user="Ana"),
-        "revoking": lambda: accounts.revoke(db, "Ben", user="Ana"),
+        "revoking": lambda: revoke(db, "Ben", user="Ana"),
     }[end]()
     with pytest.raises(InputError, match="Ask a lead"):
         accept(db, secret)
@@ -95,9 +103,9 @@ def test_a_session_lasts_while_it_is_used(db, clock):
 def test_restoring_a_revoked_account_does_not_restore_its_sessions(db):
     sign_in(db, "Ana")
     stolen = sign_in(db, "Ben")
-    accounts.revoke(db, "ben", user="Ana")
+    revoke(db, "ben", user="Ana")
     with pytest.raises(InputError, match="revoked"):
-        accounts.set_role(db, "Ben", Role.VIEWER, user="Ana")
+        set_role(db, "Ben", Role.VIEWER, user="Ana")
     assert (session_owner(db, sign_in(db, "Ben")), session_owner(db, stolen)) == ("Ben", None)
 
 
@@ -105,16 +113,16 @@ def test_the_last_lead_who_can_get_in_cannot_step_down(db):
     sign_in(db, "Ana")
     secret = invite(db, "Ben", Role.LEAD, user="Ana").secret
     for stepping_down in (
-        lambda: accounts.revoke(db, "Ana", user="Ana"),
-        lambda: accounts.set_role(db, "Ana", Role.VIEWER, user="Ana"),
+        lambda: revoke(db, "Ana", user="Ana"),
+        lambda: set_role(db, "Ana", Role.VIEWER, user="Ana"),
         lambda: invite(db, "Ana", Role.VIEWER, user="Ana"),
     ):
         with pytest.raises(InputError, match="without a lead"):
             stepping_down()
     accept(db, secret)
-    accounts.revoke(db, "Ana", user="Ana")
+    revoke(db, "Ana", user="Ana")
     with pytest.raises(ForbiddenError):
-        accounts.revoke(db, "Ben", user="Ana")
+        revoke(db, "Ben", user="Ana")
 
 
 @pytest.mark.parametrize(
@@ -143,7 +151,7 @@ def test_an_allowed_domain_makes_accounts_but_hands_out_nobodys_work(db):
     allow_domain(db, "example.org", Role.ANNOTATOR, user="Ana")
     people = [verified("ben@example.org", name="Ben"), verified("eve@example.org", name="earlier")]
     assert [admit(db, each) for each in people * 2] == ["Ben", "eve@example.org"] * 2
-    accounts.revoke(db, "Ben", user="Ana")
+    revoke(db, "Ben", user="Ana")
     with pytest.raises(ForbiddenError):
         admit(db, people[0])
 

@@ -2,86 +2,81 @@
 
 import inspect
 import pkgutil
+from collections import defaultdict
 from importlib import import_module
 
 import pytest
 
 import apibank
+from apibank.annotate.drafts import start_dialogue
+from apibank.annotate.editing import add_text
 from apibank.audit import rating, report
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement
-from apibank.demo.endpoints import check_endpoint, name_endpoint, share_endpoint, shared_endpoint
-from apibank.errors import InputError
-from apibank.gold.drafts import start_dialogue
-from apibank.gold.editing import add_text
-from apibank.team import accounts, invitations
-from apibank.team.people import WORKBENCH
-from apibank.team.roles import ForbiddenError, Role
+from apibank.core.errors import InputError
+from apibank.demo.servers import check_endpoint, name_endpoint, share_endpoint, shared_endpoint
+from apibank.store import accounts, invitations
+from apibank.store.people import WORKBENCH, ForbiddenError, Role
 
-
-def named(**by_package):
-    return [f"{package}.{name}" for package, names in by_package.items() for name in names.split()]
-
-
-FOR_A_LEAD = named(
-    audit="create_audit change_rubric freeze delete_audit adjudicate import_ratings unseal",
-    blend="convert",
-    datasets="add_dialogues download set_up_dataset set_archived save_world register_world set_embedding_model",
-    demo="name_endpoint share_endpoint",
-    evaluation="rename_run store_uploads store_run create_run prepare_run delete_run import_with_runs",
-    exchange="import_dialogues restore_dataset restore_world",
-    generator="prepare_generation set_quota generate",
-    gold="create_batch update_batch save_guidelines set_hourly_rate set_review_rules",
-    jobs="start_job",
-    team="save_account set_role revoke invite withdraw_link allow_domain disallow_domain",
-)
-FOR_AN_ANNOTATOR = named(
-    audit="answer start_again claim_next rate skip reopen_skipped undo",
-    datasets="create_dataset create_dialogue revise",  # A person's first draft makes its dataset.
-    demo="save_draft",
-    evaluation="accept_answer set_cause set_comment review_case",
-    gold="""note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare
-        start_dialogue copy_dialogue new_draft submit discard reopen waive record_guess save_pad claim_next
-        add_text edit_text add_call edit_call drop_alternatives delete_turn move_turn set_level set_toolkit
-        set_distractors run_again restore_revision undo redo accept_change
-        approve request_changes reject keep revert""",
-)
-FOR_A_VIEWER = named(demo="check_endpoint")
-OPEN_TO_ALL = named(  # They only read.
-    audit="attempts next_exercise last_step workload own_ratings history is_sealed",
-    gold="""is_open_to destinations_for written_by counts_written_by next_hidden load_pad queue_size next_own
-        hourly_rate decisions_open_to why_not_editable may_finish""",
-    team="role_of may require",
-    training="audit_decisions build_blend",
-)
+FOR_A_LEAD = """
+    create_audit change_rubric freeze delete_audit adjudicate import_ratings unseal convert
+    add_dialogues download set_up_dataset set_archived save_world register_world set_embedding_model
+    name_endpoint share_endpoint
+    rename_run store_uploads store_run create_run prepare_run delete_run import_with_runs
+    import_dialogues restore_dataset restore_world
+    prepare_generation set_quota generate
+    create_batch update_batch save_guidelines set_hourly_rate set_review_rules
+    start_job
+    save_account set_role revoke invite withdraw_link allow_domain disallow_domain
+"""
+# A person's first draft makes its dataset.
+FOR_AN_ANNOTATOR = """
+    answer start_again claim_next rate skip reopen_skipped undo
+    create_dataset create_dialogue revise save_draft
+    accept_answer set_cause set_comment review_case
+    note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare
+    start_dialogue copy_dialogue new_draft submit discard reopen waive record_guess save_pad
+    add_text edit_text add_call edit_call drop_alternatives delete_turn move_turn set_level set_toolkit
+    set_distractors run_again restore_revision redo accept_change
+    approve request_changes reject keep revert
+"""
+FOR_A_VIEWER = "check_endpoint"
+# They only read.
+OPEN_TO_ALL = """
+    attempts next_exercise last_step workload own_ratings history is_sealed
+    is_open_to destinations_for written_by counts_written_by next_hidden load_pad queue_size next_own
+    hourly_rate decisions_open_to why_not_editable may_finish
+    role_of may require
+    audit_decisions build_blend
+"""
 # Parts of the guarded functions above, which no page or command may call itself.
-INNER_STEPS = named(gold="resolve_all take_step record save save_as_it_is save_executed add_author reinstate claim")
+INNER_STEPS = "resolve_all take_step record save save_as_it_is save_executed add_author reinstate claim"
 
 NEEDS = {
     name: role
     for role, names in {Role.LEAD: FOR_A_LEAD, Role.ANNOTATOR: FOR_AN_ANNOTATOR, Role.VIEWER: FOR_A_VIEWER}.items()
-    for name in names
+    for name in names.split()
 }
 # The first runs the command line. The others need PyTorch, and are given no database.
-NOT_IMPORTED = named(apibank="__main__ training.encoding training.fitting training.models")
+NOT_IMPORTED = ("apibank.__main__", "apibank.train.encoding", "apibank.train.fitting", "apibank.train.models")
 
 
 def modules(*, faces):
     for found in pkgutil.walk_packages(apibank.__path__, "apibank."):
         package = found.name.split(".")[1]
         if found.name not in NOT_IMPORTED and (package in ("ui", "cli")) is faces:
-            yield package, import_module(found.name)
+            yield import_module(found.name)
 
 
 @pytest.fixture(scope="module")
 def functions():
-    found = {}
-    for package, module in modules(faces=False):
+    found = defaultdict(set)
+    for module in modules(faces=False):
         own = [each for each in vars(module).values() if getattr(each, "__module__", None) == module.__name__]
         methods = [method for each in filter(inspect.isclass, own) for _, method in inspect.getmembers(each)]
         for each in filter(inspect.isfunction, map(inspect.unwrap, filter(inspect.isroutine, own + methods))):
             if not each.__name__.startswith("_") and "user" in inspect.signature(each).parameters:
-                assert found.setdefault(f"{package}.{each.__name__}", each) is each
+                found[each.__name__].add(each)
     return found
 
 
@@ -105,20 +100,21 @@ def refusal(function, db, user):
 
 def test_every_public_function_that_takes_a_user_is_guarded_or_listed_as_open(functions):
     advice = "Begin a function that acts with `require(db, user, Role.X)`, and list it at the top of this file."
-    assert set(functions) == {*NEEDS, *OPEN_TO_ALL, *INNER_STEPS}, advice
+    assert set(functions) == {*NEEDS, *OPEN_TO_ALL.split(), *INNER_STEPS.split()}, advice
 
 
 def test_each_function_refuses_all_below_its_role(functions, staffed):
-    for name, needed in NEEDS.items():
+    guarded = [(name, role, each) for name, role in NEEDS.items() for each in functions[name]]
+    for name, needed, function in guarded:
         for user in ("stranger", "revoked"):
-            assert "has no access" in refusal(functions[name], staffed, user), name
+            assert "has no access" in refusal(function, staffed, user), name
         for role in (each for each in Role if not each.covers(needed)):
-            assert f"is for {needed.one}" in refusal(functions[name], staffed, role.value), name
+            assert f"is for {needed.one}" in refusal(function, staffed, role.value), name
 
 
 def test_no_page_or_command_reaches_an_inner_step(functions):
-    inner = {functions[name] for name in INNER_STEPS}
-    for _, module in modules(faces=True):
+    inner = {each for name in INNER_STEPS.split() for each in functions[name]}
+    for module in modules(faces=True):
         assert not inner & set(filter(inspect.isfunction, vars(module).values())), module.__name__
 
 

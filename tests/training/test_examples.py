@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from apibank.datasets.catalogue import create_dataset, dataset_world
-from apibank.datasets.dialogues import add_dialogues, get_dialogue, iterate_dialogues, revise
-from apibank.evaluation.running.conversation import Conversation
-from apibank.evaluation.runs import PredictionKind, create_run
-from apibank.records import ApiSchema, RecordedCall, Turn
-from apibank.training.authors_form import AuthorsForm
-from apibank.training.examples import build_blend
-from apibank.training.selection import Selection
+from apibank.agent.conversation import Conversation
+from apibank.core.records import ApiSchema, RecordedCall, Turn
+from apibank.store.datasets import create_dataset, dataset_world
+from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, revise
+from apibank.store.runs import PredictionKind, create_run
+from apibank.train.authors_form import AuthorsForm
+from apibank.train.examples import build_blend
+from apibank.train.selection import Selection
 
 from support.auditing import USABLE, add_dataset, generated, new_audit, rate_next, unusable
 from support.building import dialogue

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from apibank.errors import InputError
-from apibank.training.folder import Folder
-from apibank.training.recipes import settings_from
+from apibank.core.errors import InputError
+from apibank.train.folder import Folder
+from apibank.train.recipes import settings_from
 
 from support.auditing import add_dataset, generated
 

@@ -5,9 +5,9 @@ from enum import StrEnum
 import streamlit as st
 
 from apibank.audit.audits import Audit, audit_names, get_audit
-from apibank.db.database import Database
-from apibank.team.roles import Role
-from apibank.ui.sign_in import may
+from apibank.store.database import Database
+from apibank.store.people import Role
+from apibank.ui.kit.sign_in import may
 
 _AUDIT = "audit"
 _VIEW = "step"

@@ -2,11 +2,11 @@
 
 from apibank.audit import decisions, rating
 from apibank.audit.audits import audit_names, get_audit
-from apibank.db.database import Database
-from apibank.formats.html.elements import tag
+from apibank.render.elements import tag
+from apibank.store.database import Database
 from apibank.ui.audit.choosing import View, audit_link, is_open, report_link
 from apibank.ui.audit.screen import meter
-from apibank.ui.text import html, muted
+from apibank.ui.kit.text import html, muted
 
 _SHOWN = 2
 

@@ -7,22 +7,22 @@ import streamlit as st
 from apibank.audit import decisions
 from apibank.audit.audits import Audit, change_rubric, delete_audit, freeze, is_deletable
 from apibank.audit.breakdowns import agreement
-from apibank.audit.decisions import Tally
+from apibank.audit.decisions import Votes
 from apibank.audit.ledger import Kind
-from apibank.audit.offline import import_ratings, rating_sheet
 from apibank.audit.report_html import agreement_html, design_html, remark_html, rubric_html
-from apibank.db.database import Database
-from apibank.errors import InputError
+from apibank.audit.sheets import import_ratings, rating_sheet
+from apibank.core.errors import InputError
+from apibank.core.phrases import plural
 from apibank.formats.files import unpack
-from apibank.formats.html.elements import join, tag
-from apibank.formats.sheets.writing import SheetKind
-from apibank.phrases import plural
-from apibank.ui.actions import action, flash
+from apibank.formats.sheet_writing import SheetKind
+from apibank.render.elements import join, tag
+from apibank.store.database import Database
 from apibank.ui.audit.choosing import open_audit, report_link
 from apibank.ui.audit.rating import item_screen
 from apibank.ui.audit.screen import judging_form
 from apibank.ui.audit.setup import edited_rubric, rubric_editor
-from apibank.ui.text import html, muted, notice
+from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.text import html, muted, notice
 
 _UPLOADS = "audit.uploads"
 _KINDS: tuple[SheetKind, ...] = ("xlsx", "csv")
@@ -72,7 +72,7 @@ def sheets(db: Database, current: Audit, user: str) -> None:
         _take_back(db, current, user)
 
 
-def _choose(label: str, tallied: list[Tally], key: str, *, first: bool = True) -> Tally | None:
+def _choose(label: str, tallied: list[Votes], key: str, *, first: bool = True) -> Votes | None:
     def described(place: int) -> str:
         tally = tallied[place]
         states = {
@@ -88,7 +88,7 @@ def _choose(label: str, tallied: list[Tally], key: str, *, first: bool = True) -
     return None if place is None else tallied[place]
 
 
-def _verdicts(current: Audit, tally: Tally, *, blind: bool = False) -> None:
+def _verdicts(current: Audit, tally: Votes, *, blind: bool = False) -> None:
     shown = tally.of_kind(Kind.SKIP) if blind else tally.entries
     html(join(remark_html(current.design.rubric, entry.remark) for entry in shown))
     if blind and tally.ratings:

@@ -8,11 +8,10 @@ from markupsafe import Markup
 from apibank.audit import practice
 from apibank.audit.practice import Attempt, Exercise
 from apibank.audit.rubric import DEFAULT_RUBRIC, Judgement
-from apibank.db.database import Database
-from apibank.formats.html.elements import Note, join, tag
-from apibank.formats.html.values import table_html
+from apibank.render.elements import Note, join, table_html, tag
+from apibank.store.database import Database
 from apibank.ui.audit.screen import LAYOUT, judging_form, meter, reading
-from apibank.ui.text import html, muted, notice
+from apibank.ui.kit.text import html, muted, notice
 
 _EXPLAINING = "audit.practice.explaining"
 _LABEL = "Practice: model-written, not evidence about any claim"

@@ -11,15 +11,15 @@ from apibank.audit.audits import Audit, get_audit
 from apibank.audit.ledger import Entry, Item, Kind
 from apibank.audit.rating import Workload
 from apibank.audit.rubric import Judgement, Rubric
-from apibank.db.database import Database
-from apibank.formats.html.elements import tag
-from apibank.phrases import plural
-from apibank.team.roles import Role
-from apibank.ui.actions import flash
+from apibank.core.phrases import plural
+from apibank.render.elements import tag
+from apibank.store.database import Database
+from apibank.store.people import Role
 from apibank.ui.audit.choosing import report_link
 from apibank.ui.audit.screen import LAYOUT, judging_form, meter, reading, refusable, show_refusal
-from apibank.ui.sign_in import may
-from apibank.ui.text import html, muted, notice
+from apibank.ui.kit.actions import flash
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, muted, notice
 
 
 @st.fragment

@@ -12,13 +12,13 @@ from apibank.audit.audits import Audit
 from apibank.audit.report import build_report, report_json, unseal
 from apibank.audit.report_html import report_document
 from apibank.audit.wording import claim_in_words
-from apibank.db.database import Database
-from apibank.formats.html.elements import tag
-from apibank.team.roles import Role
+from apibank.render.elements import tag
+from apibank.store.database import Database
+from apibank.store.people import Role
 from apibank.ui.audit.choosing import View, audit_link
 from apibank.ui.audit.screen import meter
-from apibank.ui.sign_in import may
-from apibank.ui.text import html, muted, notice
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, muted, notice
 
 
 def sealed(db: Database, current: Audit, user: str) -> None:

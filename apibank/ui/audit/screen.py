@@ -11,12 +11,11 @@ from markupsafe import Markup
 
 from apibank.audit.report_html import rubric_html
 from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric
-from apibank.errors import InputError
-from apibank.formats.html.dialogue import transcript_html
-from apibank.formats.html.elements import Note, Tone, badge, tag
-from apibank.formats.html.schemas import offered_html
-from apibank.records import Dialogue, Finding, Severity, level_name
-from apibank.ui.text import html, literal, notice
+from apibank.core.errors import InputError
+from apibank.core.records import Dialogue, Finding, Severity, level_name
+from apibank.render.dialogue import offered_html, transcript_html
+from apibank.render.elements import Note, Tone, badge, tag
+from apibank.ui.kit.text import html, literal, notice
 
 _KEYS = f"<script>{Path(__file__).with_name('keys.js').read_text(encoding='utf-8')}</script>"
 _METER = Markup('<div class="ab-meter"><i style="width:{:.1%}"></i></div>')

@@ -6,20 +6,19 @@ import pandas as pd
 import streamlit as st
 
 from apibank.audit.audits import MAX_PILOT, MAX_RATERS, Design, audit_names, create_audit, paper_claim
-from apibank.audit.claims import MAX_SIZE, POWER, RELEASED, Claim, Prospect, Verdict, plan, suggested_size
+from apibank.audit.claims import MAX_SIZE, POWER, RELEASED, Claim, ClaimVerdict, Prospect, plan, suggested_size
 from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS, Rubric, rubric_from_rows
 from apibank.audit.sampling import Allocation, new_seed, strata_sizes
 from apibank.audit.wording import span, stated
-from apibank.datasets.catalogue import find_dataset, list_datasets
-from apibank.db.database import Database
-from apibank.errors import InputError
+from apibank.core.errors import InputError
 from apibank.formats.files import reading
-from apibank.formats.html.elements import tag
-from apibank.formats.html.values import table_html
-from apibank.team import roles
+from apibank.render.elements import table_html, tag
+from apibank.store import people
+from apibank.store.database import Database
+from apibank.store.datasets import find_dataset, list_datasets
 from apibank.ui.audit.choosing import open_audit
 from apibank.ui.audit.screen import meter
-from apibank.ui.text import html, muted, notice
+from apibank.ui.kit.text import html, muted, notice
 
 _ALLOCATIONS: dict[Allocation, str] = {"proportional": "In proportion", "equal": "Equal shares"}
 
@@ -65,7 +64,7 @@ def edited_rubric(table: pd.DataFrame) -> Rubric:
 
 
 def _advice(db: Database, design: Design) -> None:
-    if design.raters > len(roles.workers(db)):
+    if design.raters > len(people.workers(db)):
         muted(f"Each item waits for {design.raters} different people. To audit alone, choose 1 rater per item.")
     if not find_dataset(db, RELEASED):
         muted("The paper's own dialogues come with the download on the Home page. New to rating? Try Practice.")
@@ -138,7 +137,7 @@ def _planner(db: Database, design: Design) -> None:
     headers = ("Items", "Expected interval", *(verdict.label for verdict in prospects[0].chances))
     html(tag("div", table_html(headers, (_row(each, design.size) for each in prospects)), css="ab-plan"))
     for chosen in prospects:
-        chance = chosen.chances[Verdict.SUPPORTED]
+        chance = chosen.chances[ClaimVerdict.SUPPORTED]
         if chosen.size == design.size:
             weak = truth >= claim.rate and chance < POWER
             said = f"At {design.size:,} items, a true {stated(truth)} is supported {chance:.0%} of the time."

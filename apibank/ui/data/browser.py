@@ -5,24 +5,23 @@ from math import ceil
 
 import streamlit as st
 
-from apibank.checks import run_checks
-from apibank.checks.grounding.arguments import trace_arguments
-from apibank.datasets.browsing import FindingFilter, Hit, Query, checked, count_matches, search_dialogues
-from apibank.datasets.catalogue import Dataset
-from apibank.datasets.dialogues import StoredDialogue, load_dialogue
-from apibank.datasets.verification import check_changed, subject_in
-from apibank.db.database import Database
-from apibank.formats.html.elements import badge, tag
-from apibank.formats.html.schemas import offered_html
-from apibank.jobs.background import start_job
-from apibank.phrases import clipped, plural
-from apibank.records import Severity, Status, level_name
-from apibank.team.roles import Role
-from apibank.ui.actions import action
-from apibank.ui.background import job_status
+from apibank.core.phrases import clipped, plural
+from apibank.core.records import Severity, Status, level_name
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.grounding import trace_arguments
+from apibank.render.dialogue import offered_html
+from apibank.render.elements import badge, tag
+from apibank.store.database import Database
+from apibank.store.datasets import Dataset
+from apibank.store.derived.findings import check_changed, subject_in
+from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.jobs import start_job
+from apibank.store.people import Role
+from apibank.store.search import FindingFilter, Hit, Query, checked, count_matches, search_dialogues
 from apibank.ui.data.place import choose_dataset, go_to, linked_dialogue, show_dialogue
-from apibank.ui.findings import STATUS_TONES, finding_notes
-from apibank.ui.text import html, literal, muted, notice, transcript
+from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.findings import STATUS_TONES, finding_notes
+from apibank.ui.kit.text import html, literal, muted, notice, transcript
 
 _PAGE = 25
 _FIRST_PAGE = "data.first_page"

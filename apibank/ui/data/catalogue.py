@@ -4,19 +4,26 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets.catalogue import Dataset, DatasetSize, dataset_sizes, list_datasets
-from apibank.datasets.settings import MAX_APPROVALS, set_archived, set_up_dataset
-from apibank.datasets.worlds import world_names
-from apibank.db.database import Database
-from apibank.formats.html.elements import badge, tag
-from apibank.phrases import plural
-from apibank.records import Status
-from apibank.team.roles import Role
-from apibank.ui.actions import action, flash
+from apibank.core.phrases import plural
+from apibank.core.records import Status
+from apibank.render.elements import badge, tag
+from apibank.store.database import Database
+from apibank.store.datasets import (
+    MAX_APPROVALS,
+    Dataset,
+    DatasetSize,
+    dataset_sizes,
+    list_datasets,
+    set_archived,
+    set_up_dataset,
+)
+from apibank.store.people import Role
+from apibank.store.worlds import world_names
 from apibank.ui.data.place import go_to
-from apibank.ui.findings import STATUS_TONES
-from apibank.ui.sign_in import may
-from apibank.ui.text import html, muted
+from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.findings import STATUS_TONES
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, muted
 
 NO_WORLD = "(none)"
 

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets.catalogue import dataset_sizes
-from apibank.db.database import Database
-from apibank.exchange.exporting import export_bytes
+from apibank.core.phrases import plural
+from apibank.core.records import GOLD_STATUSES, Status
 from apibank.formats.registry import writable_formats
-from apibank.jobs.background import dismiss, start_job
-from apibank.phrases import plural
-from apibank.records import GOLD_STATUSES, Status
-from apibank.ui.background import job_status
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_sizes
+from apibank.store.exchange.exporting import export_bytes
+from apibank.store.jobs import dismiss, start_job
 from apibank.ui.data.place import choose_dataset
-from apibank.ui.text import literal, muted, notice
+from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.text import literal, muted, notice
 
 _ASKED = "data.export.asked"
 

@@ -5,25 +5,24 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from apibank.datasets.browsing import Query, search_dialogues
-from apibank.datasets.catalogue import find_dataset, list_datasets
-from apibank.datasets.worlds import world_names
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.evaluation.result_files import import_with_runs, preview_with_runs
-from apibank.exchange.importing import Imported
+from apibank.core.errors import InputError
+from apibank.core.phrases import listed, plural
+from apibank.core.progress import Progress
 from apibank.formats.dialogue_files import Contents
 from apibank.formats.files import unpack
-from apibank.formats.html.elements import badge, tag
 from apibank.formats.registry import all_formats, read_dialogues
-from apibank.jobs.background import dismiss, start_job
-from apibank.phrases import listed, plural
-from apibank.progress import Progress
-from apibank.ui.actions import action
-from apibank.ui.background import job_status
+from apibank.render.elements import badge, tag
+from apibank.runs.result_files import import_with_runs, preview_with_runs
+from apibank.store.database import Database
+from apibank.store.datasets import find_dataset, list_datasets
+from apibank.store.exchange.importing import Imported
+from apibank.store.jobs import dismiss, start_job
+from apibank.store.search import Query, search_dialogues
+from apibank.store.worlds import world_names
 from apibank.ui.data.catalogue import NO_WORLD
 from apibank.ui.data.place import go_to
-from apibank.ui.text import html, muted, notice, transcript
+from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.text import html, muted, notice, transcript
 
 _READ, _ROUND = "data.import.read", "data.import.round"
 

@@ -5,18 +5,18 @@ from math import ceil
 
 import streamlit as st
 
-from apibank.datasets.catalogue import list_datasets
-from apibank.datasets.dialogues import get_dialogue
-from apibank.datasets.overlap import KINDS, Overlap, find_overlap, overlap_stamp
-from apibank.datasets.twins import Pair
-from apibank.db.database import Database
-from apibank.formats.html.elements import badge, tag
-from apibank.jobs.background import dismiss, find_job, start_job
-from apibank.progress import Progress
-from apibank.team.roles import Role
-from apibank.ui.background import job_status
+from apibank.core.progress import Progress
+from apibank.core.text.twins import Pair
+from apibank.render.elements import badge, tag
+from apibank.store.database import Database
+from apibank.store.datasets import list_datasets
+from apibank.store.dialogues import get_dialogue
+from apibank.store.jobs import dismiss, find_job, start_job
+from apibank.store.overlap import KINDS, Overlap, find_overlap, overlap_stamp
+from apibank.store.people import Role
 from apibank.ui.data.place import choose_dataset
-from apibank.ui.text import html, literal, muted, notice, transcript
+from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.text import html, literal, muted, notice, transcript
 
 _PAGE = 5
 _PATIENCE = 1.0  # Seconds to wait for the result before showing progress instead.

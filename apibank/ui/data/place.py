@@ -4,13 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from apibank.datasets.catalogue import Dataset, list_datasets
-from apibank.datasets.dialogues import StoredDialogue, load_dialogue
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.team.roles import Role
-from apibank.ui.sign_in import may
-from apibank.ui.text import notice
+from apibank.core.errors import InputError
+from apibank.store.database import Database
+from apibank.store.datasets import Dataset, list_datasets
+from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.people import Role
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import notice
 
 _VIEWS = ("Datasets", "Dialogues", "Overlap", "Import", "Export")
 _SHOWN = "data.shown"

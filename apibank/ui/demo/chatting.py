@@ -5,22 +5,21 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank.db.database import Database
+from apibank.core.errors import InputError
 from apibank.demo import suggestions
 from apibank.demo.cards import said_html, step_html
 from apibank.demo.chat import Arriving, Chat
-from apibank.demo.endpoints import check_endpoint
 from apibank.demo.plain_words import LEVELS
-from apibank.demo.presenting import chat_labels
-from apibank.demo.saving import chat_file, save_draft
-from apibank.errors import InputError
-from apibank.formats.html.elements import join, tag
-from apibank.team.roles import Role
-from apibank.ui.actions import action
+from apibank.demo.saving import chat_file, chat_labels, save_draft
+from apibank.demo.servers import check_endpoint
+from apibank.render.elements import join, tag
+from apibank.store.database import Database
+from apibank.store.people import Role
 from apibank.ui.demo.setup import set_up_chat
 from apibank.ui.demo.stage import file_button, stage
-from apibank.ui.sign_in import may
-from apibank.ui.text import literal, notice
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import literal, notice
 
 _CHAT, _SETTING_UP, _SAVED = "demo.chat", "demo.setting_up", "demo.saved"
 _MAX_MESSAGE = 4000

@@ -8,9 +8,9 @@ from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label, title
 from apibank.demo.playback import Playback
 from apibank.demo.steps import Called
-from apibank.sandbox.declaring import Parameter
-from apibank.ui.api_form import call_from, closed_choices
-from apibank.ui.text import literal
+from apibank.env.declaring import Parameter
+from apibank.ui.kit.api_form import call_from, closed_choices
+from apibank.ui.kit.text import literal
 
 
 @st.dialog("Change a value")

@@ -5,17 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets.catalogue import list_datasets
-from apibank.db.database import Database
+from apibank.core.phrases import plural
+from apibank.core.records import LEVEL_NAMES
 from apibank.demo import stories
 from apibank.demo.playback import running_time
 from apibank.demo.stories import Story
-from apibank.formats.html.elements import tag
-from apibank.phrases import plural
-from apibank.records import LEVEL_NAMES
-from apibank.ui.actions import action
+from apibank.render.elements import tag
+from apibank.store.database import Database
+from apibank.store.datasets import list_datasets
 from apibank.ui.demo.show import open_story
-from apibank.ui.text import html, muted
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.text import html, muted
 
 _COLUMNS = 3
 _LEVELS = {1: "Level 1: use a tool", 2: "Level 2: find it first", 3: "Level 3: plan several"}

@@ -7,13 +7,12 @@ import streamlit as st
 from markupsafe import Markup
 
 from apibank.demo.plain_words import LEVELS
-from apibank.demo.presenting import story_labels, story_steps
-from apibank.demo.saving import story_file
-from apibank.formats.html.elements import Note, tag
+from apibank.demo.saving import story_file, story_labels, story_steps
+from apibank.render.elements import Note, tag
 from apibank.ui.demo.editing import edit_dialog
 from apibank.ui.demo.show import Show, close_story
 from apibank.ui.demo.stage import file_button, stage
-from apibank.ui.text import literal
+from apibank.ui.kit.text import literal
 
 _SOONEST_TICK = 0.2
 _NO_RUN = "The gold alone"

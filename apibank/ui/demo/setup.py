@@ -5,21 +5,20 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.datasets.worlds import load_world, world_names
-from apibank.db.database import Database
+from apibank.agent.endpoint import Endpoint
+from apibank.core.errors import InputError
+from apibank.core.records import SEARCHER, Level
 from apibank.demo.chat import MAX_STEPS, Chat, ChatSettings
-from apibank.demo.endpoints import name_endpoint, share_endpoint, shared_endpoint
 from apibank.demo.plain_words import LEVELS
-from apibank.demo.preflight import CALLING_NAMES, check_server
-from apibank.errors import InputError
-from apibank.formats.html.elements import tag
-from apibank.llm.endpoint import Endpoint
-from apibank.records import SEARCHER, Level
-from apibank.sandbox.world import World
-from apibank.team.roles import Role, has_accounts
-from apibank.ui.running.server import endpoint_fields
-from apibank.ui.sign_in import may
-from apibank.ui.text import html, muted, notice
+from apibank.demo.servers import CALLING_NAMES, check_server, name_endpoint, share_endpoint, shared_endpoint
+from apibank.env.world import World
+from apibank.render.elements import tag
+from apibank.store.database import Database
+from apibank.store.people import Role, has_accounts
+from apibank.store.worlds import load_world, world_names
+from apibank.ui.kit.server_fields import endpoint_fields
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, muted, notice
 
 _LEVELS: tuple[Level, ...] = (1, 2, 3)
 

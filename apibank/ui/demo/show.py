@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from apibank.db.database import Database
+from apibank.core.errors import InputError
 from apibank.demo import stories
-from apibank.demo.beside import runs_of, steps_beside
 from apibank.demo.playback import Playback
+from apibank.demo.run_steps import runs_of, steps_beside
 from apibank.demo.steps import Step
 from apibank.demo.stories import Story
-from apibank.errors import InputError
-from apibank.evaluation.runs import Run
-from apibank.ui.text import notice
+from apibank.store.database import Database
+from apibank.store.runs import Run
+from apibank.ui.kit.text import notice
 
 _SHOW = "demo.show"
 

@@ -10,10 +10,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.team import invitations
-from apibank.team.network import HOW_TO_SET_UP
+from apibank.core.errors import InputError
+from apibank.core.network import HOW_TO_SET_UP
+from apibank.store import invitations
+from apibank.store.database import Database
 from apibank.ui.team.visits import COOKIE_PREFIX, session_secrets
 
 _TEMPLATE = Markup(Path(__file__).with_name("doorstep.html").read_text(encoding="utf-8"))

@@ -12,10 +12,10 @@ from starlette.websockets import WebSocketClose
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 
-from apibank.team.invitations import JOIN_PATH
-from apibank.team.network import is_local
-from apibank.team.roles import Role, has_accounts
-from apibank.ui.frame import database
+from apibank.core.network import is_local
+from apibank.store.invitations import JOIN_PATH
+from apibank.store.people import Role, has_accounts
+from apibank.ui.kit.frame import database
 from apibank.ui.team.doorstep import join, not_set_up
 from apibank.ui.team.visits import CONNECTION_HEADER, visits
 

@@ -4,17 +4,24 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.db.database import Database
-from apibank.errors import InputError
-from apibank.formats.html.elements import Tone, badge, tag
-from apibank.team.accounts import Account, find_account, list_accounts, revoke, set_role
-from apibank.team.invitations import LINK_DAYS, Invitation, invite, withdraw_link
-from apibank.team.people import MAX_NAME, people
-from apibank.team.providers import allow_domain, allowed_domains, disallow_domain
-from apibank.team.roles import Role
-from apibank.ui.actions import action, flash
-from apibank.ui.sign_in import providers, redirect
-from apibank.ui.text import html, muted, notice
+from apibank.core.errors import InputError
+from apibank.render.elements import Tone, badge, tag
+from apibank.store.accounts import (
+    Account,
+    allow_domain,
+    allowed_domains,
+    disallow_domain,
+    find_account,
+    list_accounts,
+    revoke,
+    set_role,
+)
+from apibank.store.database import Database
+from apibank.store.invitations import LINK_DAYS, Invitation, invite, withdraw_link
+from apibank.store.people import MAX_NAME, Role, people
+from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.sign_in import providers, redirect
+from apibank.ui.kit.text import html, muted, notice
 
 _LINK = "team.link"
 _ROLES = {

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from apibank.db.database import Database
-from apibank.team.invitations import session_owner
-from apibank.team.providers import admit
-from apibank.team.roles import ForbiddenError, Role, has_accounts, role_of
+from apibank.store.accounts import admit
+from apibank.store.database import Database
+from apibank.store.invitations import session_owner
+from apibank.store.people import ForbiddenError, Role, has_accounts, role_of
 
 COOKIE_PREFIX = "apibank_session_"
 CONNECTION_HEADER = "x-apibank-connection"

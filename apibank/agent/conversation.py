@@ -1,0 +1,171 @@
+"""A dialogue so far, as a model reads it: flat text, or chat messages with tools."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from apibank.agent.answers import Completion, Message
+from apibank.core.calls.call import format_call, format_native_call, tool_name
+from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Turn
+from apibank.env.declaring import Api
+from apibank.env.tool_schemas import openai_tool
+from apibank.env.world import World
+from apibank.formats.chat import result_value
+from apibank.judge.arguments import schema_properties
+from apibank.judge.cases import Case
+
+_SPEAKERS = {"system": "System", "user": "User", "assistant": "AI"}
+QUERY = "\n\nQuery:"
+"""What follows the possible APIs."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    dialogue: Dialogue
+    world: World | None
+    stop: int
+    """The index of the first turn that the model does not see."""
+
+    def clock(self) -> str:
+        now = self.dialogue.time or (self.world and f"{self.world.now:%A %Y-%m-%d %H:%M:%S}")
+        return f"It is now {now}." if now else ""
+
+    def as_text(self) -> str:
+        """What never changes within a dialogue comes first, so that a server's prompt cache serves its later cases."""
+        listed = "\n".join(map(describe_api, replace(self, stop=0).schemas()))
+        parts = (self.clock(), f"APIs:\n{listed}", f"Conversation:\n{transcript(self.dialogue.turns[: self.stop])}")
+        return "\n\n".join(filter(None, parts))
+
+    @property
+    def sequence(self) -> Turn | None:
+        """The turn that is asked for, if it is a whole sequence."""
+        return next((turn for turn in self.dialogue.turns[self.stop : self.stop + 1] if turn.sequence), None)
+
+    def as_query(self) -> str:
+        """For a sequence, as API-BLEND asks: the possible APIs with their slots, and then the query."""
+        turns = self.dialogue.turns[: self.stop]
+        names_only = self.sequence is not None and self.sequence.names_only
+        listed = "\n".join(_possible_api(schema, names_only) for schema in self.schemas())
+        is_one_request = len(turns) == 1 and turns[0].role == "user"
+        query = f" {turns[0].text}" if is_one_request else f"\n{transcript(turns)}"
+        return f"Possible APIs:\n{listed}{QUERY}{query}" + (f"\n\n{self.clock()}" if self.clock() else "")
+
+    def as_messages(self) -> list[Message]:
+        """Without the system turns. Many chat templates refuse two messages running from one speaker."""
+        messages: list[Message] = []
+        for index, turn in enumerate(self.dialogue.turns[: self.stop]):
+            if turn.calls:
+                announcement = messages.pop()["content"] if messages and messages[-1]["role"] == "assistant" else ""
+                messages += _tool_messages(index, announcement, turn.calls)
+            elif messages and messages[-1]["role"] == turn.role:
+                messages[-1]["content"] += f"\n{turn.text}"
+            elif turn.role in ("user", "assistant"):
+                messages.append({"role": turn.role, "content": turn.text})
+        # "I'll do that now" belongs to the message that is asked for. Left in, servers refuse it or continue it.
+        return messages[:-1] if messages and messages[-1]["role"] == "assistant" else messages
+
+    def system_text(self) -> list[str]:
+        return [turn.text for turn in self.dialogue.turns[: self.stop] if turn.role == "system"]
+
+    def schemas(self) -> list[ApiSchema]:
+        """The APIs on offer, and those that searches have found so far."""
+        known = Case("", self.dialogue, self.stop, None).schemas
+        names = dict.fromkeys([*self.dialogue.offered_apis(), *known])
+        schemas = (self._apis[name].schema() if name in self._apis else known.get(name) for name in names)
+        return [schema for schema in schemas if schema]
+
+    def tools(self) -> list[dict[str, Any]]:
+        return [openai_tool(schema.replace(name=name)) for name, schema in self._tools().items()]
+
+    def raw_output(self, completion: Completion) -> str:
+        """Native calls as JSON, with their arguments as the model wrote them, and then its words."""
+        names = {name: schema.name for name, schema in self._tools().items()} if completion.tool_calls else {}
+        calls = [format_native_call(names.get(call.name, call.name), call.arguments) for call in completion.tool_calls]
+        return "\n".join(filter(None, [*calls, completion.text]))
+
+    def _tools(self) -> dict[str, ApiSchema]:
+        """By their names as tools. Two that would be alike, such as `a.b` and `a_b`, are told apart by a number."""
+        tools: dict[str, ApiSchema] = {}
+        for schema in self.schemas():
+            name = tool_name(schema.name)
+            tools[f"{name[:56]}_{len(tools) + 1}" if name in tools else name] = schema
+        return tools
+
+    @property
+    def _apis(self) -> dict[str, Api]:
+        toolkit = self.world.toolkits.get(self.dialogue.toolkit or "") if self.world else None
+        return toolkit.apis if toolkit else {}
+
+
+def describe_api(schema: ApiSchema) -> str:
+    """As a signature, which takes half the tokens of JSON and is not mistaken for the form of an answer."""
+    properties, required = schema_properties(schema), schema.required
+    lines = [f"{schema.name}({', '.join(properties)}): {schema.description}"]
+    for name, field in properties.items():
+        optional = ", optional" if required and name not in required else ""
+        default = "" if field.get("default") is None else f", default {_json(field['default'])}"
+        lines.append(f"  {name} ({_type_text(field)}{optional}{default}): {field.get('description', '')}")
+    return "\n".join(lines)
+
+
+def _possible_api(schema: ApiSchema, names_only: bool) -> str:
+    """Slots that hold text, and of which nothing more is known, need no line each."""
+    properties = {} if names_only else schema_properties(schema)
+    if all(field.keys() <= {"type"} and "string" in str(field.get("type", "string")) for field in properties.values()):
+        return f"{schema.name}({', '.join(properties)})" + (f": {schema.description}" if schema.description else "")
+    return describe_api(schema)
+
+
+def _type_text(field: Any) -> str:
+    match field:
+        case {"enum": [*choices]}:
+            return " or ".join(map(repr, choices))
+        case {"anyOf": [*options]}:
+            return " or ".join(text for text in map(_type_text, options) if text != "null")
+        case {"items": items}:
+            return f"list of {_type_text(items)}"
+        case {"properties": {**fields}}:
+            return "{" + ", ".join(f"{name}: {_type_text(each)}" for name, each in fields.items()) + "}"
+        case {"type": [*names]}:
+            return " or ".join(map(str, names))
+        case {"type": name}:
+            return str(name)
+    return "any"
+
+
+def transcript(turns: Iterable[Turn]) -> str:
+    """In the paper's notation."""
+    lines = []
+    for turn in turns:
+        if turn.role != "api":
+            lines.append(f"{_SPEAKERS[turn.role]}: {turn.text}")
+        lines += [request_line(call) + (f"->{_returned(call)}" if call.result else "") for call in turn.calls]
+    return "\n".join(lines)
+
+
+def answer_text(turn: Turn) -> str:
+    """The right answer for a turn, in the notation that the text prompts ask for."""
+    return "\n".join(map(request_line, turn.calls)) or turn.text or "No API fits this request."
+
+
+def request_line(call: RecordedCall) -> str:
+    return f"API-Request: {format_call(call.call) if call.name else call.text}"
+
+
+def _tool_messages(index: int, announcement: str, calls: Iterable[RecordedCall]) -> list[Message]:
+    by_id = {f"c{index:04}{position:04}": call for position, call in enumerate(calls)}  # Mistral wants 9 characters.
+    requests = [
+        {"id": key, "type": "function", "function": {"name": tool_name(call.name), "arguments": _json(call.arguments)}}
+        for key, call in by_id.items()
+    ]
+    results = [{"role": "tool", "tool_call_id": key, "content": _returned(call)} for key, call in by_id.items()]
+    return [{"role": "assistant", "content": announcement, "tool_calls": requests}, *results]
+
+
+def _returned(call: RecordedCall) -> str:
+    return _json(call.result and result_value(call.result))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,75 @@
+"""Where a model is served, and the key that belongs to that place."""
+
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
+
+from pydantic import Field
+
+from apibank.core.errors import InputError
+from apibank.core.records import Record
+
+if TYPE_CHECKING:
+    from apibank.agent.client import Client
+
+_OPENAI = "https://api.openai.com/v1"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    model: str
+    key: str = field(default="", repr=False)
+
+    @classmethod
+    def checked(cls, base_url: str, model: str, key: str = "") -> "Endpoint":
+        """From what a person typed. No message repeats the URL or the key: either may be a secret."""
+        if not model.strip():
+            raise InputError("Give the model's name, as its server knows it.")
+        key = key.strip()
+        if not (key.isascii() and key.isprintable()):
+            raise InputError("The API key has a line break or a character that no key has. Copy it again.")
+        return cls(_checked_url(base_url), model.strip(), key)
+
+
+def key_from_environment(base_url: str, variable: str | None) -> str:
+    """The key in the named variable. Unasked, OPENAI_API_KEY goes only to the server that it is for."""
+    if variable is not None:
+        if not os.environ.get(variable):
+            raise InputError("--api-key-env takes the name of a variable that holds the key, and that one is not set.")
+        return os.environ[variable]
+    its_server = os.environ.get("OPENAI_BASE_URL") or _OPENAI
+    return os.environ.get("OPENAI_API_KEY", "") if _bare(base_url) == _bare(its_server) else ""
+
+
+def _bare(url: str) -> str:
+    return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
+def _checked_url(url: str) -> str:
+    url = _bare(url)
+    if any(mark in url for mark in "@?#"):
+        raise InputError("The server's URL is stored and shown, so it cannot hold a password or a query.")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or " " in url or not url.isprintable():
+        raise InputError("Give the server's URL in full, such as http://127.0.0.1:8000/v1.")
+    return url
+
+
+class Pace(Record):
+    """How hard a server is pressed. None of it changes an answer."""
+
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 4
+    retries: Annotated[int, Field(ge=0, le=20)] = 3
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = 300.0
+
+
+def connect(endpoint: Endpoint, pace: Pace) -> "Client":
+    from apibank.agent.client import Client  # The SDK takes most of a second to import.
+
+    return Client(endpoint, retries=pace.retries, timeout=pace.timeout)

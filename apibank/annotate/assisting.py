@@ -1,0 +1,179 @@
+"""What the editor knows at one place in a dialogue: the APIs in reach, the values to offer, the likely next call."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property, lru_cache
+from itertools import takewhile
+from typing import Any
+
+from apibank.core.calls.call import Call
+from apibank.core.records import SEARCHER, Dialogue
+from apibank.core.text.days import named_days, relative_days
+from apibank.core.text.hours import named_times, possible_times
+from apibank.env.declaring import Api, Parameter
+from apibank.env.replay import ReplayedCall, replay
+from apibank.env.sandbox import Sandbox
+from apibank.env.search import LexicalSearcher
+from apibank.env.suggestions import values_from_results, values_mentioned
+from apibank.env.world import World
+
+SIGN_IN = "GetUserToken"
+
+_MAX_HITS = 6
+_MAX_HITS_ELSEWHERE = 3
+_DAWN = 6 * 60
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Just before the turn at `index`, where a call is being written."""
+
+    world: World
+    dialogue: Dialogue
+    index: int
+
+    @cached_property
+    def _replay(self) -> tuple[Sandbox, list[ReplayedCall]]:
+        return replay(self.world, self.dialogue, self.index)
+
+    @property
+    def box(self) -> Sandbox:
+        return self._replay[0]
+
+    @property
+    def earlier(self) -> list[ReplayedCall]:
+        return self._replay[1]
+
+    @property
+    def must_search(self) -> bool:
+        return self.dialogue.level in (2, 3)
+
+    @cached_property
+    def retrieved(self) -> list[str]:
+        """What earlier searches found, in order."""
+        results = (call.recorded.result for call in self.earlier if call.recorded.name == SEARCHER)
+        return [name for result in results if result for name in result.found_apis() if name in self.box.toolkit.apis]
+
+    def in_reach(self) -> list[str]:
+        """The APIs that a model would know of here."""
+        known = dict.fromkeys([*self.dialogue.offered_apis(), *self.retrieved])
+        return [name for name in known if name in self.box.toolkit.apis]
+
+    def needs_search(self, name: str) -> bool:
+        return self.must_search and name not in self.in_reach()
+
+    def hits(self, query: str) -> list[Api]:
+        """Best first. Where the dialogue has to search, the first is what the world's own searcher finds."""
+        toolkit = self.box.toolkit
+        names = [api.name for api in LexicalSearcher().rank(list(toolkit), query)]
+        first = self.finds(query) if self.must_search and names[:1] != [SEARCHER] else []
+        own = [toolkit.apis[name] for name in dict.fromkeys([*first, *names])]
+        return [*self._better_elsewhere(query), *own][:_MAX_HITS]
+
+    @property
+    def may_change_toolkit(self) -> bool:
+        return len(self.world.toolkits) > 1 and not any(self.dialogue.calls())
+
+    def _better_elsewhere(self, query: str) -> list[Api]:
+        """Until the first call settles the toolkit, the APIs of others that fit better than any of its own."""
+        if not self.may_change_toolkit:
+            return []
+        own = self.box.toolkit
+        others = [api for kit in self.world.toolkits.values() for api in kit if api.name not in own.apis]
+        ranked = LexicalSearcher().rank([*own, *others], query)
+        return list(takewhile(lambda api: api.toolkit != own.name, ranked))[:_MAX_HITS_ELSEWHERE]
+
+    def finds(self, keywords: str) -> list[str]:
+        return self.box.fork().execute(Call(SEARCHER, {"keywords": keywords})).result.found_apis()[-1:]
+
+    def search_for(self, name: str, query: str) -> Call:
+        """A search that finds this API: the writer's own words if they do, or else its name in words."""
+        spelled = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+        own_words = query.casefold() not in ("", name.casefold()) and self.finds(query) == [name]
+        return Call(SEARCHER, {"keywords": query if own_words else spelled})
+
+    def lacks_token(self, api: Api) -> bool:
+        tokens = [name for name, parameter in api.parameters.items() if parameter.kind.role == "token"]
+        return bool(tokens) and SIGN_IN in self.box.toolkit.apis and not self.from_results(api).keys() & tokens
+
+    def from_results(self, api: Api) -> dict[str, list[str]]:
+        return values_from_results(self.box, api, [(call.recorded.name, call.execution) for call in self.earlier])
+
+    def offers(self, api: Api) -> dict[str, list[str]]:
+        """By parameter, the likeliest first: what the user said, what calls returned, what calls were given."""
+        returned = self.from_results(api)
+        return {
+            name: list(dict.fromkeys([*self._said(each), *returned.get(name, ()), *self._given(each)]))
+            for name, each in api.parameters.items()
+        }
+
+    def defaults(self, api: Api) -> dict[str, str]:
+        """Only what leaves no doubt: the latest token, and a name, password or address that the user gave."""
+        returned, values = self.from_results(api), {}
+        for name, parameter in api.parameters.items():
+            if parameter.kind.role == "token" and name in returned:
+                values[name] = returned[name][0]
+            elif parameter.required and not parameter.kind.format and len(said := self._said(parameter)) == 1:
+                values[name] = said[0]
+        return {name: value for name, value in values.items() if api.parameters[name].type == "str"}
+
+    def _said(self, parameter: Parameter) -> list[str]:
+        said = [turn.text for turn in self.dialogue.turns[: self.index] if turn.role == "user"]
+        if parameter.kind.format:
+            return _moments(said, self.world.now.date(), parameter.kind.format)
+        return values_mentioned(self.world, parameter.name, "\n".join(said))
+
+    def _given(self, parameter: Parameter) -> Iterator[str]:
+        for call in reversed(self.earlier):
+            api = self.box.toolkit.apis.get(call.recorded.name)
+            for name, each in api.parameters.items() if api and api.name != SEARCHER else ():
+                value = call.execution.arguments.get(name)
+                same_format = parameter.kind.format and each.kind.format == parameter.kind.format
+                if (name == parameter.name or same_format) and isinstance(value, str) and value:
+                    yield value
+
+
+def _moments(said: list[str], today: date, form: str) -> list[str]:
+    """The dates and times in the user's turns, such as "tomorrow at 7 am", as an API takes them. Latest turn first."""
+    days: list[date] = []
+    minutes: list[int] = []
+    for text in reversed(said):
+        named, rest = named_days(text)
+        for day in named:
+            with suppress(ValueError):  # 30 February
+                days.append(date(day.year or today.year, day.month or today.month, day.day))
+        days += [day for day, _ in relative_days(text, today) if day >= today]
+        sure, rest = named_times(rest)
+        for readings, _ in (*sure, *possible_times(rest)):
+            minutes += sorted(readings, key=lambda minute: (minute < _DAWN, minute))  # "At 2" is seldom at night.
+    if form == "timestamp":
+        return [f"{day} {minute // 60:02}:{minute % 60:02}:00" for day in days[:3] or [today] for minute in minutes]
+    return [str(day) if form == "date" else f"{day:%m-%d}" for day in days]
+
+
+def accounts(box: Sandbox) -> list[dict[str, Any]]:
+    rows = box.table_rows("accounts") if SIGN_IN in box.toolkit.apis else []
+    return [row for row in rows if "username" in row]
+
+
+def records_of(place: Place, username: str) -> dict[str, list[dict[str, Any]]]:
+    """By table, the rows that belong to one account."""
+    changed = {change.table for call in place.earlier for change in call.execution.changes}
+    tables = {
+        table: [
+            {column: value for column, value in row.items() if column != "username"}
+            for row in place.box.table_rows(table)
+            if row.get("username") == username
+        ]
+        for table in sorted({*_personal_tables(place.world), *changed} - {"accounts"})
+    }
+    return {table: rows for table, rows in tables.items() if rows}
+
+
+@lru_cache(maxsize=8)
+def _personal_tables(world: World) -> list[str]:
+    """The others, such as the search engine's, are the large ones, and need not be parsed on every run."""
+    return [table for table in world.table_names if '"username"' in world.table_json(table)]

@@ -1,0 +1,237 @@
+"""Batches: a lead's order for so many dialogues, handed out as briefs that fill the gaps in coverage."""
+
+import json
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from apibank.annotate.drafts import new_draft, world_to_write_in
+from apibank.core.errors import InputError, explain, unknown
+from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Level, Record, Status
+from apibank.env.world import World
+from apibank.store.database import Database, marks
+from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.entries import Brief, add_entry, entries_of
+from apibank.store.people import Role, require
+
+_LEVELS: tuple[Level, ...] = (1, 2, 3)
+_IN_HAND = (Status.DRAFT, Status.CHANGES_REQUESTED)
+_COUNTED = (*_IN_HAND, Status.SUBMITTED, Status.APPROVED)
+
+_Quota = Annotated[int, Field(ge=0)]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A dataset, or those of its dialogues that belong to one batch."""
+
+    dataset: str
+    batch: str | None = None
+
+    @property
+    def sql(self) -> str:
+        """A condition on `dialogues d`, which takes `values`."""
+        return "d.dataset = ?" + (" AND (SELECT batch FROM briefs WHERE dialogue = d.key) = ?" if self.batch else "")
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return (self.dataset, self.batch) if self.batch else (self.dataset,)
+
+    def counts(self, db: Database) -> Counter[Status]:
+        rows = db.rows(f"SELECT status, count(*) FROM dialogues d WHERE {self.sql} GROUP BY status", *self.values)
+        return Counter({Status(status): count for status, count in rows})
+
+
+@dataclass(frozen=True)
+class Coverage:
+    cells: Counter[tuple[str, int]]
+    """Dialogues by `toolkit/Name` and level. A dialogue counts once for an API, however often it calls it."""
+    levels: Counter[int]
+
+
+def coverage_of(db: Database, scope: Scope, statuses: Collection[Status]) -> Coverage:
+    chosen = f"{scope.sql} AND d.status IN ({marks(statuses)})"
+    alike = db.rows(
+        f"""SELECT apis, level, count(*) FROM dialogues d JOIN called_apis ON dialogue = d.key
+        WHERE {chosen} GROUP BY apis, level""",
+        *(*scope.values, *statuses),
+    )
+    coverage = Coverage(Counter(), Counter())
+    for apis, level, count in alike:
+        coverage.levels[level] += count
+        for api in filter(None, json.loads(apis)):
+            coverage.cells[api, level] += count
+    return coverage
+
+
+class Plan(Record):
+    target: int = Field(ge=1, le=1_000_000)
+    levels: dict[int, _Quota] = Field(default_factory=dict)
+    """At least so many dialogues at a level."""
+    apis: dict[str, _Quota] = Field(default_factory=dict)
+    """At least so many dialogues that call an API, named as `toolkit/Name`."""
+    writers: tuple[str, ...] = ()
+    """With none, anyone may write."""
+    instructions: str = Field(default="", max_length=5_000)
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if not self.levels.keys() <= set(_LEVELS):
+            raise ValueError("the levels are 1, 2 and 3")
+        for kind, quotas in (("level", self.levels), ("API", self.apis)):
+            if sum(quotas.values()) > self.target:
+                raise ValueError(f"the {kind} quotas add up to {sum(quotas.values())}, more than the target")
+        return self
+
+
+@dataclass(frozen=True)
+class Batch:
+    name: str
+    dataset: str
+    plan: Plan
+    closed: bool
+    created_at: str
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.dataset, self.name)
+
+    def is_open_to(self, user: str) -> bool:
+        writers = {writer.casefold() for writer in self.plan.writers}
+        return not self.closed and (not writers or user.casefold() in writers)
+
+
+def make_plan(**fields: Any) -> Plan:
+    try:
+        return Plan(**fields)
+    except ValidationError as error:
+        raise InputError(f"That plan cannot be used: {explain(error)}.") from None
+
+
+def create_batch(db: Database, name: str, dataset: str, plan: Plan, *, user: str) -> Batch:
+    require(db, user, Role.LEAD)
+    name = " ".join(name.split())
+    if not 0 < len(name) <= 80:
+        raise InputError("Give the batch a name of 1 to 80 characters.")
+    with db.write():
+        if db.value("SELECT 1 FROM batches WHERE name = ?", name):
+            raise InputError(f"There is already a batch {name!r}.")
+        _check_apis(db, dataset, plan)
+        db.insert(
+            "batches", name=name, dataset=dataset, plan=plan.model_dump_json(), created_by=user, created_at=db.now()
+        )
+    return get_batch(db, name)
+
+
+def update_batch(db: Database, name: str, plan: Plan, *, closed: bool, user: str) -> Batch:
+    require(db, user, Role.LEAD)
+    with db.write():
+        batch = get_batch(db, name)
+        if plan.apis.keys() - batch.plan.apis.keys():  # A batch can be closed while its world cannot run.
+            _check_apis(db, batch.dataset, plan)
+        sql = "UPDATE batches SET plan = ?, closed = ?, updated_by = ? WHERE name = ?"
+        db.execute(sql, plan.model_dump_json(), closed, user, name)
+    return get_batch(db, name)
+
+
+def list_batches(db: Database) -> list[Batch]:
+    """Open ones first, latest first."""
+    rows = db.rows(
+        """SELECT b.name, dataset, plan, closed, b.created_at FROM batches b JOIN datasets s ON s.name = b.dataset
+        WHERE NOT s.archived ORDER BY closed, b.rowid DESC"""
+    )
+    return [
+        Batch(name, dataset, Plan.model_validate_json(plan), bool(closed), at)
+        for name, dataset, plan, closed, at in rows
+    ]
+
+
+def get_batch(db: Database, name: str) -> Batch:
+    batches = {batch.name: batch for batch in list_batches(db)}
+    if name not in batches:
+        raise unknown("batch", name, batches)
+    return batches[name]
+
+
+def brief_of(db: Database, key: int) -> Brief | None:
+    return next(iter(entries_of(db, key, Brief)), None)
+
+
+def briefs_left(db: Database, batch: Batch) -> int:
+    """A rejected or discarded dialogue frees its place."""
+    taken = batch.scope.counts(db)
+    return max(0, batch.plan.target - sum(taken[status] for status in _COUNTED))
+
+
+def claim_brief(db: Database, name: str, *, user: str) -> StoredDialogue:
+    """Starts a draft on what the batch lacks most. A brief that the user has not begun is handed out again."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        batch = get_batch(db, name)
+        if not batch.is_open_to(user):
+            raise InputError(f"The batch {name!r} is closed, or you are not one of its writers.")
+        unbegun = db.value(
+            f"""SELECT key FROM dialogues d WHERE {batch.scope.sql}
+            AND author = ? AND status = ? AND opening = '' AND NOT calls""",
+            *(*batch.scope.values, user, Status.DRAFT),
+        )
+        if unbegun:
+            return load_dialogue(db, unbegun)
+        if not briefs_left(db, batch):
+            raise InputError(f"Every brief of the batch {name!r} is taken.")
+        brief = _widest_gap(db, batch)
+        empty = Dialogue(id="new", level=brief.level, toolkit=brief.toolkit)
+        stored = new_draft(db, batch.dataset, empty, f"Claimed a brief of {name}", user)
+        add_entry(db, stored.key, brief)
+    return stored
+
+
+def unmet(brief: Brief, dialogue: Dialogue) -> list[str]:
+    """Where the dialogue departs from its brief."""
+    called = dialogue.toolkit == brief.toolkit and any(call.name == brief.api for _, call in dialogue.calls())
+    gaps = {f"does not call {brief.api}": not called, f"is not at level {brief.level}": dialogue.level != brief.level}
+    return [gap for gap, found in gaps.items() if found]
+
+
+def api_labels(world: World) -> list[str]:
+    """Every API that a brief can ask for, as `toolkit/Name`."""
+    return [f"{api.toolkit}/{api.name}" for kit in world.toolkits.values() for api in kit if api.name != SEARCHER]
+
+
+def _widest_gap(db: Database, batch: Batch) -> Brief:
+    # What is handed in counts as it was written, and what is still in hand as it was asked for.
+    handed_in = coverage_of(db, batch.scope, (Status.SUBMITTED, Status.APPROVED))
+    cells, levels = Counter(handed_in.cells), Counter(handed_in.levels)
+    promised = f"""SELECT b.toolkit || '/' || b.api, b.level FROM briefs b JOIN dialogues d ON d.key = b.dialogue
+        WHERE {batch.scope.sql} AND d.status IN (?, ?)"""
+    for api, level in db.rows(promised, *batch.scope.values, *_IN_HAND):
+        cells[api, level] += 1
+        levels[level] += 1
+    plan, earlier = batch.plan, coverage_of(db, Scope(batch.dataset), GOLD_STATUSES).cells
+
+    def api_order(api: str) -> tuple[float, int, int, int]:
+        have = sum(cells[api, each] for each in _LEVELS)
+        return (
+            _filled(have, plan.apis.get(api, 0)),
+            have,
+            sum(earlier[api, each] for each in _LEVELS),
+            cells[api, level],
+        )
+
+    level = min(_LEVELS, key=lambda each: (_filled(levels[each], plan.levels.get(each, 0)), levels[each]))
+    toolkit, _, api = min(api_labels(world_to_write_in(db, batch.dataset)), key=api_order).partition("/")
+    return Brief(batch=batch.name, level=level, toolkit=toolkit, api=api)
+
+
+def _filled(have: int, quota: int) -> float:
+    return min(1.0, have / quota) if quota else 1.0
+
+
+def _check_apis(db: Database, dataset: str, plan: Plan) -> None:
+    known = api_labels(world_to_write_in(db, dataset))
+    for api in plan.apis:
+        if api not in known:
+            raise unknown("API", api, known)

@@ -1,0 +1,202 @@
+"""The edits that a writer can make. Each takes the dialogue as they have `seen` it, and returns it as saved."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from apibank.annotate.saving import save, save_as_it_is, save_executed
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.errors import InputError, unknown
+from apibank.core.records import LEVEL_NAMES, Dialogue, RecordedCall, Turn
+from apibank.core.turns import (
+    call_at,
+    executes,
+    index_of,
+    new_turn_id,
+    only_described,
+    spliced,
+    why_not_executed,
+    with_call,
+)
+from apibank.env.binding import named_arguments
+from apibank.env.environment import ApiError, Fault
+from apibank.env.replay import replay
+from apibank.env.sandbox import Sandbox
+from apibank.env.world import World
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import StoredDialogue
+from apibank.store.people import Role, require
+from apibank.store.revisions import as_of
+
+MAX_TURN = 20_000
+_ANSWERS = (Fault.REFUSED, Fault.MISSING_ARGUMENT, Fault.INVALID_ARGUMENT)
+
+Speaker = Literal["user", "assistant"]
+
+
+class CallFailedError(InputError):
+    """The call ran and gave an error. Only an API's own refusal can be kept as gold."""
+
+    def __init__(self, message: str, keepable: bool) -> None:
+        super().__init__(message)
+        self.keepable = keepable
+
+
+def next_speaker(dialogue: Dialogue, before: str | None = None) -> Speaker:
+    earlier = dialogue.turns[: index_of(dialogue, before)]
+    return "assistant" if earlier and earlier[-1].role in ("user", "api") else "user"
+
+
+def add_text(
+    db: Database, seen: StoredDialogue, role: Speaker, text: str, *, before: str | None = None, user: str
+) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    at = index_of(seen.dialogue, before)
+    turn = Turn(id=new_turn_id(), role=role, text=_turn_text(text))
+    return save(db, seen, spliced(seen.dialogue, at, at, turn), f"Added turn {at + 1} ({role})", user)
+
+
+def edit_text(
+    db: Database, seen: StoredDialogue, turn_id: str, text: str, *, role: Speaker | None = None, user: str
+) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    at = index_of(seen.dialogue, turn_id)
+    turn = seen.dialogue.turns[at]
+    if turn.role != "api":
+        turn = turn.replace(text=_turn_text(text), role=role or turn.role)
+    elif only_described(dataset_world(db, seen.dataset), seen.dialogue):
+        turn = _respelled(turn, text)
+    else:
+        raise InputError("A call's result comes from its world, so it is edited by running it again.")
+    return save(db, seen, spliced(seen.dialogue, at, at + 1, turn), f"Edited turn {at + 1}", user)
+
+
+def add_call(
+    db: Database, seen: StoredDialogue, call: Call, *, before: str | None = None, keep_error: bool = False, user: str
+) -> StoredDialogue:
+    """Runs the call and adds it with its result. An error result raises `CallFailedError`, unless it is meant."""
+    require(db, user, Role.ANNOTATOR)
+    at = index_of(seen.dialogue, before)
+    turn = Turn(id=new_turn_id(), role="api", calls=(_run(sandbox_before(db, seen, at), call, None, keep_error),))
+    return save(db, seen, spliced(seen.dialogue, at, at, turn), f"Called {call.name} in turn {at + 1}", user)
+
+
+def edit_call(
+    db: Database, seen: StoredDialogue, turn_id: str, position: int, call: Call, *, keep_error: bool = False, user: str
+) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    at, old = index_of(seen.dialogue, turn_id), call_at(seen.dialogue, turn_id, position)
+    box = sandbox_before(db, seen, at)
+    for earlier in seen.dialogue.turns[at].calls[:position]:
+        box.execute(earlier.call, earlier.result)
+    edited = with_call(seen.dialogue, turn_id, position, _run(box, call, old, keep_error))
+    return save(db, seen, edited, f"Edited the call in turn {at + 1}", user)
+
+
+def drop_alternatives(db: Database, seen: StoredDialogue, turn_id: str, *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    at = index_of(seen.dialogue, turn_id)
+    turn = seen.dialogue.turns[at]
+    turn = turn.replace(calls=tuple(call.replace(alternatives=()) for call in turn.calls))
+    return save(db, seen, spliced(seen.dialogue, at, at + 1, turn), f"Dropped turn {at + 1}'s other answers", user)
+
+
+def delete_turn(db: Database, seen: StoredDialogue, turn_id: str, *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    at = index_of(seen.dialogue, turn_id)
+    return save(db, seen, spliced(seen.dialogue, at, at + 1), f"Deleted turn {at + 1}", user)
+
+
+def move_turn(db: Database, seen: StoredDialogue, turn_id: str, places: int, *, user: str) -> StoredDialogue:
+    """Later by so many places, or with a negative number earlier."""
+    require(db, user, Role.ANNOTATOR)
+    at = index_of(seen.dialogue, turn_id)
+    to = max(0, min(at + places, len(seen.dialogue.turns) - 1))
+    moved = spliced(spliced(seen.dialogue, at, at + 1), to, to, seen.dialogue.turns[at])
+    return save(db, seen, moved, f"Moved turn {at + 1} to {to + 1}", user)
+
+
+def set_level(db: Database, seen: StoredDialogue, level: int, *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    if level not in LEVEL_NAMES:
+        raise InputError("The level is 1, 2 or 3.")
+    return save(db, seen, seen.dialogue.replace(level=level), f"Set the level to {level}", user)
+
+
+def set_toolkit(db: Database, seen: StoredDialogue, toolkit: str, *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    _world(db, seen).toolkit(toolkit)
+    if toolkit == seen.dialogue.toolkit:
+        return seen
+    if any(seen.dialogue.calls()):
+        raise InputError("A dialogue keeps to one toolkit. Delete its calls before you change it.")
+    return save(db, seen, seen.dialogue.replace(toolkit=toolkit, distractors=()), f"Chose the {toolkit} toolkit", user)
+
+
+def set_distractors(db: Database, seen: StoredDialogue, names: Iterable[str], *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    chosen, known = tuple(sorted(set(names))), sandbox_before(db, seen, 0).toolkit.apis
+    for name in chosen:
+        if name not in known and name not in seen.dialogue.distractors:
+            raise unknown("API", name, known)
+    return save(db, seen, seen.dialogue.replace(distractors=chosen), "Changed the distractors", user)
+
+
+def run_again(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
+    """Records what the calls give now, in place of stale results."""
+    require(db, user, Role.ANNOTATOR)
+    return save_executed(db, seen, seen.dialogue, "Ran the calls again", user)
+
+
+def restore_revision(db: Database, seen: StoredDialogue, number: int, *, user: str) -> StoredDialogue:
+    """With the results that it recorded, so that going back to the original ends a correction."""
+    require(db, user, Role.ANNOTATOR)
+    return save_as_it_is(db, seen, as_of(db, seen.key, number), f"Went back to revision {number}", user)
+
+
+def sandbox_before(db: Database, stored: StoredDialogue, index: int) -> Sandbox:
+    """The sandbox as the turn at this index finds it."""
+    return replay(_world(db, stored), stored.dialogue, index)[0]
+
+
+def _world(db: Database, stored: StoredDialogue) -> World:
+    world = dataset_world(db, stored.dataset)
+    if world is None or not executes(world, stored.dialogue):
+        raise InputError(why_not_executed(world, stored.dialogue))
+    return world
+
+
+def _run(box: Sandbox, call: Call, old: RecordedCall | None, keep_error: bool) -> RecordedCall:
+    if api := box.toolkit.apis.get(call.name):
+        try:
+            call = Call(call.name, named_arguments(api, call))
+        except ApiError as error:
+            raise CallFailedError(str(error), keepable=False) from None
+    # The same API keeps the id that it made before, which later calls may use.
+    execution = box.execute(call, old.result if old and old.name == call.name else None)
+    refused = execution.fault in _ANSWERS
+    if execution.fault and not (refused and keep_error):
+        raise CallFailedError(execution.result.error or "", keepable=refused)
+    alternatives = old.alternatives if old and old.call == call else ()
+    return RecordedCall.of(call, execution.result).replace(alternatives=alternatives)
+
+
+def _respelled(turn: Turn, text: str) -> Turn:
+    """A call that nothing can run, such as a generator's, can be mended as text. It keeps its recorded result."""
+    calls = parse_calls(text)
+    if len(calls) != len(turn.calls) or any(call.positional for call in calls):
+        raise InputError(f"This turn holds {len(turn.calls)} call(s). Write each as [Name(key='value')].")
+    pairs = zip(calls, turn.calls, strict=True)
+    return turn.replace(
+        calls=tuple(RecordedCall.of(new, old.result).replace(alternatives=old.alternatives) for new, old in pairs)
+    )
+
+
+def _turn_text(text: str) -> str:
+    text = text.strip()
+    if not text:
+        raise InputError("Type the turn first.")
+    if len(text) > MAX_TURN:
+        raise InputError(f"That turn is {len(text):,} characters long. Keep it within {MAX_TURN:,}.")
+    return text

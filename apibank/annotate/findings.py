@@ -1,0 +1,65 @@
+"""The checks' findings on a stored dialogue, and the waiving of warnings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from apibank.annotate.saving import why_not_editable
+from apibank.core.errors import InputError
+from apibank.core.records import Dialogue, Finding, Severity
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.grounding import Trace, trace_arguments
+from apibank.judge.checks.subject import Subject
+from apibank.store.database import Database
+from apibank.store.derived.findings import subject_in
+from apibank.store.dialogues import StoredDialogue
+from apibank.store.entries import Waiver, entries_of, record, remark_text
+from apibank.store.people import Role, require
+
+
+@dataclass(frozen=True)
+class Checked:
+    subject: Subject
+    findings: list[Finding]
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        return trace_arguments(self.subject)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity is Severity.ERROR]
+
+
+def check(db: Database, stored: StoredDialogue) -> Checked:
+    subject = subject_in(db, stored.dataset, stored.dialogue)
+    return Checked(subject, run_checks(subject))
+
+
+def refuse_errors(db: Database, stored: StoredDialogue, step: str) -> None:
+    if errors := check(db, stored).errors:
+        first = errors[0]
+        where = "" if first.turn is None else f"Turn {first.turn + 1}: "
+        more = f" ({len(errors) - 1} more)" if errors[1:] else ""
+        raise InputError(f"A dialogue with errors cannot be {step}. {where}{first.message}{more}")
+
+
+def waive(db: Database, stored: StoredDialogue, finding: Finding, reason: str, *, user: str) -> None:
+    """The waiver lasts as long as the same warning stands on the same turn."""
+    require(db, user, Role.ANNOTATOR)
+    if finding.severity is Severity.ERROR:
+        raise InputError("An error cannot be waived. Mend it.")
+    if problem := why_not_editable(db, stored, user):
+        raise InputError(problem)
+    reason = remark_text(reason, "Give the reason: the verifier will read it.")
+    turn, check_name, message = _identity(stored.dialogue, finding)
+    record(db, stored, Waiver, user, turn=turn, check_name=check_name, message=message, reason=reason)
+
+
+def waivers_of(db: Database, stored: StoredDialogue, findings: list[Finding]) -> dict[Finding, Waiver]:
+    given = {(each.turn, each.check_name, each.message): each for each in entries_of(db, stored.key, Waiver)}
+    warnings = (finding for finding in findings if finding.severity is Severity.WARNING)
+    return {finding: waiver for finding in warnings if (waiver := given.get(_identity(stored.dialogue, finding)))}
+
+
+def _identity(dialogue: Dialogue, finding: Finding) -> tuple[str | None, str, str]:
+    return None if finding.turn is None else dialogue.turns[finding.turn].id, finding.check, finding.message

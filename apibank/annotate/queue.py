@@ -1,0 +1,104 @@
+"""Which dialogue a verifier gets next: flagged gold, then submitted work, then imported dialogues by their findings."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from apibank.annotate import approvals
+from apibank.core.progress import Progress, silent
+from apibank.core.records import Status
+from apibank.store.database import Database
+from apibank.store.derived.findings import FRESH_COUNTS, check_changed, counts_stamp
+from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.entries import Action
+from apibank.store.people import Role, require
+from apibank.store.search import Query, checked, count_matches
+
+MOST_CHECKED_FIRST = 2_000
+"""A verifier waits some seconds for so many to be checked. More would take minutes."""
+
+_FLAGS = "SELECT dialogue FROM comments WHERE flag AND resolved_by IS NULL"
+_OWN = "EXISTS (SELECT 1 FROM authors a WHERE a.dialogue = d.key AND a.person = ?1)"
+# Takes the user and the dataset. An approval does not excuse its giver from a flag that was raised after it.
+_WAITING = f"""FROM dialogues d WHERE d.key IN (
+        SELECT key FROM dialogues WHERE status = '{Status.SUBMITTED}'
+        AND dataset IN (SELECT name FROM datasets WHERE NOT archived) UNION {_FLAGS}
+    ) AND d.status IN ('{Status.SUBMITTED}', '{Status.APPROVED}', '{Status.IMPORTED}')
+    AND d.dataset = coalesce(?2, d.dataset) AND d.dataset IN (SELECT name FROM datasets WHERE NOT archived)
+    AND NOT EXISTS (
+        SELECT 1 FROM reviews r WHERE r.dialogue = d.key AND r.person = ?1 AND r.action = '{Action.APPROVED}'
+        AND r.voided_in IS NULL AND (d.status = '{Status.SUBMITTED}' OR r.created_at >= (
+            SELECT max(created_at) FROM comments c WHERE c.dialogue = d.key AND flag AND resolved_by IS NULL)))"""
+_UNREVIEWED = f"""FROM dialogues d WHERE d.dataset = ?2 AND d.status = '{Status.IMPORTED}' AND NOT {_OWN}
+    AND d.key NOT IN ({_FLAGS}) AND d.key NOT IN (
+        SELECT dialogue FROM reviews WHERE action = '{Action.KEPT}'
+        OR (action = '{Action.APPROVED}' AND voided_in IS NULL AND person = ?1))"""
+# Takes the time and the keys to leave out.
+_FREE = """d.key NOT IN (SELECT dialogue FROM claims WHERE person <> ?1 AND until > ?3)
+    AND d.key NOT IN (SELECT value FROM json_each(?4))"""
+
+
+@dataclass(frozen=True)
+class QueueSize:
+    flagged: int
+    submitted: int
+    imported: int
+    """Counted only when one dataset is asked for."""
+    own: int
+    """The user's own dialogues, which wait for someone else."""
+
+
+def queue_size(db: Database, user: str, dataset: str | None = None) -> QueueSize:
+    kinds = f"CASE WHEN {_OWN} THEN 'own' WHEN d.key IN ({_FLAGS}) THEN 'flagged' ELSE 'submitted' END"
+    counts = {row[0]: row[1] for row in db.rows(f"SELECT {kinds}, count(*) {_WAITING} GROUP BY 1", user, dataset)}
+    imported = db.value(f"SELECT count(*) {_UNREVIEWED}", user, dataset)
+    return QueueSize(counts.get("flagged", 0), counts.get("submitted", 0), imported, counts.get("own", 0))
+
+
+def claim_next(
+    db: Database, user: str, dataset: str | None = None, *, skipped: Collection[int] = (), progress: Progress = silent
+) -> StoredDialogue | None:
+    """Never one that the user wrote or fixed, and none that another verifier has open.
+
+    Imported dialogues come only with a `dataset`. They are checked first, which `progress` reports, unless too many
+    are unchecked: then only the findings that the Data page has counted so far decide the order.
+    """
+    require(db, user, Role.ANNOTATOR)
+    values = (user, dataset, db.now(), json.dumps(list(skipped)))
+    order = f"d.key NOT IN ({_FLAGS}), d.key NOT IN (SELECT dialogue FROM claims WHERE person = ?1), d.updated_at"
+    waiting = f"SELECT d.key {_WAITING} AND NOT {_OWN} AND {_FREE} ORDER BY {order}, d.key LIMIT 1"
+    stored = _claim_first(db, user, waiting, values)
+    if stored or dataset is None:
+        return stored
+    if count_matches(db, dataset, Query()) - checked(db, dataset).dialogues <= MOST_CHECKED_FIRST:
+        check_changed(db, dataset, progress)
+    # FRESH_COUNTS has one plain `?`, which SQLite numbers after the highest so far.
+    imported = f"""SELECT d.key FROM (SELECT d.* {_UNREVIEWED} AND {_FREE}) d {FRESH_COUNTS}
+        ORDER BY coalesce(f.errors, 0) DESC, coalesce(f.warnings, 0) DESC, d.key LIMIT 1"""
+    return _claim_first(db, user, imported, (*values, counts_stamp(db, dataset)))
+
+
+def next_own(
+    db: Database, user: str, dataset: str | None = None, *, skipped: Collection[int] = ()
+) -> StoredDialogue | None:
+    """The oldest waiting dialogue of their own that the user, working alone, may approve."""
+    keys = db.column(f"SELECT d.key {_WAITING} AND {_OWN} ORDER BY d.updated_at", user, dataset)
+    own = (load_dialogue(db, key) for key in keys if key not in skipped)
+    return next((stored for stored in own if approvals.works_alone(db, stored)), None)
+
+
+def _claim_first(db: Database, user: str, sql: str, values: Sequence[object]) -> StoredDialogue | None:
+    with db.write():
+        key = db.value(sql, *values)
+        if key is None:
+            db.execute("DELETE FROM claims WHERE person = ?", user)
+            return None
+        approvals.claim(db, key, user)
+        return load_dialogue(db, key)
+
+
+def corrections_waiting(db: Database) -> int:
+    """Gold that is out of scoring until its correction is decided on."""
+    sql = """SELECT count(*) FROM corrections c JOIN dialogues d ON d.key = c.dialogue
+        JOIN datasets s ON s.name = d.dataset WHERE NOT s.archived"""
+    return int(db.value(sql))

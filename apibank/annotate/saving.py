@@ -1,0 +1,142 @@
+"""Storing an edit: one revision, with the calls run again, and what follows for status, approvals and undo.
+
+Gold that is edited becomes `submitted` at once and never a private draft. So an abandoned correction still
+reaches a verifier, who approves it or brings the gold back.
+"""
+
+from pydantic import Field
+
+from apibank.annotate import approvals
+from apibank.core.errors import InputError
+from apibank.core.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, Result, Status
+from apibank.core.turns import executed
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world, get_dataset
+from apibank.store.dialogues import StoredDialogue, revise, set_status
+from apibank.store.entries import Correction, add_entry
+from apibank.store.people import Role, require
+from apibank.store.revisions import as_of
+
+
+class Trail(Record):
+    """The edits since the dialogue was last submitted or decided on."""
+
+    undo: tuple[int, ...] = ()
+    redo: tuple[int, ...] = ()
+    """Both are revision numbers, with the next one last."""
+    changed: dict[str, dict[int, Result]] = Field(default_factory=dict)
+    """By turn and position, the former result of each call that an edit elsewhere changed."""
+
+    def broken(self, dialogue: Dialogue) -> list[int]:
+        """The indexes of the turns that an edit elsewhere made fail. An error is gold only if someone means it."""
+        return [
+            index
+            for index, turn in enumerate(dialogue.turns)
+            for position, former in self.changed.get(turn.id, {}).items()
+            if former.error is None and (now := turn.calls[position].result) and now.error is not None
+        ]
+
+
+def trail_of(db: Database, key: int) -> Trail:
+    return Trail.model_validate_json(db.value("SELECT content FROM edit_trails WHERE dialogue = ?", key) or "{}")
+
+
+def why_not_editable(db: Database, stored: StoredDialogue, user: str) -> str | None:
+    if get_dataset(db, stored.dataset).archived:
+        return f"The dataset {stored.dataset} is archived. A lead can restore it on the Data page."
+    if stored.status is Status.REJECTED:
+        return "This dialogue was rejected or discarded. Reopen it to edit it."
+    if stored.status in (Status.DRAFT, Status.CHANGES_REQUESTED) and not approvals.may_finish(db, stored, user):
+        author = approvals.authors(db, stored)[0]
+        return f"{author} is still writing this dialogue. You can fix it once it is submitted, or copy it."
+    return None
+
+
+def save(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
+    if edited == seen.dialogue:
+        return seen
+    return save_executed(db, seen, edited, note, user)
+
+
+def save_executed(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
+    return save_as_it_is(db, seen, executed(dataset_world(db, seen.dataset), edited), note, user)
+
+
+def save_as_it_is(db: Database, seen: StoredDialogue, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
+    if dialogue == seen.dialogue:
+        return seen
+    trail = trail_of(db, seen.key)
+    return _store(db, seen, dialogue, trail.replace(undo=(*trail.undo, seen.number), redo=()), note, user)
+
+
+def undo(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    trail = trail_of(db, seen.key)
+    if not trail.undo:
+        return seen
+    moved = trail.replace(undo=trail.undo[:-1], redo=(*trail.redo, seen.number))
+    return _store(db, seen, as_of(db, seen.key, trail.undo[-1]), moved, f"Undid revision {seen.number}", user)
+
+
+def redo(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    trail = trail_of(db, seen.key)
+    if not trail.redo:
+        return seen
+    moved = trail.replace(undo=(*trail.undo, seen.number), redo=trail.redo[:-1])
+    return _store(db, seen, as_of(db, seen.key, trail.redo[-1]), moved, f"Redid revision {trail.redo[-1]}", user)
+
+
+def accept_change(db: Database, seen: StoredDialogue, turn_id: str, *, user: str) -> None:
+    """Takes the mark off a turn whose result changed."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        _require_editable(db, seen, user)
+        trail = trail_of(db, seen.key)
+        rest = {turn: results for turn, results in trail.changed.items() if turn != turn_id}
+        _put_trail(db, seen.key, trail.replace(changed=rest))
+
+
+def _store(
+    db: Database, seen: StoredDialogue, dialogue: Dialogue, trail: Trail, note: str, user: str
+) -> StoredDialogue:
+    with db.write():
+        _require_editable(db, seen, user)
+        stored = revise(db, seen, dialogue, user=user, note=note)
+        _put_trail(db, seen.key, trail.replace(changed=_changed_results(trail, seen.dialogue, dialogue)))
+        approvals.add_author(db, seen.key, user)
+        approvals.void_approvals(db, stored)
+        gold = approvals.correction_of(db, seen.key)
+        if gold and dialogue == as_of(db, seen.key, gold.revision):
+            return approvals.reinstate(db, stored, gold, user, "The correction was undone.")
+        if seen.status in GOLD_STATUSES:
+            add_entry(db, seen.key, Correction.model_validate({"revision": seen.number, "status": seen.status}))
+            stored = set_status(db, stored, Status.SUBMITTED)
+        if stored.status is Status.SUBMITTED:
+            approvals.claim(db, seen.key, user)
+        return stored
+
+
+def _require_editable(db: Database, stored: StoredDialogue, user: str) -> None:
+    if reason := why_not_editable(db, stored, user):
+        raise InputError(reason)
+
+
+def _put_trail(db: Database, key: int, trail: Trail) -> None:
+    db.execute("INSERT OR REPLACE INTO edit_trails VALUES (?, ?)", key, trail.model_dump_json())
+
+
+def _changed_results(trail: Trail, before: Dialogue, after: Dialogue) -> dict[str, dict[int, Result]]:
+    old_calls = _by_place(before)
+    changed: dict[str, dict[int, Result]] = {}
+    for (turn, position), call in _by_place(after).items():
+        old = old_calls.get((turn, position))
+        if old and old.call == call.call:
+            former = trail.changed.get(turn, {}).get(position, old.result)
+            if former and former != call.result:
+                changed.setdefault(turn, {})[position] = former
+    return changed
+
+
+def _by_place(dialogue: Dialogue) -> dict[tuple[str, int], RecordedCall]:
+    return {(turn.id, position): call for turn in dialogue.turns for position, call in enumerate(turn.calls)}

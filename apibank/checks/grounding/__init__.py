@@ -1,1 +1,0 @@
-"""Tracing arguments, and the numbers in replies, to the user's words or to an earlier result."""

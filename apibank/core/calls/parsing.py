@@ -1,0 +1,148 @@
+"""Finding calls in free text, in one pass from left to right."""
+
+import re
+from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from apibank.core.calls.call import Call
+from apibank.core.calls.notations import NOTATIONS, Notation, looks_like_api, python_call
+from apibank.core.calls.reader import ExhaustedError, Place, Reader, TooDeepError, UnreadableError
+
+MAX_TEXT = 1_000_000
+MAX_CALLS = 1_000
+
+_REASONING = r"(?:think|thinking|thought|reasoning|seed:think)"
+_REASONING_START = rf"<{_REASONING}>|\[THINK\]|<\|channel\|>analysis<\|message\|>"
+_REASONING_END = rf"</{_REASONING}>|\[/THINK\]"
+_END_OF_BLOCK = re.compile(rf"{_REASONING_END}|<\|end\|>")
+_ANNOUNCED = re.compile(r"(?:\[|API-Request:|Action:|<tool_call>|<\|python_tag\|>)\s*\Z")
+_IN_A_LIST = re.compile(r"\)\s*,\s*\Z")
+_STARTS_LINE = re.compile(r"(?:\A|\n)[ \t`]*\Z")
+_ENDS_LINE = re.compile(r"[ \t\r`;]{0,20}(?:\n|\Z)")
+_MARKDOWN_UNDERSCORE = re.compile(r"(?<=[^\W_])\\_")
+_OWN_NAMESPACE = re.compile(r"\A(?:functions|default_api)\.(?=.)")
+_LIKELY_NAMESPACE = re.compile(r"\A(?:apis?|API|tools?|client|self)\.")
+_FORMAT_EXAMPLE = "ApiName"
+"""The name in the prompts' example of the notation, which models repeat before they answer."""
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """The notations to look for, as one pattern."""
+
+    opening: re.Pattern[str]
+    notations: Sequence[Notation]
+    bracketed: Notation
+    """The one that reads `Name(...)`, which prose holds too."""
+    is_listed: Callable[[str, Reader], bool]
+    """Given the text before such a call and the reader after it: whether it stands as a call, and not in a sentence."""
+
+    @classmethod
+    def of(
+        cls, notations: Sequence[tuple[str, Notation]], *, bracketed: Notation, is_listed: Callable[[str, Reader], bool]
+    ) -> Self:
+        patterns, readers = zip(*notations, strict=True)
+        opening = "|".join([*patterns, f"(?P<start>{_REASONING_START})", f"(?P<end>{_REASONING_END})"])
+        return cls(re.compile(opening), readers, bracketed, is_listed)
+
+
+def _is_alone_on_its_line(before: str, reader: Reader) -> bool:
+    return bool(_STARTS_LINE.search(before) and _ENDS_LINE.match(reader.text, reader.position))
+
+
+_GRAMMAR = Grammar.of(NOTATIONS, bracketed=python_call, is_listed=_is_alone_on_its_line)
+
+
+def parse_calls(text: str, *, known: Container[str] = ()) -> list[Call]:
+    """The calls in `text`, in order, leaving out any inside a reasoning block.
+
+    Text that holds none gives an empty list; nothing is ever evaluated or raised. `known` names
+    help to tell a call in the middle of a sentence, `Wiki(cats)`, from prose, `alarm(s)`.
+    """
+    calls, mentions = read_calls(text, known, _GRAMMAR)
+    return calls or mentions
+
+
+def read_calls(text: str, known: Container[str], grammar: Grammar) -> tuple[list[Call], list[Call]]:
+    """The calls that are made, and those that are only mentioned, as in "I will use GetToday() first"."""
+    reader = Reader(_MARKDOWN_UNDERSCORE.sub("_", text[:MAX_TEXT]), known)
+    calls: list[Call] = []
+    mentions: list[Call] = []
+    with suppress(ExhaustedError):
+        while len(calls) < MAX_CALLS and (opening := reader.find(grammar.opening, reader.position)):
+            reader.position = opening.end()
+            if opening["start"]:
+                end = reader.find(_END_OF_BLOCK, reader.position)
+                reader.position = end.end() if end else len(reader.text)
+            elif opening["end"]:  # Some chat templates open the block in the prompt.
+                calls, mentions = [], []
+            else:
+                _read_notation(reader, grammar, opening, calls, mentions)
+    made, mentioned = ([_without_namespace(call, known) for call in each[:MAX_CALLS]] for each in (calls, mentions))
+    return made, mentioned
+
+
+def _without_namespace(call: Call, known: Container[str]) -> Call:
+    if call.name in known:
+        return call
+    bare = _LIKELY_NAMESPACE.sub("", call.name)
+    return replace(call, name=bare if bare in known else _OWN_NAMESPACE.sub("", call.name))
+
+
+def _read_notation(
+    reader: Reader, grammar: Grammar, opening: re.Match[str], calls: list[Call], mentions: list[Call]
+) -> None:
+    group = opening.lastindex or 0
+    name, notation = opening[group], grammar.notations[group - 1]
+    try:
+        found = notation(reader, name)
+    except TooDeepError:  # Trying again from each bracket on the way down would end the same.
+        return
+    except UnreadableError:
+        reader.position = opening.end()
+        return
+    if notation is not grammar.bracketed:
+        calls += found
+    elif name == "print" and name not in reader.known and not found[0].arguments:  # Gemma wraps its calls in print().
+        reader.position = opening.end()
+    elif name == _FORMAT_EXAMPLE:
+        mentions += found
+    elif _stands_out(reader, grammar, opening.start(), after_a_call=bool(calls)):
+        calls += found
+    elif found[0].arguments:
+        (mentions if _is_working(name, reader.known) else calls).extend(found)
+    elif looks_like_api(name, reader.known):
+        mentions += found
+    else:
+        reader.position = opening.end()
+
+
+def _is_working(name: str, known: Container[str]) -> bool:
+    """Whether this is maths or code on the way to an answer: `P(X=1)`, `timedelta(days=1)`."""
+    return not looks_like_api(name, known) and (len(name) <= 2 or (bool(known) and name.islower()))
+
+
+def _stands_out(reader: Reader, grammar: Grammar, start: int, after_a_call: bool) -> bool:
+    """Whether the call just read is bracketed, announced, or listed."""
+    before = reader.text[max(0, start - 40) : start]
+    if _ANNOUNCED.search(before) or (after_a_call and _IN_A_LIST.search(before)):
+        return True
+    return grammar.is_listed(before, reader)
+
+
+def parse_value(text: str) -> Any:
+    """The list, dict or quoted string that `text` spells, or else `text` itself."""
+    with suppress(UnreadableError, ExhaustedError):
+        reader = Reader(text)
+        value = reader.value(Place.ALONE)
+        if not reader.peek():
+            return value
+    return text
+
+
+def without_reasoning(text: str) -> str:
+    """What a model says once it has stopped thinking aloud."""
+    answer = re.split(_REASONING_END, text[:MAX_TEXT])[-1]
+    return re.split(_REASONING_START, answer, maxsplit=1)[0]

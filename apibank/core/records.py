@@ -1,0 +1,182 @@
+"""The records that every part of the workbench exchanges. All are immutable."""
+
+import hashlib
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from apibank.core.calls.call import Call, format_call
+
+SEARCHER = "ToolSearcher"
+OPTIONAL = ""
+"""Among a parameter's allowed values, the mark that it may be left out."""
+
+Level = Literal[1, 2, 3]
+LEVEL_NAMES: dict[int, str] = {1: "Call", 2: "Retrieve+Call", 3: "Plan+Retrieve+Call"}
+
+
+def level_name(level: int | None) -> str:
+    return f"Level {level}, {LEVEL_NAMES[level]}" if level else "No level"
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def replace(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Status(StrEnum):
+    DRAFT = "draft"
+    SUBMITTED = "submitted"
+    CHANGES_REQUESTED = "changes requested"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    IMPORTED = "imported"
+
+
+GOLD_STATUSES = (Status.APPROVED, Status.IMPORTED)
+"""What scoring and export take, unless they are told otherwise."""
+
+
+class Result(Record):
+    """What a call returned: an output, or an error."""
+
+    output: Any = None
+    error: str | None = None
+
+    def found_apis(self) -> list[str]:
+        """The API names in a search's result. The match itself is the last."""
+        hits = self.output if isinstance(self.output, list) else [self.output]
+        return [hit["name"] for hit in hits if isinstance(hit, dict) and isinstance(hit.get("name"), str)]
+
+
+class RecordedCall(Record):
+    """A call as it stands in a dialogue."""
+
+    text: str
+    """Exactly as written, however malformed. `name` and `arguments` are what could be read from it."""
+    name: str
+    arguments: dict[str, Any] = {}
+    positional: tuple[Any, ...] = ()
+    """Values without a name, where the source names no parameters."""
+    result: Result | None = None
+    alternatives: tuple[Call, ...] = ()
+    """Other calls that are accepted as right."""
+    allowed: dict[str, list[Any]] = {}
+    """By parameter, every value that is right, as BFCL lists them, with `OPTIONAL` if it may be left out."""
+
+    @classmethod
+    def of(cls, call: Call, result: Result | None = None) -> Self:
+        text = format_call(call)
+        return cls(text=text, name=call.name, arguments=call.arguments, positional=call.positional, result=result)
+
+    @property
+    def call(self) -> Call:
+        return Call(self.name, self.arguments, self.positional)
+
+
+class Turn(Record):
+    id: str = Field(min_length=1)
+    """Stays the same through edits and moves, so that comments and predictions can follow the turn."""
+    role: Literal["system", "user", "assistant", "api"]
+    text: str = ""
+    calls: tuple[RecordedCall, ...] = ()
+    """In an API turn: one call, several, or none where the right answer is not to call."""
+    parallel: bool = False
+    """Whether the calls may come in any order."""
+    sequence: bool = False
+    """Whether a model is to give all of the calls at once, however many, as in API-BLEND and BFCL."""
+    names_only: bool = False
+    """Whether the gold says which APIs to call, and not with what."""
+
+    @model_validator(mode="after")
+    def _only_api_turns_call(self) -> Self:
+        if self.calls and self.role != "api":
+            raise ValueError(f"a {self.role} turn cannot hold calls")
+        return self
+
+
+class ApiSchema(Record):
+    """An API as a model sees it."""
+
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = {}
+    """A JSON Schema of type object."""
+    outputs: dict[str, Any] = {}
+    """By name, each with a type and a description."""
+
+    @property
+    def properties(self) -> dict[str, dict[str, Any]] | None:
+        """Each parameter's schema. None if they are not listed: an imported schema may hold anything."""
+        listed = self.parameters.get("properties")
+        if not isinstance(listed, dict):
+            return None
+        return {name: each if isinstance(each, dict) else {} for name, each in listed.items()}
+
+    @property
+    def required(self) -> list[Any]:
+        listed = self.parameters.get("required")
+        return listed if isinstance(listed, list) else []
+
+
+class Dialogue(Record):
+    id: Annotated[str, Field(min_length=1, max_length=300)]
+    level: Level | None = None
+    toolkit: str | None = None
+    """The toolkit that runs its calls. Without one, the dialogue carries `schemas` and does not execute."""
+    schemas: tuple[ApiSchema, ...] = ()
+    distractors: tuple[str, ...] = ()
+    """APIs of the toolkit that are offered besides those that the level implies."""
+    time: str | None = None
+    """When it takes place, if the dialogue says so itself."""
+    model_written: bool = False
+    turns: tuple[Turn, ...] = ()
+    meta: dict[str, Any] = {}
+    """Whatever else its source said about it."""
+
+    @model_validator(mode="after")
+    def _turn_ids_differ(self) -> Self:
+        if len({turn.id for turn in self.turns}) < len(self.turns):
+            raise ValueError("two turns have the same id")
+        return self
+
+    def calls(self) -> Iterator[tuple[int, RecordedCall]]:
+        """Every call in order, each with the index of its turn."""
+        return ((index, call) for index, turn in enumerate(self.turns) for call in turn.calls)
+
+    def offered_apis(self) -> list[str]:
+        """What a model is shown at the start: at levels 2 and 3 it has to search for the rest."""
+        if self.toolkit is None:
+            return [schema.name for schema in self.schemas]
+        implied = [SEARCHER] if self.level in (2, 3) else [call.name for _, call in self.calls()]
+        return sorted({*implied, *self.distractors})
+
+    @property
+    def opening(self) -> str:
+        """The user's first words, which stand for the dialogue in lists."""
+        return next((turn.text for turn in self.turns if turn.role == "user"), "")
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.to_json().encode()).hexdigest()
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Finding(Record):
+    """What an automatic check says about one turn, or about the whole dialogue."""
+
+    turn: int | None
+    """The turn's index, from 0."""
+    check: str
+    severity: Severity
+    message: str

@@ -1,0 +1,1 @@
+"""Words, numbers, dates and times in text, and when two texts are alike."""

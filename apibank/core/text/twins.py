@@ -1,0 +1,125 @@
+"""Each request's best match among others, with a bounded amount of work for each.
+
+Identical requests are looked up. For the rest, an index proposes a few candidates, which are compared exactly.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+from apibank.core.progress import Progress, silent
+from apibank.core.text.likeness import Boilerplate, Comparable, Kind, Likeness, UserWords, Words
+from apibank.judge.checks.likeness import minhash
+
+_RAREST = 7  # All that the shortest request has, so that longer ones cannot outvote it.
+_PER_BUCKET, _FROM_FULL = 32, 8
+_RARE_CANDIDATES, _COMMON_CANDIDATES = 6, 2
+_REPORT_EVERY = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    a: str
+    b: str
+    kind: Kind
+    similarity: float
+
+
+def find_twins(
+    ours: Sequence[UserWords], theirs: Sequence[UserWords] | None, progress: Progress = silent
+) -> tuple[list[Pair], list[Pair]]:
+    """The best match of each of ours among theirs, and the reverse. Without theirs: among our earlier ones."""
+    sides = [_Side(requests) for requests in (ours, theirs) if requests is not None]
+    boilerplate = Boilerplate.of(*(side.distinct for side in sides))
+    counts = [side.prepare(boilerplate) for side in sides]
+    # A pair of words that only one side has cannot lead to a match.
+    if theirs is None:
+        frequency = {pair: count for pair, count in counts[0].items() if count > 1}
+    else:
+        frequency = {pair: count * counts[1][pair] for pair, count in counts[0].items() if pair in counts[1]}
+    del counts
+    for side in sides:
+        side.index(frequency, progress)
+    forward = sides[0].match(sides[-1], progress)
+    return forward, forward if theirs is None else sides[1].match(sides[0], progress)
+
+
+class _Side:
+    """One dataset's requests. Identical ones are indexed and compared once, under the first one's number."""
+
+    def __init__(self, requests: Sequence[UserWords]) -> None:
+        self.requests = [request for request in requests if request.identity]
+        self.numbers: dict[str, int] = {}
+        self.distinct: list[UserWords] = []
+        for request in self.requests:
+            if self.numbers.setdefault(request.identity, len(self.distinct)) == len(self.distinct):
+                self.distinct.append(request)
+        self.comparables: dict[int, Comparable] = {}
+        self.marks: dict[int, list[Hashable]] = {}
+        self.holding: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self.marked: defaultdict[Hashable, list[int]] = defaultdict(list)
+
+    def prepare(self, boilerplate: Boilerplate) -> Counter[Words]:
+        """Returns how many requests hold each pair of words."""
+        comparables = (Comparable(request, boilerplate) for request in self.distinct)
+        self.comparables = {
+            number: comparable for number, comparable in enumerate(comparables) if comparable.long_enough
+        }
+        return Counter(
+            chain.from_iterable(set(pairwise(comparable.own.words)) for comparable in self.comparables.values())
+        )
+
+    def index(self, frequency: dict[Words, int], progress: Progress) -> None:
+        """A request's marks are its rarest pairs of words, which find it inside a longer one, and its MinHash
+        bands, which find it among templated ones, where no pair is rare."""
+        for done, (number, comparable) in enumerate(self.comparables.items()):
+            if not done % _REPORT_EVERY:
+                progress("Indexing", done, len(self.comparables))
+            pairs = [pair for pair in dict.fromkeys(pairwise(comparable.own.words)) if pair in frequency]
+            bands = list(map(hash, minhash(comparable.own.words)))
+            self.marks[number] = [*sorted(pairs, key=frequency.__getitem__)[:_RAREST], *bands]
+            for buckets, keys in ((self.holding, [*pairs, *bands]), (self.marked, self.marks[number][: -len(bands)])):
+                for key in keys:
+                    if len(bucket := buckets[key]) < _PER_BUCKET:
+                        bucket.append(number)
+
+    def match(self, other: "_Side", progress: Progress) -> list[Pair]:
+        pairs, nearest = [], dict[int, tuple[int, Likeness] | None]()
+        for done, request in enumerate(self.requests):
+            if not done % _REPORT_EVERY:
+                progress("Comparing", done, len(self.requests))
+            same = other.numbers.get(request.identity)
+            if same is not None and (other is not self or other.distinct[same] is not request):
+                pairs.append(Pair(request.id, other.distinct[same].id, "same", 1.0))
+                continue
+            number = self.numbers[request.identity]
+            if number not in nearest:
+                nearest[number] = self._nearest(number, other)
+            if found := nearest[number]:
+                pairs.append(Pair(request.id, other.distinct[found[0]].id, found[1].kind, round(found[1].share, 3)))
+        return pairs
+
+    def _nearest(self, number: int, other: "_Side") -> tuple[int, Likeness] | None:
+        if not (comparable := self.comparables.get(number)):
+            return None
+        before = number if other is self else len(other.distinct)
+        # Those that hold its marks may contain it, and those whose marks it holds may be contained in it.
+        candidates = {
+            *_likeliest(other.holding, self.marks[number], before),
+            *_likeliest(other.marked, dict.fromkeys(pairwise(comparable.own.words)), before),
+        }
+        compared = ((each, comparable.likeness(other.comparables[each])) for each in sorted(candidates))
+        found = [(each, likeness) for each, likeness in compared if likeness]
+        return max(found, key=lambda each: each[1], default=None)
+
+
+def _likeliest(index: dict[Hashable, list[int]], keys: Iterable[Hashable], before: int) -> Iterator[int]:
+    """Those in most of these buckets. Full ones vote apart, or a template would outvote the rare words."""
+    buckets = list(filter(None, map(index.get, keys)))
+    rare = [bucket for bucket in buckets if len(bucket) < _PER_BUCKET]
+    full = [bucket[:_FROM_FULL] for bucket in buckets if len(bucket) == _PER_BUCKET]
+    for voters, places in ((rare, _RARE_CANDIDATES), (full, _COMMON_CANDIDATES)):
+        if voters:
+            votes = Counter(filter(before.__gt__, chain(*voters)))
+            yield from (each for each, count in votes.most_common(places) if count > 1 or voters is full)

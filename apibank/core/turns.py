@@ -1,0 +1,79 @@
+"""Changing a dialogue's turns, and running its calls again afterwards. Nothing here is stored."""
+
+from secrets import token_hex
+
+from apibank.core.errors import InputError
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
+from apibank.env.environment import Fault
+from apibank.env.replay import ReplayedCall, replay
+from apibank.env.world import World
+
+
+def new_turn_id() -> str:
+    """Random, so that a deleted turn's comments and predictions never pass to a later one."""
+    return f"t{token_hex(4)}"
+
+
+def index_of(dialogue: Dialogue, turn_id: str | None) -> int:
+    """None stands for the end."""
+    ids = [*(turn.id for turn in dialogue.turns), None]
+    if turn_id not in ids:
+        raise InputError("That turn is no longer in the dialogue.")
+    return ids.index(turn_id)
+
+
+def call_at(dialogue: Dialogue, turn_id: str, position: int) -> RecordedCall:
+    calls = dialogue.turns[index_of(dialogue, turn_id)].calls
+    if not 0 <= position < len(calls):
+        raise InputError("That call is no longer in the dialogue.")
+    return calls[position]
+
+
+def written_text(turn: Turn) -> str:
+    """What a turn says, or its calls as they were written."""
+    return "\n".join(call.text for call in turn.calls) or turn.text
+
+
+def spliced(dialogue: Dialogue, start: int, stop: int, *turns: Turn) -> Dialogue:
+    """With these turns in place of those from `start` up to `stop`."""
+    return dialogue.replace(turns=(*dialogue.turns[:start], *turns, *dialogue.turns[stop:]))
+
+
+def with_call(dialogue: Dialogue, turn_id: str, position: int, call: RecordedCall) -> Dialogue:
+    at = index_of(dialogue, turn_id)
+    turn = dialogue.turns[at]
+    return spliced(
+        dialogue, at, at + 1, turn.replace(calls=(*turn.calls[:position], call, *turn.calls[position + 1 :]))
+    )
+
+
+def executes(world: World | None, dialogue: Dialogue) -> bool:
+    return world is not None and dialogue.toolkit in world.toolkits
+
+
+def only_described(world: World | None, dialogue: Dialogue) -> bool:
+    """Its calls can never run, unlike those of a team's own APIs whose file is missing for now."""
+    return world is None or dialogue.toolkit is None
+
+
+def why_not_executed(world: World | None, dialogue: Dialogue) -> str:
+    if world is None or only_described(world, dialogue):
+        return "This dialogue's APIs are only described, so its calls cannot run. Edit them as text, like any turn."
+    return world.problem or f"The world {world.name} has no toolkit {dialogue.toolkit!r}, so these calls cannot run."
+
+
+def executed(world: World | None, dialogue: Dialogue) -> Dialogue:
+    """With every result as its call gives it now."""
+    if world is None or not executes(world, dialogue):
+        return dialogue
+    results = map(_result, replay(world, dialogue)[1])
+    turns = [
+        turn.replace(calls=tuple(call.replace(result=next(results)) for call in turn.calls)) for turn in dialogue.turns
+    ]
+    return dialogue.replace(turns=tuple(turns))
+
+
+def _result(call: ReplayedCall) -> Result | None:
+    # A search that finds the same API keeps its wording, and so does a call that this machine cannot run.
+    unaltered = call.execution.fault is Fault.UNAVAILABLE or (call.recorded.name == SEARCHER and call.identical)
+    return call.recorded.result if unaltered else call.execution.result

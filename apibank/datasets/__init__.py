@@ -1,1 +1,0 @@
-"""Stored worlds, datasets and dialogues."""

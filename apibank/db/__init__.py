@@ -1,1 +1,0 @@
-"""Connections and migrations. Each feature keeps its own queries."""

@@ -1,0 +1,120 @@
+"""What a model did in a stored run, step by step beside the gold."""
+
+from dataclasses import replace
+
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls, without_reasoning
+from apibank.demo.plain_words import label
+from apibank.demo.playback import Playback
+from apibank.demo.steps import Called, Said, Step, run_live
+from apibank.demo.stories import Story
+from apibank.judge.cases import Case, cases_of, is_stale
+from apibank.judge.judging import CannotJudgeError
+from apibank.judge.protocols import judge_by
+from apibank.judge.verdicts import ErrorType, Protocol, Verdict
+from apibank.render.elements import Note
+from apibank.runs.tasks import played_dialogue
+from apibank.store.database import Database
+from apibank.store.dialogues import StoredDialogue, load_revision
+from apibank.store.runs import PredictionKind, Run, list_runs
+
+# A verdict's own reason quotes values, and may cut a password where it can no longer be recognised.
+_MISTAKES = {
+    ErrorType.NO_CALL: "It did not make the call that was needed.",
+    ErrorType.MALFORMED_CALL: "Its request cannot be read.",
+    ErrorType.UNKNOWN_API: "It asked for a tool that does not exist.",
+    ErrorType.WRONG_API: "It chose another tool.",
+    ErrorType.FAILED_RETRIEVAL: "Its search did not find the tool that was needed.",
+    ErrorType.INVALID_ARGUMENT: "It gave something that the tool does not take.",
+    ErrorType.MISSING_ARGUMENT: "It left out something that the tool needs.",
+    ErrorType.API_ERROR: "The tool refused its request.",
+    ErrorType.WRONG_VALUE: "It chose the right tool, with a wrong value.",
+    ErrorType.WRONG_ORDER: "It made the right calls, in another order.",
+}
+_NO_ANSWER = Said("assistant", "(This run has no answer here.)")
+_STALE = Said("assistant", "(The dialogue was changed after this run answered.)")
+
+
+def runs_of(db: Database, stored: StoredDialogue) -> list[Run]:
+    """The runs that have answered some of the dialogue."""
+    answered = set(db.column("SELECT DISTINCT run FROM predictions WHERE dialogue = ?", stored.key))
+    return [run for run in list_runs(db, stored.dataset) if run.key in answered]
+
+
+def steps_beside(db: Database, run: Run, playback: Playback) -> dict[int, list[Step]]:
+    """By step of the playback, whose masker learns the run's own passwords on the way."""
+    rows = db.rows(
+        """SELECT turn_id, kind, revision, text FROM predictions
+        WHERE run = ? AND dialogue = ? AND NOT echo ORDER BY repeat DESC""",
+        *(run.key, playback.story.stored.key),
+    )
+    if any(row["kind"] == PredictionKind.TASK for row in rows) and run.settings.get("agent"):
+        return _agent_steps(db, run, playback)
+    answers, gold = {row["turn_id"]: row for row in rows}, playback.dialogue  # The first repeat comes last, and stays.
+    cases = {
+        case.turn_index: case for case in cases_of(gold, None if playback.setting.obstacle else playback.setting.world)
+    }
+    beside: dict[int, list[Step]] = {}
+    for index, at in {index: at for at, (index, _) in enumerate(playback.script)}.items():
+        answer = answers.get(gold.turns[index].id)
+        if answer is None:
+            beside |= {at: [_NO_ANSWER]} if index in cases else {}
+        elif is_stale(load_revision(db, answer["revision"]), gold, answer["turn_id"]):
+            beside[at] = [_STALE]
+        else:
+            text = answer["text"]
+            playback.masker.learn_words(text)
+            beside[at] = _judged(cases[index], text) if index in cases else [_words(text)]
+    for step in (step for steps in beside.values() for step in steps if isinstance(step, Called)):
+        playback.masker.learn_call(step.call, step.result)
+    return beside
+
+
+def _judged(case: Case, text: str) -> list[Step]:
+    try:
+        verdict = judge_by(Protocol.EXECUTION, case, text)
+    except CannotJudgeError as error:
+        return [replace(_words(text), note=Note(str(error), "warning", "Not judged."))]
+    box = case.box.fork() if case.box else None
+    calls = parse_calls(text, known=box.toolkit.apis if box else case.schemas)[: max(1, len(case.turn.calls))]
+    if not calls and verdict.error is ErrorType.MALFORMED_CALL:
+        return [Called(Call(""), text, None, note=_note(case, verdict))]
+    recorded = {gold.name: gold.result for gold in case.turn.calls}
+    steps: list[Step] = [
+        run_live(box, call, text, recorded.get(call.name))[0]
+        if box
+        else Called(call, text, None, case.schemas.get(call.name))
+        for call in calls
+    ] or [_words(text)]
+    for at, step in enumerate(steps):
+        if isinstance(step, Called) and step.call == verdict.call:
+            steps[at] = replace(step, marked=verdict.differing)
+    return [*steps[:-1], replace(steps[-1], note=_note(case, verdict))]
+
+
+def _words(text: str) -> Said:
+    return Said("assistant", without_reasoning(text).strip() or "(It said nothing.)")
+
+
+def _note(case: Case, verdict: Verdict) -> Note:
+    if case.set_aside:
+        return Note("The gold call itself cannot run.", "neutral", "Not scored.")
+    if verdict.error is None:
+        return Note("It does what the gold does.", "good", "✓ Right.")
+    differing = ", ".join(label(name).lower() for name in verdict.differing)
+    return Note(_MISTAKES[verdict.error] + (f" Look at: {differing}." if differing else ""), "bad", "✗ Wrong.")
+
+
+def _agent_steps(db: Database, run: Run, playback: Playback) -> dict[int, list[Step]]:
+    """An agent takes its own way from the first call on. Its steps keep pace with the gold's; any more come last."""
+    first = next((at for at, (_, call) in enumerate(playback.script) if call), 0)
+    played = None if playback.setting.obstacle else played_dialogue(db, run, playback.dialogue.id)
+    if played is None:
+        return {first: [_NO_ANSWER]}
+    own = Playback(Story(replace(playback.story.stored, dialogue=played), run.name), playback.setting)
+    own.go_to(len(own.script))
+    playback.masker.learn_dialogue(played)
+    beside: dict[int, list[Step]] = {}
+    for at, step in enumerate(own.steps[first:], first):
+        beside.setdefault(min(at, len(playback.script) - 1), []).append(step)
+    return beside

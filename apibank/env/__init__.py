@@ -1,0 +1,1 @@
+"""Tools, and the environments in which their calls run."""

@@ -1,0 +1,77 @@
+"""Values that a form can offer for a parameter: from earlier results, and from the world's records."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from apibank.core.records import SEARCHER
+from apibank.env.declaring import Api
+from apibank.env.environment import Execution
+from apibank.env.sandbox import Sandbox
+from apibank.env.world import World
+
+_MAX_OFFERS = 30
+_LONGEST_OFFER = 80
+
+
+def values_from_results(box: Sandbox, api: Api, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
+    """By parameter, what `earlier` calls (each an API's name and its execution) returned for it, latest first."""
+    offers: dict[str, dict[str, None]] = {name: {} for name in api.parameters}
+    for called, execution in reversed(earlier):
+        if called == SEARCHER or execution.fault:
+            continue
+        outputs = box.toolkit.apis[called].outputs()
+        for key, value in _named_values(execution.result.output, next(iter(outputs))):
+            for name, parameter in api.parameters.items():
+                is_id = parameter.kind.role == "id" and parameter.type == "int" == type(value).__name__
+                if _same_field(key, name) or (is_id and key == "status"):
+                    offers[name][str(value)] = None
+    return {name: list(values)[:_MAX_OFFERS] for name, values in offers.items() if values}
+
+
+def values_on_record(world: World, parameter: str) -> list[str]:
+    """What the world's tables hold in columns named like the parameter."""
+    columns = _columns(world)
+    return list(dict.fromkeys(value for name in columns if _same_field(name, parameter) for value in columns[name]))
+
+
+def values_mentioned(world: World, parameter: str, words: str) -> list[str]:
+    """Those values on record that the words hold, the last mentioned first."""
+    folded, places = words.casefold(), {}
+    for value in values_on_record(world, parameter):
+        if len(value) > 2 and value.casefold() in folded:
+            for found in re.finditer(rf"(?<![\w@.]){re.escape(value.casefold())}(?![\w@]|\.\w)", folded):
+                places[value] = found.end(), len(value)
+    return sorted(places, key=places.__getitem__, reverse=True)
+
+
+@lru_cache(maxsize=8)
+def _columns(world: World) -> dict[str, dict[str, None]]:
+    columns: dict[str, dict[str, None]] = {}
+    for table in world.table_names:
+        for name, value in _named_values(json.loads(world.table_json(table)), table):
+            if isinstance(value, str) and 0 < len(value) <= _LONGEST_OFFER:
+                columns.setdefault(name, {})[value] = None
+    return columns
+
+
+def _named_values(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+    """Every scalar in a result, with the name of the field that it is in."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if key.isdecimal():  # Records by id, as in {"appointments": {"1234": ...}}.
+                yield f"{name.removesuffix('s')}_id", key
+            yield from _named_values(item, key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _named_values(item, name)
+    elif value is not None:
+        yield name, value
+
+
+def _same_field(key: str, parameter: str) -> bool:
+    """`post_ids` fills `post_id`, and `meeting_location` fills `location`."""
+    key, parameter = key.removesuffix("s"), parameter.removesuffix("s")
+    return key == parameter or key.endswith(f"_{parameter}")

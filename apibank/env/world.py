@@ -1,0 +1,59 @@
+"""A world: the tables that APIs start from, a fixed clock, and a named searcher."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from typing import Any, cast
+
+from pydantic import TypeAdapter, ValidationError
+
+from apibank.core.errors import InputError, explain, unknown
+from apibank.env.declaring import Toolkit
+from apibank.env.environment import ApiError, Fault
+from apibank.env.search import Searcher
+from apibank.env.tables import R, Row, frozen
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Never changes, so any number of sandboxes and threads share one."""
+
+    name: str
+    now: datetime
+    searcher: Searcher
+    toolkits: Mapping[str, Toolkit]
+    table_names: Collection[str]
+    table_json: Callable[[str], str]
+    """A table's rows as a JSON array. Asked for on first use: most dialogues touch one or two tables."""
+    problem: str | None = None
+    """Why it has no toolkits: the file of a team's own APIs is missing or broken."""
+    _parsed: dict[type[Row], tuple[Row, ...]] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def first_toolkit(self) -> str:
+        """The name of the toolkit to use when none is chosen."""
+        return next(iter(self.toolkits), "")
+
+    def toolkit(self, name: str) -> Toolkit:
+        if self.problem:
+            raise InputError(self.problem)
+        if name not in self.toolkits:
+            raise unknown("toolkit", name, self.toolkits)
+        return self.toolkits[name]
+
+    def rows(self, row_type: type[R]) -> tuple[R, ...]:
+        if row_type not in self._parsed:
+            name = row_type.table_name
+            text = self.table_json(name) if name in self.table_names else "[]"
+            try:
+                self._parsed[row_type] = tuple(map(frozen, _table_adapter(row_type).validate_json(text)))
+            except ValidationError as error:
+                message = f"The table {name} of the world {self.name} is damaged at row {explain(error)}"
+                raise ApiError(message, Fault.UNAVAILABLE) from None
+        return cast(tuple[R, ...], self._parsed[row_type])
+
+
+@cache
+def _table_adapter(row_type: Any) -> TypeAdapter[tuple[Row, ...]]:
+    return TypeAdapter(tuple[row_type, ...])

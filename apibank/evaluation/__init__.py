@@ -1,1 +1,0 @@
-"""Judging models' answers against gold: cases, verdicts, runs, scores and comparisons."""

@@ -1,0 +1,164 @@
+"""The gold and the runs' answers as HTML, the same on the page and in the exported report."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+from markupsafe import Markup
+
+from apibank.core.calls.parsing import without_reasoning
+from apibank.core.records import Turn
+from apibank.failures.case_view import CaseView, Judged
+from apibank.failures.listing import StoredAnswer
+from apibank.judge.verdicts import ErrorType, Step, Verdict
+from apibank.render.dialogue import call_html, gold_html, terms_html
+from apibank.render.elements import Note, Tone, badge, join, tag
+
+_MAX_EXTRA = 8
+"""Rows. A model that loops makes hundreds of calls."""
+STYLE = Path(__file__).with_name("cards.css").read_text(encoding="utf-8")
+
+_NO_CALL = tag("div", "The right answer is not to call any API.")
+_ENDING = 8
+_MAX_SHOWN = 20_000
+"""Characters of a raw output. An exported CSV file has all of it."""
+
+
+def aligned_rows(turn: Turn, verdicts: Sequence[Verdict | None]) -> list[list[Markup]]:
+    """In each row the gold's cell comes first, and then one for each verdict."""
+    count, columns = len(turn.calls), [verdict.steps if verdict else () for verdict in verdicts]
+    rows = []
+    for at in range(count):
+        steps = [column[at] if column else None for column in columns]
+        rows.append([_gold_cell(turn, at, [step for step in steps if step]), *(_cell(turn, step) for step in steps)])
+    extras = [_extra_cells(turn, column[count:]) for column in columns]
+    return rows + [[Markup(), *cells] for cells in zip_longest(*extras, fillvalue=Markup())]
+
+
+def _gold_cell(turn: Turn, at: int, steps: Sequence[Step]) -> Markup:
+    gold = turn.calls[at]
+    also = [tag("div", "Also right:", css="ab-muted"), *map(call_html, gold.alternatives)] if gold.alternatives else []
+    marked = {name for step in steps for name in step.differing}
+    return _step("info", f"Call {at + 1}", gold_html(gold, marked=marked), *also)
+
+
+def _extra_cells(turn: Turn, steps: Sequence[Step]) -> list[Markup]:
+    more = [tag("div", f"And {len(steps) - _MAX_EXTRA:,} more.", css="ab-muted")] * (len(steps) > _MAX_EXTRA)
+    return [*(_cell(turn, step) for step in steps[:_MAX_EXTRA]), *more]
+
+
+def _cell(turn: Turn, step: Step | None) -> Markup:
+    if step is None:
+        return Markup()
+    if step.call is None or step.place is None:
+        return _step("bad", "✗ Missing")
+    label = "✗ Extra" if step.gold is None else f"✗ {step.error.label}" if step.error else "✓"
+    moved = step.place != step.gold or step.error is ErrorType.WRONG_ORDER
+    place = tag("span", f" its call {step.place + 1}", css="ab-muted") if moved else ""
+    absent = [name for name in step.differing if name not in (*step.call.arguments, *step.near_synonyms.values())]
+    notes = [tag("div", f"Leaves out {', '.join(absent)}.", css="ab-muted")] if absent else []
+    for theirs, ours in step.near_synonyms.items():
+        notes.append(tag("div", badge("Near-synonym", "warning"), f" {theirs} for {ours}", css="ab-text"))
+    tone: Tone = "good" if not step.error else "warning" if step.error is ErrorType.WRONG_ORDER else "bad"
+    call = tag("div", step.call.name, css="ab-name ab-request") if turn.names_only else None
+    return _step(tone, join([label, place]), call or call_html(step.call, marked=step.differing), *notes)
+
+
+def _step(tone: Tone, label: str, *parts: Markup) -> Markup:
+    return tag("div", tag("div", label, css="ab-step-label"), *parts, css=f"ab-step ab-{tone}")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One column beside the gold: a run's answer, or an edit of it."""
+
+    title: str
+    judged: Judged | None
+    stored: StoredAnswer | None = None
+
+
+def sequence_table(view: CaseView, columns: Sequence[Shown]) -> Markup:
+    """The heads and the calls of a sequence, aligned. The cards then hold only the rest. Empty for any other case."""
+    turn = view.case.turn
+    if not turn.sequence:
+        return Markup()
+    heads = [_gold_head(view), *(_head(each.title, _outcome(view, each)) for each in columns)]
+    rows = [heads, *aligned_rows(turn, [each.judged.verdict if each.judged else None for each in columns])]
+    return tag("div", *(tag("div", *map(_card, row)) for row in rows), css="ab-aligned")
+
+
+def gold_card(view: CaseView) -> Markup:
+    turn = view.case.turn
+    if turn.sequence:
+        return _card("" if turn.calls else _NO_CALL)
+    marked: Collection[str] = () if view.listed.set_aside else view.differing
+    parts = [terms_html(turn)]
+    for call in turn.calls:
+        parts.append(gold_html(call, marked=marked) if call.name else _raw(call.text))
+        if call.alternatives:
+            parts += [tag("div", "Also right:", css="ab-muted"), *map(call_html, call.alternatives)]
+    return _card(_gold_head(view), *(parts if turn.calls else [_NO_CALL]))
+
+
+def answer_card(view: CaseView, shown: Shown) -> Markup:
+    judged, in_table = shown.judged, view.case.turn.sequence
+    head = "" if in_table else _head(shown.title, _outcome(view, shown))
+    if judged is None:
+        return _card(head, tag("div", "This run has no prediction here.", css="ab-muted"))
+    verdict, raw = judged.verdict, join([tag("div", "It wrote:", css="ab-muted"), _raw(judged.text)])
+    if verdict is None:
+        return _card(head, tag("div", judged.obstacle, css="ab-reason"), raw)
+    marked = () if view.listed.set_aside else verdict.differing
+    call = call_html(verdict.call, verdict.result, marked=marked) if verdict.call and not in_table else ""
+    if view.listed.set_aside:
+        return _card(head, call, raw)
+    return _card(head, call, tag("div", verdict.reason, css="ab-reason"), raw, _dissent(verdict, judged))
+
+
+def _gold_head(view: CaseView) -> Markup:
+    turn = view.case.turn
+    standing = badge("Set aside", "warning") if view.listed.set_aside else badge("Expected", "info")
+    return _head("Gold", standing + (terms_html(turn) if turn.sequence else ""))
+
+
+def _outcome(view: CaseView, shown: Shown) -> Markup:
+    judged, stored = shown.judged, shown.stored
+    if judged is None:
+        return badge("No answer")
+    if judged.verdict is None:
+        return badge("Stale" if stored and stored.outcome == "stale" else "Not judged")
+    if view.listed.set_aside:
+        return badge("Not scored")
+    outcome = badge(f"✗ {judged.verdict.error.label}", "bad") if judged.verdict.error else badge("✓ Right", "good")
+    if stored and stored.repeats > 1:
+        outcome += " " + badge(f"fails {stored.failed_repeats} of {stored.repeats} repeats")
+    return outcome
+
+
+def _dissent(verdict: Verdict, judged: Judged) -> Markup:
+    paper = judged.by_paper
+    if paper is None or paper.correct == verdict.correct:
+        return Markup()
+    if paper.correct:
+        return Note("", "neutral", "The paper's evaluator passes it.").html()
+    return Note(paper.reason, "neutral", "The paper's evaluator fails it.").html()
+
+
+def _raw(text: str) -> Markup:
+    if not text.strip():
+        return tag("div", "Nothing.", css="ab-output ab-muted")
+    if (beyond := len(text) - _MAX_SHOWN) > 0:
+        text = f"{text[: _MAX_SHOWN // 2]}\n… {beyond:,} more characters …\n{text[-_MAX_SHOWN // 2 :]}"
+    from_end = " ab-from-end" if without_reasoning(text) != text else ""
+    return tag("div", tag("div", text), css=f"ab-output ab-raw{from_end}")
+
+
+def _head(title: str, outcome: Markup) -> Markup:
+    # A long name is cut in its middle, since runs' names tend to differ at the end.
+    name = Markup('<b title="{}"><span>{}</span><span>{}</span></b>').format(title, title[:-_ENDING], title[-_ENDING:])
+    return tag("div", name, tag("div", outcome), css="ab-answer-head")
+
+
+def _card(*parts: object) -> Markup:
+    return tag("div", *parts, css="ab-answer")

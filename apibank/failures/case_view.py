@@ -1,0 +1,81 @@
+"""One case in full: its gold, and each run's answer judged afresh so that every detail of the verdict is at hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from apibank.core.errors import ConflictError
+from apibank.failures.listing import ListedCase, StoredAnswer, stored_answer
+from apibank.judge.cases import Case, cases_of
+from apibank.judge.judging import CannotJudgeError
+from apibank.judge.protocols import judge_by
+from apibank.judge.verdicts import Protocol, Verdict
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.runs import Run
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A text under both protocols. A verdict is None where that protocol cannot judge it."""
+
+    text: str
+    verdict: Verdict | None
+    by_paper: Verdict | None
+    obstacle: str = ""
+    """Why there is no `verdict`."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: Run
+    stored: StoredAnswer | None
+    judged: Judged | None
+    """Both are None if the run has not answered."""
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.judged and self.judged.verdict and not self.judged.verdict.correct)
+
+
+@dataclass(frozen=True)
+class CaseView:
+    listed: ListedCase
+    stored: StoredDialogue
+    case: Case
+    answers: list[Answer]
+
+    @property
+    def differing(self) -> set[str]:
+        """The gold's arguments that some run gets wrong."""
+        verdicts = (answer.judged.verdict for answer in self.answers if answer.judged)
+        return {name for verdict in verdicts if verdict for name in verdict.differing}
+
+
+def view_case(db: Database, listed: ListedCase, runs: Sequence[Run]) -> CaseView:
+    stored = load_dialogue(db, listed.dialogue)
+    cases = cases_of(stored.dialogue, dataset_world(db, stored.dataset))
+    case = next((each for each in cases if each.turn.id == listed.turn_id), None)
+    if case is None:
+        raise ConflictError("This case has just been removed from its dialogue. Reload the page.")
+    return CaseView(listed, stored, case, [_answer(case, run, stored_answer(db, run, listed)) for run in runs])
+
+
+def judge_text(case: Case, text: str) -> Judged:
+    """Nothing is stored, so this serves for an edited call too."""
+    try:
+        verdict = judge_by(Protocol.EXECUTION, case, text)
+    except CannotJudgeError as error:
+        return Judged(text, None, None, str(error))
+    try:
+        return Judged(text, verdict, judge_by(Protocol.PAPER, case, text))
+    except CannotJudgeError:
+        return Judged(text, verdict, None)
+
+
+def _answer(case: Case, run: Run, stored: StoredAnswer | None) -> Answer:
+    if stored is None:
+        return Answer(run, None, None)
+    if stored.outcome != "judged":
+        return Answer(run, stored, Judged(stored.text, None, None, stored.reason))
+    return Answer(run, stored, judge_text(case, stored.text))

@@ -1,0 +1,92 @@
+"""Why models fail, as people tag it: the error type says what is wrong, and the cause how it came about."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from apibank.core.errors import InputError
+from apibank.failures.listing import ListedCase
+from apibank.failures.selection import UNTAGGED, Selection, Show, failures_query, places_query
+from apibank.store.database import Database
+from apibank.store.entries import remark_text
+from apibank.store.people import Role, require
+from apibank.store.runs import Run
+
+MAX_CAUSE = 60
+SUGGESTED = (
+    "Misread the request",
+    "Wrong date or time",
+    "Invented a value",
+    "Ignored an earlier result",
+    "Skipped a step",
+    "Repeated a step",
+    "Chose a similar API",
+    "Talked instead of calling",
+    "Broke the call format",
+    "The request is ambiguous",
+    "The judge is too strict",
+)
+
+
+@dataclass(frozen=True)
+class CauseCount:
+    cause: str
+    by_run: Counter[int]
+    """Failures, by the run's key."""
+    examples: list[tuple[str, int]]
+    """Case ids and run keys; those with a comment come first."""
+
+
+def known_causes(db: Database) -> list[str]:
+    """The suggested ones, then the team's own."""
+    own = db.column("SELECT DISTINCT cause FROM failure_tags WHERE cause IS NOT NULL ORDER BY cause")
+    return list(dict.fromkeys([*SUGGESTED, *own]))
+
+
+def set_cause(db: Database, run: Run, case: ListedCase, cause: str | None, *, user: str) -> None:
+    """None clears it. A cause that differs from a known one only in letter case or spacing is that one."""
+    require(db, user, Role.ANNOTATOR)
+    cause = " ".join((cause or "").split())
+    if len(cause) > MAX_CAUSE:
+        raise InputError(f"A cause has at most {MAX_CAUSE} characters. Put the rest in the comment.")
+    with db.write():
+        spellings = {known.casefold(): known for known in known_causes(db)} | {"": None, UNTAGGED.casefold(): None}
+        _change(db, run, case, "cause", spellings.get(cause.casefold(), cause), user)
+
+
+def set_comment(db: Database, run: Run, case: ListedCase, comment: str, *, user: str) -> None:
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        _change(db, run, case, "comment", remark_text(comment), user)
+
+
+def count_causes(db: Database, selection: Selection, examples: int = 0) -> list[CauseCount]:
+    """Commonest first, and UNTAGGED last. A tag counts only while its answer fails. Call `find_cases` first."""
+    failures, values = failures_query(selection)
+    if selection.show is not Show.ANY_FAILS or selection.text:  # Otherwise each of these failures is in the list.
+        places, place_values = places_query(db, selection)
+        failures, values = f"{failures} AND +a.place IN ({places})", [*values, *place_values]
+    counts: dict[str | None, Counter[int]] = defaultdict(Counter)
+    sql = f"SELECT cause, run, count(*) FROM (SELECT t.cause, a.run {failures} GROUP BY a.run, a.place) GROUP BY 1, 2"
+    for cause, run, count in db.rows(sql, *values):
+        counts[cause][run] = count
+    shown: dict[str | None, list[tuple[str, int]]] = defaultdict(list)
+    case_id = "SELECT id FROM cases WHERE dialogue = t.dialogue AND turn_id = t.turn_id"
+    sql = f"""SELECT t.cause, ({case_id}), a.run {failures} AND t.cause IS NOT NULL
+        GROUP BY a.run, a.place ORDER BY t.comment = '', a.place, a.run"""
+    for cause, case, run in db.rows(sql, *values) if examples else ():
+        shown[cause].append((case, run))
+    return [
+        CauseCount(cause or UNTAGGED, counts[cause], shown[cause][:examples])
+        for cause in sorted(counts, key=lambda cause: (cause is None, -counts[cause].total(), cause))
+    ]
+
+
+def _change(db: Database, run: Run, case: ListedCase, field: str, value: str | None, user: str) -> None:
+    """The other field stays as it is stored, whatever this person's screen showed."""
+    if not db.value("SELECT 1 FROM runs WHERE key = ?", run.key):
+        raise InputError(f"The run {run.name} has been deleted.")
+    place = {"run": run.key, "dialogue": case.dialogue, "turn_id": case.turn_id}
+    sql = "DELETE FROM failure_tags WHERE (run, dialogue, turn_id) = (?, ?, ?) RETURNING *"
+    former = db.row(sql, *place.values()) or {"comment": "", **place}
+    change = {"key": None, field: value, f"{field}_by": user if value else None, "changed_at": db.now()}
+    db.insert("failure_tags", **{**former, **change})

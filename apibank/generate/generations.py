@@ -1,0 +1,93 @@
+"""Stored generations."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from apibank.core.errors import InputError
+from apibank.generate.prompts import check_prompts
+from apibank.generate.recipe import Quota, Recipe
+from apibank.store.database import Database
+from apibank.store.datasets import create_dataset, find_dataset
+from apibank.store.people import Role, require
+
+MAX_NAME = 70  # A dataset's name has room for this and "-rejects".
+
+
+@dataclass(frozen=True)
+class Generation:
+    key: int
+    name: str
+    """Also that of the dataset with its accepted dialogues."""
+    recipe: Recipe
+    quota: Quota
+    created_by: str
+    created_at: str
+
+    @property
+    def rejects(self) -> str:
+        """The dataset with the tester's rejects."""
+        return f"{self.name}-rejects"
+
+
+def prepare_generation(db: Database, name: str, recipe: Recipe, quota: Quota, *, user: str) -> Generation:
+    """A new generation with its two datasets, or the one of that name with this quota, if its recipe is the same."""
+    require(db, user, Role.LEAD)
+    name = name.strip()
+    recipe = recipe.replace(prompts={each: recipe.prompts[each].strip() for each in recipe.mode.prompts})
+    check_prompts(recipe.prompts)
+    if not name or len(name) > MAX_NAME:
+        raise InputError(f"Give the new dataset a name of 1 to {MAX_NAME} characters.")
+    with db.write():
+        if earlier := _find_generation(db, name):
+            _check_same_recipe(db, earlier, recipe)
+            db.execute("UPDATE generations SET recipe = ? WHERE key = ?", recipe.model_dump_json(), earlier.key)
+        else:
+            db.insert(
+                "generations",
+                name=name,
+                recipe=recipe.model_dump_json(),
+                quota=quota.model_dump_json(),
+                created_by=user,
+                created_at=db.now(),
+            )
+        generation = _find_generation(db, name)
+        assert generation is not None
+        for dataset, fate in ((name, "accepted"), (generation.rejects, "rejected")):
+            description = f"Model-written by {recipe.model} in the {recipe.mode} mode, and {fate} by the tester."
+            if earlier:
+                db.execute("UPDATE datasets SET description = ? WHERE name = ?", description, dataset)
+            elif find_dataset(db, dataset):
+                raise InputError(f"There is already a dataset {dataset!r}. The generator makes new ones.")
+            else:
+                create_dataset(db, dataset, world=recipe.world, description=description, user=user)
+        return set_quota(db, generation, quota, user=user)
+
+
+def set_quota(db: Database, generation: Generation, quota: Quota, *, user: str) -> Generation:
+    require(db, user, Role.LEAD)
+    sql = "UPDATE generations SET quota = ? WHERE key = ? RETURNING *"
+    return _generation(db.rows(sql, quota.model_dump_json(), generation.key)[0])
+
+
+def _find_generation(db: Database, name: str) -> Generation | None:
+    row = db.row("SELECT * FROM generations WHERE name = ?", name)
+    return _generation(row) if row else None
+
+
+def list_generations(db: Database) -> list[Generation]:
+    """Newest first."""
+    return [_generation(row) for row in db.rows("SELECT * FROM generations ORDER BY key DESC")]
+
+
+def _check_same_recipe(db: Database, earlier: Generation, recipe: Recipe) -> None:
+    """A first try with a wrong URL or model does not use up the name."""
+    begun = db.value("SELECT 1 FROM generator_answers WHERE generation = ? LIMIT 1", earlier.key)
+    differing = [name for name, value in recipe if value != getattr(earlier.recipe, name)]
+    if "world" in differing or (begun and differing):
+        listed = ", ".join(name.replace("_", " ") for name in differing)
+        raise InputError(f"{earlier.name} was generated with other settings ({listed}). Give this one another name.")
+
+
+def _generation(row: sqlite3.Row) -> Generation:
+    parsed = {"recipe": Recipe.model_validate_json(row["recipe"]), "quota": Quota.model_validate_json(row["quota"])}
+    return Generation(**{**row, **parsed})

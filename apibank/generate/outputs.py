@@ -1,0 +1,160 @@
+"""What each agent must answer. A server that can is held to the schema; every answer is validated here."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
+
+from apibank.core.calls.parsing import parse_value, without_reasoning
+from apibank.core.errors import explain
+from apibank.core.records import SEARCHER, ApiSchema
+from apibank.env.api_cards import json_type
+from apibank.formats.json_values import decode_json
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def _said(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        raise ValueError("must hold words")
+    return text.strip()
+
+
+Words = Annotated[str, AfterValidator(_said)]
+Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+JsonType = Annotated[
+    Literal["string", "integer", "number", "boolean", "array", "object"],
+    BeforeValidator(json_type),
+]
+
+
+class Domains(BaseModel):
+    domains: list[Words] = Field(min_length=1, max_length=8)
+
+
+class Value(BaseModel):
+    name: Identifier
+    type: JsonType
+    description: str
+
+
+class Input(Value):
+    required: bool = True
+
+
+class DesignedApi(BaseModel):
+    name: Identifier
+    description: Words
+    parameters: list[Input] = Field(max_length=10)
+    outputs: list[Value] = Field(min_length=1, max_length=10)
+
+    def api_schema(self) -> ApiSchema:
+        inputs, outputs = (
+            {each.name: {"type": each.type, "description": each.description} for each in values}
+            for values in (self.parameters, self.outputs)
+        )
+        required = list({each.name: None for each in self.parameters if each.required})
+        parameters = {"type": "object", "properties": inputs, "required": required}
+        return ApiSchema(name=self.name, description=self.description, parameters=parameters, outputs=outputs)
+
+
+class Apis(BaseModel):
+    apis: list[DesignedApi] = Field(min_length=1, max_length=6)
+
+    @model_validator(mode="after")
+    def _searcher_is_ours(self) -> Self:
+        if any(api.name == SEARCHER for api in self.apis):
+            raise ValueError(f"{SEARCHER} exists already")
+        return self
+
+    def schemas(self) -> list[ApiSchema]:
+        """Of APIs with one name, the first."""
+        return list({api.name: api.api_schema() for api in reversed(self.apis)}.values())[::-1]
+
+
+class Query(BaseModel):
+    apis: list[str] = Field(min_length=1, max_length=6)
+    query: Words
+
+
+class Request(BaseModel):
+    api: Identifier
+    keywords: str = ""
+    arguments: dict[str, Any]
+
+
+class SimulatedCall(Request):
+    result: Any
+
+
+class FollowUp(BaseModel):
+    user: Words
+    calls: list[SimulatedCall] = Field(max_length=8)
+    reply: Words
+
+
+class Script(BaseModel):
+    calls: list[SimulatedCall] = Field(max_length=8)
+    reply: Words
+    follow_ups: list[FollowUp] = Field(default=[], max_length=4)
+
+
+class _Domain(BaseModel):
+    domain: Words
+
+
+class Everything(Apis, _Domain):
+    query: Words
+    calls: list[SimulatedCall] = Field(min_length=1, max_length=8)
+    reply: Words
+
+
+class Reply(BaseModel):
+    reply: Words
+
+
+class Step(BaseModel):
+    step: Request | Reply
+
+
+class Judgement(BaseModel):
+    reason: Words
+    usable: bool
+
+
+def json_schema(shape: type[BaseModel], apis: Sequence[ApiSchema]) -> dict[str, Any]:
+    """Narrowed to these APIs, which is what lets a small model write calls that exist."""
+    schema = shape.model_json_schema()
+    if shape is Query:
+        schema["properties"]["apis"]["items"] = {"enum": [api.name for api in apis]}
+    definitions = schema.get("$defs", {})
+    for name in {Request.__name__, SimulatedCall.__name__} & definitions.keys() if apis else ():
+        definitions[name] = {"anyOf": [_call_schema(api, simulated=name != Request.__name__) for api in apis]}
+    return schema
+
+
+def _call_schema(api: ApiSchema, *, simulated: bool) -> dict[str, Any]:
+    fields = {"api": {"enum": [api.name]}, "keywords": {"type": "string"}, "arguments": api.parameters}
+    if simulated:
+        fields["result"] = {"type": "object", "properties": api.outputs, "required": list(api.outputs)}
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+def read_output(text: str, shape: type[M]) -> M:
+    """From JSON amid reasoning, prose or fences. Raises ValueError with what is wrong."""
+    text = without_reasoning(text)
+    start, end = text.find("{"), text.rfind("}") + 1
+    if not 0 <= start < end:
+        raise ValueError("it holds no JSON object")
+    try:
+        end = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
+        value = decode_json(text[start:end])  # It limits the nesting.
+    except (ValueError, RecursionError):
+        value = parse_value(text[start:end])  # Single quotes, trailing commas, Python's True.
+    if not isinstance(value, dict):
+        raise ValueError("it is not valid JSON")
+    try:
+        return shape.model_validate_json(json.dumps(value, allow_nan=False))
+    except ValidationError as error:
+        raise ValueError(explain(error)) from None

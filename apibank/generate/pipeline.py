@@ -1,0 +1,137 @@
+"""Running a generation: each attempt is written, tested and stored."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from apibank.agent.conversation import Conversation, transcript
+from apibank.agent.endpoint import Endpoint, Pace, connect
+from apibank.agent.pool import work_through
+from apibank.annotate.drafts import new_draft
+from apibank.core.errors import InputError
+from apibank.core.progress import Progress, silent
+from apibank.core.records import SEARCHER, Dialogue, Severity, Status
+from apibank.env.world import World
+from apibank.generate.attempt import Attempt, RejectedError
+from apibank.generate.generations import Generation
+from apibank.generate.grounded import write_in_world
+from apibank.generate.outputs import Judgement
+from apibank.generate.recipe import Budget, BudgetSpentError, Mode, Stage
+from apibank.generate.report import tokens_used
+from apibank.generate.writing import write_by_agents, write_by_one_prompt
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.likeness import nearest_twin
+from apibank.judge.checks.subject import Subject
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.derived.findings import subject_in
+from apibank.store.dialogues import create_dialogue
+from apibank.store.people import Role, require
+
+# People may waive these warnings one by one. Nobody is there to do so for generated data.
+_FATAL_WARNINGS = ("level", "faulty-argument")
+
+
+@dataclass
+class Interruptions:
+    """Why attempts are left unfinished. They are taken up again when the generation is resumed."""
+
+    budget_spent: bool = False
+    server_faults: Counter[str] = field(default_factory=Counter)
+
+    def warnings(self) -> list[str]:
+        faults = [
+            f"{count:,} unfinished, and not counted as rejected. {fault}"
+            for fault, count in self.server_faults.most_common(5)
+        ]
+        return ["It stopped at its budget. Raise that to go on."] * self.budget_spent + faults
+
+
+def generate(
+    db: Database, generation: Generation, *, key: str = "", pace: Pace, user: str, progress: Progress = silent
+) -> Interruptions:
+    """Makes the attempts that have not ended yet."""
+    require(db, user, Role.LEAD)
+    recipe, total = generation.recipe, generation.quota.attempts
+    ended = set(db.column("SELECT attempt FROM generator_attempts WHERE generation = ?", generation.key))
+    waiting = [number for number in range(1, total + 1) if number not in ended]
+    budget = Budget(generation.quota, tokens_used(db, generation))
+    done: list[int] = []
+    faults: list[str] = []
+
+    with connect(Endpoint.checked(recipe.base_url, recipe.model, key), pace) as client:
+
+        def work(number: int) -> None:
+            with suppress(BudgetSpentError):
+                _make(Attempt(db, generation, number, client, budget), user)
+                done.append(number)
+
+        def report() -> None:
+            stage = "Waiting, as the server asks" if client.held_back else f"Generating {generation.name}"
+            progress(stage, total - len(waiting) + len(done) + len(faults), total)
+
+        tasks = (number for number in waiting if not budget.spent_out)
+        work_through(
+            client, tasks, work, concurrency=pace.concurrency, on_fault=lambda _, why: faults.append(why), report=report
+        )
+    if faults and not tokens_used(db, generation).total:
+        raise InputError(f"No request was answered. {faults[0]}")
+    return Interruptions(budget.spent_out, Counter(faults))
+
+
+def _make(attempt: Attempt, user: str) -> None:
+    db, world = attempt.db, dataset_world(attempt.db, attempt.generation.name)
+    write = write_by_agents if attempt.recipe.mode is Mode.AGENTS else write_by_one_prompt
+    try:
+        dialogue = write_in_world(attempt, world) if world else write(attempt)
+        _refuse_duplicate(attempt, dialogue)
+        tester = _test(attempt, dialogue, world)
+        with db.write():
+            _refuse_duplicate(attempt, dialogue)  # Its twin may have been with the tester at the same time.
+            _store(attempt, dialogue, tester, user)
+    except RejectedError as rejection:
+        _end(attempt, rejection.stage, str(rejection))
+
+
+def _refuse_duplicate(attempt: Attempt, dialogue: Dialogue) -> None:
+    if twin := nearest_twin(subject_in(attempt.db, attempt.generation.name, dialogue)):
+        raise RejectedError(Stage.DUPLICATE, f"It is nearly the same as {twin[0].id}.")
+
+
+def _test(attempt: Attempt, dialogue: Dialogue, world: World | None) -> dict[str, Any]:
+    """The fifth agent. The checks are free, so only what passes them is put to the model."""
+    findings = run_checks(Subject(dialogue, world))
+    fatal = [each for each in findings if each.severity is Severity.ERROR or each.check in _FATAL_WARNINGS]
+    if fatal or Stage.MODEL not in attempt.recipe.mode.stages:
+        reason = " ".join(f"{each.message} [{each.check}]" for each in fatal[:3]) or "The checks find no error."
+        return {"accepted": not fatal, "stage": Stage.CHECKS.value, "reason": reason}
+    apis = Conversation(dialogue, world, len(dialogue.turns)).schemas()
+    judged = attempt.ask(Stage.MODEL, "tester", Judgement, apis=apis, dialogue=transcript(dialogue.turns))
+    return {"accepted": judged.usable, "stage": Stage.MODEL.value, "reason": judged.reason}
+
+
+def _store(attempt: Attempt, dialogue: Dialogue, tester: dict[str, Any], user: str) -> None:
+    db, generation = attempt.db, attempt.generation
+    if not _end(attempt, None if tester["accepted"] else Stage(tester["stage"]), tester["reason"]):
+        return
+    origin = {"model": attempt.recipe.model, "mode": attempt.recipe.mode.value, "attempt": attempt.number}
+    meta = {"domain": attempt.domain, "generator": origin, "tester": tester}
+    dialogue = dialogue.replace(id=f"{generation.name}-attempt-{attempt.number}", model_written=True, meta=meta)
+    note = f"Written by {attempt.recipe.model}"
+    if tester["accepted"] and attempt.recipe.mode is Mode.GROUNDED:
+        stored = new_draft(db, generation.name, dialogue, note, user)
+    else:
+        dataset = generation.name if tester["accepted"] else generation.rejects
+        stored = create_dialogue(db, dataset, dialogue, status=Status.IMPORTED, user=user, note=note)
+    apis = sorted({call.name for _, call in dialogue.calls()} - {SEARCHER})
+    sql = "UPDATE generator_attempts SET dialogue = ?, apis = ? WHERE generation = ? AND attempt = ?"
+    db.execute(sql, stored.key, json.dumps(apis), generation.key, attempt.number)
+
+
+def _end(attempt: Attempt, stage: Stage | None, reason: str) -> bool:
+    """False if another process has ended it first."""
+    values = (attempt.generation.key, attempt.number, attempt.level, attempt.domain, stage, reason)
+    sql = "INSERT OR IGNORE INTO generator_attempts VALUES (?, ?, ?, ?, ?, ?, '[]', NULL)"
+    return attempt.db.execute(sql, *values).rowcount > 0

@@ -1,0 +1,131 @@
+"""What a generation is asked to make, how much of it, and the budget that caps it."""
+
+import threading
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from apibank.agent.answers import Completion, Usage
+from apibank.core.records import Level, Record
+
+_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Stage(StrEnum):
+    """Where an attempt can end, in order."""
+
+    DOMAIN = "domain"
+    APIS = "apis"
+    QUERY = "query"
+    DIALOGUE = "dialogue"
+    DUPLICATE = "duplicate"
+    CHECKS = "checks"
+    MODEL = "model"
+
+    @property
+    def label(self) -> str:
+        longer = {"apis": "APIs", "duplicate": "Not a duplicate", "checks": "Tester: checks", "model": "Tester: model"}
+        return longer.get(self, self.capitalize())
+
+
+class Mode(StrEnum):
+    AGENTS = "agents"
+    SINGLE_PROMPT = "single-prompt"
+    GROUNDED = "grounded"
+
+    @property
+    def stages(self) -> list[Stage]:
+        skipped = {
+            Mode.SINGLE_PROMPT: (Stage.DOMAIN, Stage.APIS, Stage.QUERY, Stage.MODEL),
+            Mode.GROUNDED: (Stage.DOMAIN, Stage.APIS),
+        }
+        return [stage for stage in Stage if stage not in skipped.get(self, ())]
+
+    @property
+    def prompts(self) -> tuple[str, ...]:
+        return {
+            Mode.AGENTS: ("domains", "apis", "query", "dialogue", "tester", "areas", "levels"),
+            Mode.SINGLE_PROMPT: ("single", "areas", "levels"),
+            Mode.GROUNDED: ("grounded-query", "grounded-step", "tester", "levels"),
+        }[self]
+
+
+class Recipe(Record):
+    """Fixed for the life of a generation, so that its output is one population."""
+
+    model: str
+    base_url: str
+    mode: Mode = Mode.AGENTS
+    world: str | None = None
+    level: Level | None = None
+    """By default the three take turns."""
+    temperature: Annotated[float, Field(ge=0, le=2)] = 0.8
+    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = 2048
+    prompts: dict[str, str]
+
+    @model_validator(mode="after")
+    def _grounded_in_a_world(self) -> Self:
+        if (self.mode is Mode.GROUNDED) != (self.world is not None):
+            raise ValueError("the grounded mode, and no other, takes a world")
+        return self
+
+
+class Quota(Record):
+    """May be changed whenever the generation is resumed. The limits count all that it has ever used."""
+
+    attempts: Annotated[int, Field(ge=1, le=1_000_000)] = 20
+    token_budget: Annotated[int, Field(ge=1)] | None = None
+    budget: _Amount | None = None
+    prompt_price: _Amount = 0.0
+    completion_price: _Amount = 0.0
+    """Both for a million tokens, in the currency of `budget`."""
+
+    @model_validator(mode="after")
+    def _money_needs_prices(self) -> Self:
+        if self.budget is not None and not self.priced:
+            raise ValueError("a budget in money needs the prices of tokens")
+        return self
+
+    @property
+    def priced(self) -> bool:
+        return bool(self.prompt_price or self.completion_price)
+
+    def cost(self, usage: Usage) -> float:
+        return (usage.prompt_tokens * self.prompt_price + usage.completion_tokens * self.completion_price) / 1e6
+
+    def allows(self, usage: Usage) -> bool:
+        within_tokens = self.token_budget is None or usage.total <= self.token_budget
+        return within_tokens and (self.budget is None or self.cost(usage) <= self.budget)
+
+
+class BudgetSpentError(Exception):
+    """What is left might not pay for another request."""
+
+
+class Budget:
+    def __init__(self, quota: Quota, spent: Usage) -> None:
+        self._quota, self._spent = quota, spent
+        self._reserved: list[Usage] = []
+        self._changed = threading.Condition()
+        self.spent_out = False
+
+    def pay_for(self, most: Usage, request: Callable[[], Completion]) -> Completion:
+        with self._changed:
+            while not self._quota.allows(sum(self._reserved, self._spent + most)):
+                if not self._reserved:
+                    self.spent_out = True
+                    raise BudgetSpentError
+                self._changed.wait()
+            self._reserved.append(most)
+        used = Usage()
+        try:
+            completion = request()
+            used = completion.usage
+            return completion
+        finally:
+            with self._changed:
+                self._reserved.remove(most)
+                self._spent += used
+                self._changed.notify_all()

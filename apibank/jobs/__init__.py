@@ -1,1 +1,0 @@
-"""Long work in the background, so that it outlives a reload or a change of page."""

@@ -1,0 +1,124 @@
+"""A case: one gold API turn, with the turns before it and the sandbox as they left it."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from apibank.core.calls.call import Call
+from apibank.core.records import SEARCHER, ApiSchema, Dialogue, RecordedCall, Turn
+from apibank.env.api_cards import found_schemas
+from apibank.env.sandbox import Sandbox
+from apibank.env.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    id: str
+    """`<dialogue id>#<k>`, k counting calls from 0."""
+    dialogue: Dialogue = field(repr=False)
+    turn_index: int
+    box: Sandbox | None = field(repr=False)
+    """The state before the turn, never to be changed: fork it. None if the dialogue does not execute."""
+    set_aside_reason: str | None = None
+
+    @property
+    def level(self) -> int | None:
+        return self.dialogue.level
+
+    @property
+    def set_aside(self) -> bool:
+        """Whether the case is left out of every score, because no model could get it right."""
+        return self.set_aside_reason is not None
+
+    @property
+    def turn(self) -> Turn:
+        return self.dialogue.turns[self.turn_index]
+
+    @property
+    def calls(self) -> list[Call]:
+        """Usually one. Several are a sequence or parallel calls; none means that no call is right."""
+        return [Call(each.name, json.loads(json.dumps(each.arguments)), each.positional) for each in self.turn.calls]
+
+    @property
+    def gold(self) -> Call | None:
+        """The single gold call, or the first of several."""
+        return next(iter(self.calls), None)
+
+    @cached_property
+    def schemas(self) -> dict[str, ApiSchema]:
+        """Without a world: the APIs that the dialogue lists, and those that its searches have found so far."""
+        earlier = [call for index, call in self.dialogue.calls() if index < self.turn_index]
+        found = [schema for call in earlier for schema in found_schemas(call)]
+        return {schema.name: schema for schema in (*found, *self.dialogue.schemas)}
+
+    def digest(self) -> str:
+        """Changes when the context or the gold does."""
+        return _digest([_context_digest(self.dialogue, self.turn_index), _as_seen(self.turn)])
+
+
+def case_turns(dialogue: Dialogue) -> dict[str, int]:
+    """Each case's id, and the index of its turn. A turn with no call takes one number, too."""
+    turns, k = {}, 0
+    for index, turn in enumerate(dialogue.turns):
+        if turn.role == "api":
+            turns[f"{dialogue.id}#{k}"] = index
+            k += max(1, len(turn.calls))
+    return turns
+
+
+def cases_of(dialogue: Dialogue, world: World | None) -> Iterator[Case]:
+    """Raises `InputError` if the dialogue should execute and cannot: judging it another way would mislead."""
+    box = Sandbox(world, dialogue.toolkit) if world and dialogue.toolkit else None
+    for case_id, index in case_turns(dialogue).items():
+        before = box.fork() if box else None
+        faults = [_cannot_run(recorded, box) for recorded in dialogue.turns[index].calls]
+        yield Case(case_id, dialogue, index, before, next(filter(None, faults), None))
+
+
+def reply_after(dialogue: Dialogue, turn_index: int) -> int | None:
+    """The index of the assistant's turn that directly follows this API turn."""
+    following = dialogue.turns[turn_index + 1 : turn_index + 2]
+    return turn_index + 1 if following and following[0].role == "assistant" else None
+
+
+def is_stale(shown: Dialogue, current: Dialogue, turn_id: str) -> bool:
+    """Whether the turn is gone, or what comes before it is no longer what the model was shown."""
+    then, now = ({turn.id: index for index, turn in enumerate(each.turns)}.get(turn_id) for each in (shown, current))
+    if then is None or now is None or shown.turns[then].role != current.turns[now].role:
+        return True
+    return _context_digest(shown, then) != _context_digest(current, now)
+
+
+def _context_digest(dialogue: Dialogue, turn_index: int) -> str:
+    """Of all that a model is shown for this turn. A prediction made on another context is stale."""
+    schemas = [schema.model_dump() for schema in dialogue.schemas]
+    turns = [_as_seen(turn) for turn in dialogue.turns[:turn_index]]
+    return _digest([dialogue.offered_apis(), schemas, dialogue.time, turns])
+
+
+def _cannot_run(recorded: RecordedCall, box: Sandbox | None) -> str | None:
+    """Runs a gold call, and says what is wrong if it fails without having been meant to."""
+    if not recorded.name:
+        return "The gold call cannot be read."
+    if box is None or recorded.name == SEARCHER:  # A search changes nothing, and may need a model.
+        return None
+    error = box.execute(recorded.call, recorded.result).result.error
+    meant = recorded.result is not None and recorded.result.error is not None
+    return None if error is None or meant else f"The gold cannot run: {error}"
+
+
+def _as_seen(turn: Turn) -> Any:
+    # A search's hit counts by name, since editing a dialogue records it again in our own words.
+    results = [
+        call.result and (call.result.found_apis() if call.name == SEARCHER else dict(call.result))
+        for call in turn.calls
+    ]
+    calls = [(call.name, call.arguments, *filter(None, (call.positional, call.allowed))) for call in turn.calls]
+    return [turn.role, turn.text, calls, results]
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

@@ -1,0 +1,116 @@
+"""Where each argument of each call comes from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from apibank.core.phrases import clipped
+from apibank.core.records import SEARCHER, Finding, Severity, Turn
+from apibank.judge.checks.matching import Found, Search
+from apibank.judge.checks.signatures import Expected, Role, role_by_name
+from apibank.judge.checks.sources import Match, Origin, Source, as_text, own_words, read, scalars, sources_in
+from apibank.judge.checks.subject import Subject, check
+
+_BRIEF = 60
+# Of the parts of one value, the one that says most about it stands for all.
+_TELLING = (Origin.CLOCK, Origin.RESULT, Origin.USER, Origin.SCHEMA)
+
+
+@dataclass(frozen=True)
+class Trace:
+    turn: int
+    position: int
+    """Of the call in its turn, from 0."""
+    argument: str
+    value: Any
+    role: Role | None
+    origin: Origin
+    """Nowhere if any part of the value is: one attendee of three, or the hour of a timestamp."""
+    source_turn: int | None = None
+    matched: str = ""
+    """The words there that give it."""
+    missing: tuple[str, ...] = ()
+    """The parts that come from nowhere."""
+    in_assistant_turn: bool = False
+    """It comes from nowhere, but the assistant said or passed it earlier, so a model is shown it."""
+
+
+def trace_arguments(subject: Subject) -> list[Trace]:
+    traces: list[Trace] = []
+    given: list[Source] = []
+    own: list[Source] = []
+    for index, turn in enumerate(subject.dialogue.turns):
+        for position, call in enumerate(turn.calls):
+            before = turn.replace(calls=() if turn.parallel else turn.calls[:position])
+            latest_first = [*given, *sources_in(before, index)][::-1]
+            sources = sorted(latest_first, key=lambda source: source.origin is not Origin.USER)
+            for name, value in call.arguments.items():
+                expected = (subject.signatures.get(call.name) or {}).get(name) or Expected(role_by_name(name))
+                trace = Trace(index, position, name, value, expected.role, Origin.WORDING)
+                search = Search(sources, subject.now, expected)
+                trace = trace if call.name == SEARCHER else _traced(trace, search, own)
+                traces.append(_in_sequence(trace, turn, search) if turn.sequence else trace)
+        given += sources_in(turn, index)
+        own.append(Source(Origin.NOWHERE, index, read(own_words(turn))))
+    return traces
+
+
+@check
+def ungrounded_argument(subject: Subject) -> Iterator[Finding]:
+    for trace in trace_arguments(subject):
+        if trace.origin is not Origin.NOWHERE:
+            continue
+        api = subject.dialogue.turns[trace.turn].calls[trace.position].name
+        parts = ", ".join(_shown(part, trace.value) for part in trace.missing[:3])
+        message = f"{api}, {trace.argument}: neither the user nor an earlier result gives {parts}."
+        if trace.in_assistant_turn:
+            message += " The assistant brought it up itself."
+        elif trace.role:
+            message += f" No model could guess this {trace.role}."
+        severity = Severity.ERROR if trace.role else Severity.WARNING
+        yield Finding(turn=trace.turn, check="ungrounded-argument", severity=severity, message=message)
+
+
+def _traced(trace: Trace, search: Search, own: list[Source]) -> Trace:
+    found = _find(search, trace.value)
+    if missing := tuple(dict.fromkeys(part for part in found if isinstance(part, str))):
+        again = _find(replace(search, sources=[*search.sources, *own]), trace.value)
+        shown = not any(isinstance(part, str) for part in again)
+        return replace(trace, origin=Origin.NOWHERE, missing=missing, in_assistant_turn=shown)
+    matches = [part for part in found if isinstance(part, Match)] or [Match(Origin.SCHEMA, None, "")]
+    main = min(matches, key=lambda match: _TELLING.index(match.origin))
+    words = ", ".join(dict.fromkeys(match.words for match in matches if match.words))
+    return replace(trace, origin=main.origin, source_turn=main.turn, matched=words)
+
+
+def _in_sequence(trace: Trace, turn: Turn, search: Search) -> Trace:
+    """A sequence's values are often worked out: converted, known to all, or taken from results that it does not hold.
+
+    So only an id or a secret can be said to come from nowhere, and only if no call before it could have returned it.
+    """
+    if trace.origin is not Origin.NOWHERE:
+        return trace
+    choices = turn.calls[trace.position].allowed.get(trace.argument) or [trace.value]
+    may_be_returned = trace.position > 0 and not turn.parallel
+    is_placeholder = str(trace.value).startswith("${")
+    if trace.role and not (may_be_returned or is_placeholder or any(_is_given(search, each) for each in choices)):
+        return trace
+    return replace(trace, origin=Origin.WORDING, missing=(), in_assistant_turn=False)
+
+
+def _is_given(search: Search, value: Any) -> bool:
+    """By the conversation, or by the parameter's own schema."""
+    schema = Source(Origin.SCHEMA, None, read(as_text([search.expected.description, search.expected.offered])))
+    return not any(isinstance(part, str) for part in _find(replace(search, sources=[*search.sources, schema]), value))
+
+
+def _find(search: Search, value: Any) -> Found:
+    # A password may look like a list.
+    values = [value] if search.expected.role == "password" and str(value or "").strip() else scalars(value)
+    return [part for scalar in values for part in search.find(scalar)]
+
+
+def _shown(part: str, value: Any) -> str:
+    if part.startswith(("the date ", "the time ")) and part not in str(value):
+        return part
+    return f"“{clipped(part, _BRIEF)}”"

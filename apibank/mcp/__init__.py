@@ -1,1 +1,0 @@
-"""A toolkit as a Model Context Protocol server."""

@@ -1,0 +1,176 @@
+"""A dialogue as a readable conversation, with the APIs that it describes."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from apibank.core.calls.call import Call
+from apibank.core.phrases import plural
+from apibank.core.records import OPTIONAL, SEARCHER, ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.env.tables import Change
+from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
+
+_SPEAKERS = {"system": "System", "user": "User", "assistant": "Assistant", "api": "API"}
+_FOLD_ABOVE = 700
+"""Characters of output. A longer result starts folded, so that the conversation stays in view."""
+
+Notes = Mapping[int | None, Sequence[Note | Markup]]
+"""What to show under each turn, by index. Under None, what follows the last turn."""
+
+
+def allowed_values(allowed: Mapping[str, Any]) -> dict[str, Markup]:
+    """By parameter, as "a or b or left out"."""
+    return {name: _options(each if isinstance(each, list) else [each]) for name, each in allowed.items()}
+
+
+def _options(options: Sequence[Any]) -> Markup:
+    shown = [_option(each) for each in options if each != OPTIONAL]
+    shown += [tag("i", "left out", css="ab-muted")] * (OPTIONAL in options or not options)
+    return tag("div", tag("span", "or", css="ab-muted").join(shown), css="ab-options")
+
+
+def _option(value: Any) -> Markup:
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return tag("ul", join(tag("li", _option(item)) for item in value), css="ab-list")
+    return value_html(allowed_values(value) if isinstance(value, dict) else value)
+
+
+def transcript_html(
+    dialogue: Dialogue, *, notes: Notes | None = None, as_written: bool = False, stop: int | None = None
+) -> Markup:
+    """The turns before `stop`, or all. `as_written` adds each call's own text, and its whole result."""
+    notes = notes or {}
+    turns = [
+        turn_html(turn, index, notes=notes.get(index, ()), as_written=as_written)
+        for index, turn in enumerate(dialogue.turns[:stop])
+    ]
+    return tag("div", preface_html(dialogue), *turns, _notes(notes.get(None, ())), css="ab-transcript")
+
+
+def preface_html(dialogue: Dialogue) -> Markup:
+    """What stands above the turns."""
+    time = tag("div", "Takes place at ", tag("b", dialogue.time), css="ab-muted") if dialogue.time else ""
+    doubt = dialogue.meta.get("ambiguous")  # What a conversion had to guess.
+    guessed = Note(doubt, "warning", "Ambiguous:").html() if isinstance(doubt, str) else ""
+    empty = "" if dialogue.turns else tag("div", "This dialogue has no turns.", css="ab-muted")
+    return join([time, guessed, empty])
+
+
+def turn_html(turn: Turn, index: int, *, notes: Sequence[Note | Markup] = (), as_written: bool = False) -> Markup:
+    if turn.role != "api":
+        body = tag("div", turn.text, css="ab-said")
+    elif turn.calls:
+        body = join([terms_html(turn), *(_recorded_call(call, as_written) for call in turn.calls)])
+    else:
+        body = tag("div", "The right answer is not to call any API.", css="ab-said ab-muted")
+    speaker = tag("div", tag("span", index + 1, css="ab-number"), _SPEAKERS[turn.role], css="ab-speaker")
+    return tag("div", speaker, tag("div", body, _notes(notes), css="ab-body"), css=f"ab-turn ab-{turn.role}")
+
+
+def terms_html(turn: Turn) -> Markup:
+    """Whether the order of a turn's calls counts, and whether their arguments do."""
+    several = len(turn.calls) > 1
+    order = "in any order" if several and turn.parallel else "in this order" if several and turn.sequence else ""
+    terms = ", ".join(filter(None, (order, "names only" * turn.names_only)))
+    return tag("div", f"{terms.capitalize()}:", css="ab-muted") if terms else Markup()
+
+
+def gold_html(recorded: RecordedCall, *, marked: Collection[str] = ()) -> Markup:
+    """With every value that it allows."""
+    return call_html(_with_allowed(recorded), recorded.result, marked=marked)
+
+
+def call_html(call: Call, result: Result | None = None, *, marked: Collection[str] = ()) -> Markup:
+    """A call as a card: the API, its arguments with those in `marked` highlighted, and what came back."""
+    return _card(_request(call, marked), call.name, result)
+
+
+def result_html(result: Result, api: str = "", *, whole: bool = False) -> Markup:
+    if result.error is not None:
+        return tag("div", badge("Error", "bad"), tag("div", value_html(result.error)), css="ab-result")
+    shown = value_html(result.output)
+    if api == SEARCHER and (found := result.found_apis()):
+        also = f" (and {', '.join(found[:-1])})" if found[:-1] else ""
+        shown = tag("details", tag("summary", tag("b", found[-1]), also), shown)
+    elif not whole and len(text := str(result.output)) > _FOLD_ABOVE:
+        shown = tag("details", tag("summary", f"A long result ({len(text):,} characters)"), shown)
+    return tag("div", badge("Found" if api == SEARCHER else "Result", "good"), tag("div", shown), css="ab-result")
+
+
+def changes_html(changes: Iterable[Change]) -> Markup:
+    """What calls did to the tables: the rows added and removed, and in an updated row the old values."""
+    return join(tag("div", *_change(change), css="ab-change") for change in changes)
+
+
+def _change(change: Change) -> tuple[Markup, Markup]:
+    before, after = change.before, change.after
+    if before is None or after is None:
+        label = badge(f"Added to {change.table}", "info") if after else badge(f"Removed from {change.table}", "warning")
+        return label, fields_html(after or before or {})
+    altered = [key for key in after if after[key] != before.get(key)]
+    was = join(tag("div", f"{key} was ", value_html(before.get(key)), css="ab-muted") for key in altered)
+    return badge(f"Changed in {change.table}", "info"), fields_html(after, altered) + was
+
+
+def _recorded_call(recorded: RecordedCall, as_written: bool) -> Markup:
+    read = _request(_with_allowed(recorded)) if recorded.name else ""
+    written = tag("div", recorded.text, css="ab-raw") if as_written or not read else ""
+    card = _card(join([read, written]), recorded.name, recorded.result, whole=as_written)
+    if not recorded.alternatives:
+        return card
+    summary = tag("summary", plural(len(recorded.alternatives), "other accepted answer"))
+    return card + tag("details", summary, *map(call_html, recorded.alternatives), css="ab-muted")
+
+
+def _with_allowed(recorded: RecordedCall) -> Call:
+    return Call(recorded.name, recorded.arguments | allowed_values(recorded.allowed), recorded.positional)
+
+
+def _request(call: Call, marked: Collection[str] = ()) -> Markup:
+    arguments = {f"#{place}": value for place, value in enumerate(call.positional, 1)} | call.arguments
+    return tag("div", call.name, css="ab-name") + fields_html(arguments, marked)
+
+
+def _card(request: Markup, api: str, result: Result | None, *, whole: bool = False) -> Markup:
+    outcome = result_html(result, api, whole=whole) if result else ""
+    return tag("div", tag("div", request, css="ab-request"), outcome, css="ab-call")
+
+
+def _notes(notes: Sequence[Note | Markup]) -> Markup:
+    return join(note.html() if isinstance(note, Note) else note for note in notes)
+
+
+def offered_html(schemas: Sequence[ApiSchema]) -> Markup:
+    """Folded, since it is often longer than the dialogue."""
+    if not schemas:
+        return Markup()
+    return tag("details", tag("summary", "APIs on offer at the start"), *map(_schema, schemas), css="ab-offered")
+
+
+def _schema(schema: ApiSchema) -> Markup:
+    says_which = "required" in schema.parameters
+    rows = [
+        _row("May take" if says_which and name not in schema.required else "Takes", name, field)
+        for name, field in _mapping(schema.parameters.get("properties")).items()
+    ]
+    rows += [_row("Gives", name, field) for name, field in schema.outputs.items()]
+    table = table_html(("", "Name", "Type", "Meaning"), rows) if rows else ""
+    return tag("div", tag("div", schema.name, css="ab-name"), tag("div", schema.description, css="ab-text"), table)
+
+
+def _row(use: str, name: str, field: Any) -> tuple[object, ...]:
+    """In generated data a field may be a bare description, or anything else."""
+    described = _mapping(field)
+    kind, choices = described.get("type", ""), described.get("enum")
+    meaning = described.get("description", "") if described.keys() & {"type", "description"} else field
+    return (
+        use,
+        tag("span", name, css="ab-raw"),
+        " or ".join(map(str, kind)) if isinstance(kind, list) else kind,
+        tag("div", *(value_html(part) for part in (meaning, choices) if part)),
+    )
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

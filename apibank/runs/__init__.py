@@ -1,0 +1,1 @@
+"""Getting a model's answers, from a server or from files, and comparing runs."""

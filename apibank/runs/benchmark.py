@@ -1,0 +1,38 @@
+"""A dataset as cases to judge: what `apibank.load_benchmark` returns."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from apibank.core.errors import InputError, did_you_mean
+from apibank.core.records import GOLD_STATUSES, Status
+from apibank.judge.cases import Case, cases_of
+from apibank.judge.protocols import judge_by
+from apibank.judge.verdicts import Verdict
+from apibank.store.case_reviews import confirmed_unanswerable
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import iterate_dialogues
+
+
+class Benchmark:
+    """The dataset's gold as it was when this was made."""
+
+    def __init__(self, db: Database, dataset: str, statuses: Collection[Status] = GOLD_STATUSES) -> None:
+        world, confirmed = dataset_world(db, dataset), confirmed_unanswerable(db, dataset)
+        self.name = dataset
+        self._as_judged: dict[str, Case] = {}
+        self.cases: list[Case] = []
+        for stored in iterate_dialogues(db, dataset, statuses):
+            for case in cases_of(stored.dialogue, world):
+                self._as_judged[case.id] = case
+                digest = confirmed.get((stored.key, case.turn.id))
+                reviewed = digest is not None and digest == case.digest() and not case.set_aside
+                self.cases.append(
+                    replace(case, set_aside_reason="A reviewer found it unanswerable.") if reviewed else case
+                )
+
+    def judge(self, case_id: str, text: str, protocol: str = "execution") -> Verdict:
+        """The verdict on a model's raw output. Gold that cannot run is judged on its arguments alone."""
+        if case_id not in self._as_judged:
+            raise InputError(f"{self.name} has no case {case_id!r}.{did_you_mean(case_id, self._as_judged)}")
+        return judge_by(protocol, self._as_judged[case_id], text)

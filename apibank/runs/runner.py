@@ -1,0 +1,186 @@
+"""Starting a run, and asking for whatever it still lacks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from apibank.agent.answers import Completion
+from apibank.agent.conversation import Conversation
+from apibank.agent.endpoint import Endpoint, Pace, connect
+from apibank.agent.pool import work_through
+from apibank.core.errors import InputError
+from apibank.core.progress import Progress, silent
+from apibank.core.records import Level
+from apibank.judge.cases import is_stale
+from apibank.runs.prompts import Prompt, Prompter, Wording, choose_wording
+from apibank.runs.sampling import draw_sample, sample_of, sampled_turns
+from apibank.runs.settings import RunSettings, settings_of
+from apibank.runs.tasks import Attempt, drive
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import iterate_dialogues, load_revision
+from apibank.store.people import Role, require
+from apibank.store.runs import Prediction, PredictionKind, Run, add_predictions, create_run, find_run
+
+if TYPE_CHECKING:
+    from apibank.agent.client import Client
+
+
+@dataclass(frozen=True)
+class WantedAnswer:
+    """One answer that a run should have."""
+
+    dialogue: int
+    revision: int
+    turn_index: int
+    turn_id: str
+    kind: PredictionKind
+    repeat: int
+    answered: bool
+
+
+def prepare_run(db: Database, dataset: str, name: str | None, settings: RunSettings, *, user: str) -> Run:
+    """A new run, or the one of that name if it has the same settings."""
+    require(db, user, Role.LEAD)
+    name = (name or "").strip() or settings.default_name()
+    run = find_run(db, dataset, name)
+    if run and (before := settings_of(run)) == settings:
+        return run
+    if run and (before is None or _has_answers(db, run)):
+        why = "; ".join(before.differences(settings)) if before else "it was imported from a file"
+        raise InputError(
+            f"{dataset} already has a run {name!r} with other settings: {why}. Give this one another name."
+        )
+    sample = draw_sample(db, dataset, settings)
+    asked = _asked_by_level(db, dataset, settings, set(sample) if sample else None)
+    wording = choose_wording(db, dataset, settings)
+    stored = settings.model_dump(mode="json") | {
+        "levels": [] if settings.agent else list(asked),  # Whose calls are missing until they are answered.
+        "planned": asked.total() * settings.repeats,
+        "wording": wording.model_dump(mode="json"),
+        "sampled": sample,  # Kept, so that new dialogues do not change it.
+    }
+    with db.write():
+        if run and not _has_answers(db, run):  # A first try with a wrong URL or model need not use up the name.
+            delete_run(db, run, user=user)
+        prompts = wording.identity(settings.shots)
+        return create_run(db, dataset, name, model=settings.model, prompts=prompts, settings=stored, user=user)
+
+
+def run_requests(db: Database, run: Run, settings: RunSettings) -> list[WantedAnswer]:
+    """Dialogue by dialogue, as prompt caches like it, and one whole repeat before the next. Stale is not answered."""
+    sql = "SELECT dialogue, turn_id, repeat, revision FROM predictions WHERE run = ?"
+    shown = {(dialogue, turn_id, repeat): revision for dialogue, turn_id, repeat, revision in db.rows(sql, run.key)}
+    requests, sample = [], sample_of(run)
+    for stored in iterate_dialogues(db, run.dataset, settings.statuses):
+        for index, kind in sampled_turns(stored.dialogue, settings, sample):
+            turn_id = stored.dialogue.turns[index].id
+            for repeat in range(settings.repeats):
+                revision = shown.get((stored.key, turn_id, repeat))
+                answered = revision == stored.revision or (
+                    revision is not None and not is_stale(load_revision(db, revision), stored.dialogue, turn_id)
+                )
+                requests.append(WantedAnswer(stored.key, stored.revision, index, turn_id, kind, repeat, answered))
+    return sorted(requests, key=lambda request: request.repeat)
+
+
+def ask_model(
+    db: Database, run: Run, *, key: str = "", pace: Pace, limit: int | None = None, progress: Progress = silent
+) -> None:
+    """Asks for what is missing among the run's first `limit` answers, and saves each as it arrives."""
+    settings = settings_of(run)
+    if settings is None:
+        raise InputError(f"The run {run.name!r} was imported from a file, so there is no server to ask.")
+    if (world := dataset_world(db, run.dataset)) and world.problem:  # The prompts would list no APIs.
+        raise InputError(world.problem)
+    requests = run_requests(db, run, settings)[:limit]
+    missing = [request for request in requests if not request.answered]
+    if not missing:
+        return
+    with connect(Endpoint.checked(settings.base_url, settings.model, key), pace) as client:
+        asker = _Asker(db, run, settings, client)
+
+        def report() -> None:
+            stage = "Waiting, as the server asks" if client.held_back else f"Running {run.name}"
+            progress(stage, len(requests) - len(missing) + len(asker.dealt_with), len(requests))
+
+        work_through(
+            client, missing, asker.answer, concurrency=pace.concurrency, on_fault=asker.note_fault, report=report
+        )
+    if not db.value("SELECT 1 FROM predictions WHERE run = ? LIMIT 1", run.key):
+        fault = db.value("SELECT fault FROM run_problems WHERE run = ?", run.key)
+        raise InputError(f"No request was answered. {fault}")
+
+
+def first_prompt(db: Database, run: Run, settings: RunSettings, request: WantedAnswer) -> Prompt:
+    """What is sent for this request; for an agent, at its first step."""
+    start = Conversation(load_revision(db, request.revision), dataset_world(db, run.dataset), request.turn_index)
+    return Prompter(db, run.dataset, settings, Wording(**run.settings["wording"])).prompt(start, request.kind)
+
+
+def delete_run(db: Database, run: Run, *, user: str) -> None:
+    """With its answers and verdicts."""
+    require(db, user, Role.LEAD)
+    db.execute("DELETE FROM runs WHERE key = ?", run.key)
+
+
+class _Asker:
+    def __init__(self, db: Database, run: Run, settings: RunSettings, client: "Client") -> None:
+        self.dealt_with: list[WantedAnswer] = []
+        self._db, self._run, self._settings, self._client = db, run, settings, client
+        self._world = dataset_world(db, run.dataset)
+        self._prompter = Prompter(db, run.dataset, settings, Wording(**run.settings["wording"]))
+
+    def answer(self, request: WantedAnswer) -> None:
+        db, settings = self._db, self._settings
+
+        def ask(conversation: Conversation) -> Completion:
+            prompt = self._prompter.prompt(conversation, request.kind)
+            return self._client.complete(
+                prompt.messages, tools=prompt.tools, temperature=settings.temperature, max_tokens=settings.max_tokens
+            )
+
+        start = Conversation(load_revision(db, request.revision), self._world, request.turn_index)
+        attempt = Attempt(self._run.key, request.revision, request.repeat)
+        completion = drive(db, attempt, start, ask) if settings.agent else ask(start)
+        prediction = Prediction(
+            *(request.dialogue, request.revision, request.turn_id, start.raw_output(completion)),
+            kind=request.kind,
+            repeat=request.repeat,
+            prompt_tokens=completion.usage.prompt_tokens or None,
+            completion_tokens=completion.usage.completion_tokens or None,
+        )
+        place, here = self._place(request), "run = ? AND dialogue = ? AND turn_id = ? AND repeat = ?"
+        with db.write():
+            db.execute(f"DELETE FROM predictions WHERE {here} AND revision != ?", *place, request.revision)
+            add_predictions(db, self._run, [prediction])
+            db.execute(f"DELETE FROM run_problems WHERE {here}", *place)
+            if completion.cut_short:
+                db.execute("INSERT INTO run_problems VALUES (?, ?, ?, ?, NULL)", *place)
+        self.dealt_with.append(request)
+
+    def note_fault(self, request: WantedAnswer, message: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO run_problems VALUES (?, ?, ?, ?, ?)", *self._place(request), message)
+        self.dealt_with.append(request)
+
+    def _place(self, request: WantedAnswer) -> tuple[int, int, str, int]:
+        return self._run.key, request.dialogue, request.turn_id, request.repeat
+
+
+def _asked_by_level(
+    db: Database, dataset: str, settings: RunSettings, sample: set[str] | None
+) -> Counter[Level | None]:
+    if settings.agent and (dataset_world(db, dataset) is None or settings.replies):
+        raise InputError("Agent mode needs a dataset whose calls execute in a world, and does not score replies.")
+    dialogues = (stored.dialogue for stored in iterate_dialogues(db, dataset, settings.statuses))
+    levels = Counter(dialogue.level for dialogue in dialogues for _ in sampled_turns(dialogue, settings, sample))
+    if not levels:
+        wanted = "level-3 tasks" if settings.agent else "cases"
+        at_level = f" at level {settings.level}" if settings.level else ""
+        raise InputError(f"{dataset} has no {wanted}{at_level} among its {' or '.join(settings.statuses)} dialogues.")
+    return levels
+
+
+def _has_answers(db: Database, run: Run) -> bool:
+    tables = ("predictions", "agent_steps")
+    return any(db.value(f"SELECT 1 FROM {table} WHERE run = ? LIMIT 1", run.key) for table in tables)

@@ -1,0 +1,92 @@
+"""Scores in words, the same on the command line and on the pages."""
+
+from statistics import fmean
+
+from apibank.core.phrases import plural, span
+from apibank.core.records import level_name
+from apibank.judge.f1 import SequenceScore
+from apibank.runs.comparison import PairedTest
+from apibank.store.derived.scores import Rate, Score
+
+
+def rate_text(rate: Rate) -> str:
+    if rate.interval is None:
+        return "nothing scored"
+    correct = f"{round(rate.correct, 1):,}"
+    return f"{rate.accuracy:.1%} ({correct} of {rate.scored:,}; 95% interval {span(rate.interval)})"
+
+
+def score_lines(score: Score) -> list[str]:
+    lines = [f"{score.run.name} on {score.run.dataset}, by the {score.protocol} protocol"]
+    if score.cases or not score.replies:
+        lines.append(f"Accuracy: {rate_text(score.rate)}")
+    if len(score.levels) > 1:
+        lines += [f"  {level_name(level)}: {rate_text(score.at_level(level))}" for level in score.levels]
+    if 3 in score.levels:
+        lines.append(f"  Whole level-3 dialogues: {rate_text(score.whole_dialogues())}")
+    if score.sequences:
+        lines += _f1_lines(score.sequences)
+    if errors := score.errors():
+        lines.append("Errors: " + ", ".join(f"{error.label} {count:,}" for error, count in errors.most_common()))
+    for level, values in score.replies.items():
+        lines.append(f"Replies ({level_name(level)}): ROUGE-L {fmean(values):.4f} over {len(values):,}")
+    return lines + denominator_lines(score)
+
+
+def _f1_lines(score: SequenceScore) -> list[str]:
+    lines = [
+        f"{metric.label}: {f1.value:.3f} (95% interval {f1.interval[0]:.3f} to {f1.interval[1]:.3f})"
+        for metric, f1 in score.metrics.items()
+    ]
+    if score.near_synonyms:
+        lines.append(f"Right values under a near-synonym of the gold's parameter: {score.near_synonyms:,}")
+    return lines
+
+
+def denominator_lines(score: Score) -> list[str]:
+    """Where each case and each row of the file went."""
+    summary = score.to_json()
+    parts = [
+        f"{summary[key]:,} {key.replace('_', ' ')}"
+        for key in ("scored", "set_aside", "missing", "stale")
+        if summary[key]
+    ]
+    lines = [f"Of {summary['cases']:,} cases: {', '.join(parts)}."] if parts else []
+    if summary["missing"]:
+        lines.append(
+            "Missing: " + ", ".join(f"{api or 'no call'} {n:,}" for api, n in summary["missing_by_api"].items()) + "."
+        )
+    if summary["stale"]:
+        lines.append("A stale answer was given before its dialogue was changed. Run the model again on those cases.")
+    if summary["missing"] or summary["stale"]:
+        lines.append(f"Counting those as wrong, the accuracy over all cases is {summary['accuracy_over_all']:.1%}.")
+    if summary["set_aside_by_review"] and summary["accuracy_before_review"] is not None:
+        count, before = summary["set_aside_by_review"], summary["accuracy_before_review"]
+        lines.append(f"Before review set {plural(count, 'unanswerable case')} aside, the accuracy was {before:.1%}.")
+    if summary["awaiting_review"]:
+        lines.append(
+            f"{plural(summary['awaiting_review'], 'case')} may be unanswerable: counted until a reviewer confirms it."
+        )
+    lines += unjudged_lines(score)
+    if summary["unmatched"] or summary["duplicates"]:
+        lines.append(f"Rows left out: {summary['unmatched']:,} unmatched, {summary['duplicates']:,} duplicate.")
+    if repeats := summary["repeats"]:
+        each = ", ".join(f"{accuracy:.1%}" for accuracy in repeats["accuracies"])
+        lines.append(f"Repeats: {each}; standard deviation {repeats['deviation'] * 100:.1f} points.")
+    return lines
+
+
+def unjudged_lines(score: Score) -> list[str]:
+    causes = score.unjudged().items()
+    return [f"Set aside: {plural(count, 'case')} that could not be judged. {cause}" for cause, count in causes]
+
+
+def paired_test_lines(test: PairedTest, first: str, second: str) -> list[str]:
+    low, high = (f"{bound * 100:+.1f}" for bound in test.interval)
+    accuracies = f"{first} {test.first.accuracy:.1%}, {second} {test.second.accuracy:.1%}"
+    p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+    return [
+        f"On their {test.first.scored:,} shared cases: {accuracies}.",
+        f"Difference: {test.difference * 100:+.1f} points (95% interval {low} to {high}), {p_value}.",
+        f"{first} does better on {test.only_first:,} of the cases, and {second} on {test.only_second:,}.",
+    ]

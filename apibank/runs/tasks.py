@@ -1,0 +1,114 @@
+"""Agent mode: the model drives a level-3 task to its end, seeing the results of its own calls."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from apibank.agent.answers import Completion, Usage
+from apibank.agent.conversation import Conversation, request_line
+from apibank.core.calls.parsing import parse_calls
+from apibank.core.records import Dialogue, Turn
+from apibank.judge.cases import cases_of, is_stale
+from apibank.judge.episodes import Episode, judge_episode
+from apibank.judge.verdicts import Verdict
+from apibank.runs.sampling import sample_of, sampled_turns
+from apibank.runs.settings import RunSettings
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_world
+from apibank.store.derived.outcomes import CaseOutcome, DialogueOutcome
+from apibank.store.derived.scores import Score
+from apibank.store.dialogues import iterate_dialogues, load_revision
+from apibank.store.runs import Run
+
+MAX_STEPS = 20
+
+_STEP = TypeAdapter(Completion)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Whose steps are meant."""
+
+    run: int
+    revision: int
+    repeat: int
+
+
+def drive(db: Database, attempt: Attempt, start: Conversation, ask: Callable[[Conversation], Completion]) -> Completion:
+    """The calls that the model made, one to a line, with all its tokens. Steps that were saved are not asked again."""
+    saved = _saved_steps(db, attempt)
+
+    def step(number: int, conversation: Conversation) -> Completion:
+        if number == len(saved):
+            saved.append(ask(conversation))
+            values = (*vars(attempt).values(), number, _STEP.dump_json(saved[-1]).decode())
+            db.execute("INSERT OR IGNORE INTO agent_steps VALUES (?, ?, ?, ?, ?)", *values)
+        return saved[number]
+
+    played = _play(start, step)
+    text = "\n".join(request_line(call) for _, call in played.calls())
+    return Completion(text, (), sum((each.usage for each in saved), Usage()), any(each.cut_short for each in saved))
+
+
+def played_dialogue(db: Database, run: Run, dialogue_id: str, repeat: int = 0) -> Dialogue | None:
+    """The task as the agent played it, for people to read."""
+    row = db.row(
+        """SELECT p.revision, p.turn_id FROM predictions p JOIN dialogues d ON d.key = p.dialogue
+        WHERE p.run = ? AND d.dataset = ? AND d.id = ? AND p.repeat = ?""",
+        *(run.key, run.dataset, dialogue_id, repeat),
+    )
+    if row is None:
+        return None
+    dialogue, saved = load_revision(db, row["revision"]), _saved_steps(db, Attempt(run.key, row["revision"], repeat))
+    start = [turn.id for turn in dialogue.turns].index(row["turn_id"])
+    return _play(Conversation(dialogue, dataset_world(db, run.dataset), start), lambda at, _: saved[at], len(saved))
+
+
+def _saved_steps(db: Database, attempt: Attempt) -> list[Completion]:
+    sql = "SELECT completion FROM agent_steps WHERE run = ? AND revision = ? AND repeat = ? ORDER BY step"
+    return [_STEP.validate_json(each) for each in db.column(sql, *vars(attempt).values())]
+
+
+def _play(start: Conversation, step: Callable[[int, Conversation], Completion], steps: int = MAX_STEPS) -> Dialogue:
+    assert start.world is not None
+    gold, episode = start.dialogue, Episode(start.world, start.dialogue)
+    turns = list(gold.turns[: start.stop])
+    still_to_say = [turn for turn in gold.turns[start.stop :] if turn.role == "user"]
+    for number in range(steps):
+        conversation = replace(start, dialogue=gold.replace(turns=tuple(turns)), stop=len(turns))
+        completion = step(number, conversation)
+        # In text, a model often goes on to invent the result and the calls after it.
+        calls = parse_calls(conversation.raw_output(completion))[: len(completion.tool_calls) or 1]
+        if calls:
+            turns.append(Turn(id=f"step {number}", role="api", calls=tuple(map(episode.execute, calls))))
+            continue
+        turns.append(Turn(id=f"step {number}", role="assistant", text=completion.text))
+        if not still_to_say:
+            break
+        turns.append(still_to_say.pop(0))
+    return gold.replace(turns=tuple(turns))
+
+
+def judge_agent(db: Database, run: Run, settings: RunSettings) -> tuple[Score, dict[tuple[str, int], Verdict]]:
+    """Against the gold as it is now. The score has one case a task; the verdicts are by dialogue and repeat."""
+    world, answers = dataset_world(db, run.dataset), defaultdict(list)
+    assert world is not None
+    for row in db.rows("SELECT * FROM predictions WHERE run = ?", run.key):
+        answers[row["dialogue"]].append(row)
+    outcomes, verdicts, sample = [], {}, sample_of(run)
+    for stored in iterate_dialogues(db, run.dataset, settings.statuses):
+        gold = stored.dialogue
+        if not sampled_turns(gold, settings, sample):
+            continue
+        cannot_run = any(case.set_aside for case in cases_of(gold, world))
+        outcome = CaseOutcome(stored.key, "whole task", cannot_run)
+        for row in answers[stored.key]:
+            if is_stale(load_revision(db, row["revision"]), gold, row["turn_id"]):
+                outcome.stale = True
+            else:
+                verdict = verdicts[gold.id, row["repeat"]] = judge_episode(world, gold, parse_calls(row["text"]))
+                outcome.errors[row["repeat"]] = verdict.error
+        outcomes.append(DialogueOutcome(stored.status, gold.level, [outcome]))
+    return Score.of(run, outcomes), verdicts

@@ -1,0 +1,93 @@
+"""What a run has got so far: its answers, tokens and faults, and its raw outputs as rows."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+from apibank.core.progress import Progress, silent
+from apibank.judge.cases import case_turns
+from apibank.judge.verdicts import Protocol
+from apibank.runs.settings import settings_of
+from apibank.runs.tasks import judge_agent
+from apibank.store.database import Database
+from apibank.store.derived.scores import Score, score_run
+from apibank.store.dialogues import load_revision
+from apibank.store.runs import PredictionKind, Run
+
+
+@dataclass(frozen=True)
+class RunUsage:
+    answers: int
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    """None if the server or the file gave no counts."""
+    cut_short: int
+    server_faults: dict[str, int]
+    """By message, how many answers are missing because of it."""
+
+    def tokens_text(self) -> str:
+        if self.prompt_tokens is None and self.completion_tokens is None:
+            return "Tokens were not counted."
+        return f"Tokens: {self.prompt_tokens or 0:,} in prompts and {self.completion_tokens or 0:,} in answers."
+
+    def warnings(self) -> list[str]:
+        lines = [
+            f"{count:,} unanswered, and not held against the model. {fault}"
+            for fault, count in list(self.server_faults.items())[:5]
+        ]
+        if (others := sum(list(self.server_faults.values())[5:])) > 0:
+            lines.append(f"{others:,} more unanswered, with other messages.")
+        if self.cut_short:
+            lines.append(f"{self.cut_short:,} of {self.answers:,} answers ran into the token limit.")
+        return lines
+
+
+def usage_of(db: Database, run: Run) -> RunUsage:
+    sql = "SELECT count(*), sum(prompt_tokens), sum(completion_tokens) FROM predictions WHERE run = ?"
+    answers, prompt_tokens, completion_tokens = db.rows(sql, run.key)[0]
+    sql = "SELECT fault, count(*) FROM run_problems WHERE run = ? GROUP BY fault ORDER BY 2 DESC"
+    problems = {row[0]: row[1] for row in db.rows(sql, run.key)}
+    return RunUsage(answers, prompt_tokens, completion_tokens, problems.pop(None, 0), problems)
+
+
+def answer_counts(db: Database) -> dict[int, int]:
+    """By run."""
+    return {row[0]: row[1] for row in db.rows("SELECT run, count(*) FROM predictions GROUP BY run")}
+
+
+def score_of(db: Database, run: Run, protocol: Protocol = Protocol.EXECUTION, progress: Progress = silent) -> Score:
+    """Of the cases that the run was asked, or for an agent of its tasks."""
+    settings = settings_of(run)
+    if settings is None:
+        return score_run(db, run, protocol, progress=progress)
+    if settings.agent:
+        return judge_agent(db, run, settings)[0]
+    return score_run(db, run, protocol, level=settings.level, statuses=settings.statuses, progress=progress)
+
+
+def outputs_jsonl(db: Database, run: Run) -> str:
+    """The raw outputs, unedited, in the rows that `apibank score` reads. A reply names the call before it."""
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in _output_rows(db, run))
+
+
+def _output_rows(db: Database, run: Run) -> Iterator[dict[str, Any]]:
+    shown = lru_cache(maxsize=1)(partial(load_revision, db))
+    for row in db.rows(
+        """SELECT p.*, n.run IS NOT NULL AND n.fault IS NULL AS cut_short
+        FROM predictions p LEFT JOIN run_problems n USING (run, dialogue, turn_id, repeat)
+        WHERE p.run = ? AND NOT p.echo ORDER BY p.dialogue, p.repeat, p.key""",
+        run.key,
+    ):
+        dialogue = shown(row["revision"])
+        index = [turn.id for turn in dialogue.turns].index(row["turn_id"])
+        case = [case for case, at in case_turns(dialogue).items() if at <= index][-1]
+        yield {
+            "case": case,
+            "pred": row["text"],
+            **({"kind": row["kind"]} if row["kind"] != PredictionKind.CALL else {}),
+            **({"repeat": row["repeat"]} if row["repeat"] else {}),
+            **{name: row[name] for name in ("prompt_tokens", "completion_tokens") if row[name] is not None},
+            **({"cut_short": True} if row["cut_short"] else {}),
+        }

@@ -1,1 +1,0 @@
-"""Declaring APIs, and running them on a private copy of a world."""

@@ -1,0 +1,197 @@
+"""Accounts: who is on the team, in which role, and whom an identity provider's word lets in."""
+
+import re
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from apibank.core.errors import InputError, unknown
+from apibank.core.phrases import numbered
+from apibank.store.database import Database
+from apibank.store.people import (
+    MAX_NAME,
+    WORKBENCH,
+    ForbiddenError,
+    Role,
+    find_person,
+    has_accounts,
+    is_reserved,
+    join,
+    require,
+)
+
+DOMAIN = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+")
+
+_EMAIL = re.compile(rf"[!-?A-~]{{1,64}}@{DOMAIN.pattern}")
+_ACCOUNTS = """SELECT a.name, a.role, a.email, a.revoked, a.seen_on, i.expires_at FROM accounts a
+    JOIN people p ON p.name = a.name LEFT JOIN invitations i ON i.name = a.name AND i.expires_at > ?"""
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    role: Role
+    email: str | None
+    revoked: bool
+    seen_on: str | None
+    link_expires_at: str | None
+    """Set while an unused invitation link is valid."""
+
+    @property
+    def state(self) -> str:
+        if self.revoked:
+            return "revoked"
+        return "active" if self.seen_on else "invited" if self.link_expires_at or self.email else "needs a link"
+
+
+def list_accounts(db: Database) -> list[Account]:
+    return [_account(row) for row in db.rows(f"{_ACCOUNTS} ORDER BY a.revoked, p.folded", db.now())]
+
+
+def find_account(db: Database, name: str) -> Account | None:
+    row = db.row(f"{_ACCOUNTS} WHERE a.name = ?", db.now(), find_person(db, name))
+    return _account(row) if row else None
+
+
+def get_account(db: Database, name: str) -> Account:
+    if account := find_account(db, name):
+        return account
+    raise unknown("account", name, (each.name for each in list_accounts(db)))
+
+
+def save_account(db: Database, name: str, role: Role | None = None, email: str | None = None, *, user: str) -> Account:
+    """Makes, changes or restores an account. Work that was done under this name before is the account's.
+
+    What is not given stays; an empty `email` removes it. A new account is an annotator's, and the first a lead's.
+    """
+    with db.write():
+        require(db, user, Role.LEAD)
+        first, earlier = not has_accounts(db), find_account(db, name)
+        role = role or (earlier.role if earlier else Role.LEAD if first else Role.ANNOTATOR)
+        if first and role is not Role.LEAD:
+            raise InputError("The first account must be a lead's, so that someone can invite the others.")
+        name = join(db, name)
+        address = (earlier.email if earlier else None) if email is None else _free_address(db, email, name)
+        db.execute(
+            """INSERT INTO accounts (name, role, email, changed_by, changed_at) VALUES (?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT (name) DO UPDATE SET role = ?2, email = ?3, changed_by = ?4, changed_at = ?5, revoked = 0""",
+            *(name, role, address, user, db.now()),
+        )
+        if earlier and earlier.role is Role.LEAD and role is not Role.LEAD:
+            _keep_a_lead(db, user)
+    return get_account(db, name)
+
+
+def set_role(db: Database, name: str, role: Role, *, user: str) -> Account:
+    with db.write():
+        require(db, user, Role.LEAD)
+        if (account := get_account(db, name)).revoked:
+            raise InputError(f"{account.name}'s access is revoked. Invite them again to restore it.")
+        return save_account(db, account.name, role, user=user)
+
+
+def revoke(db: Database, name: str, *, user: str) -> Account:
+    """Signs the person out everywhere and voids their link. Their work stays."""
+    with db.write():
+        require(db, user, Role.LEAD)
+        account = get_account(db, name)
+        db.execute(
+            "UPDATE accounts SET revoked = 1, seen_on = NULL, changed_by = ?, changed_at = ? WHERE name = ?",
+            *(user, db.now(), account.name),
+        )
+        db.execute("DELETE FROM sessions WHERE name = ?", account.name)
+        db.execute("DELETE FROM invitations WHERE name = ?", account.name)
+        if account.role is Role.LEAD:
+            _keep_a_lead(db, user)
+    return get_account(db, name)
+
+
+def note_visit(db: Database, name: str) -> None:
+    """Writes once a day at most, so that opening a page seldom waits for another's write."""
+    today = db.now()[:10]
+    if db.value("SELECT 1 FROM accounts WHERE name = ? AND seen_on IS NOT ?", name, today):
+        db.execute("UPDATE accounts SET seen_on = ? WHERE name = ? AND NOT revoked", today, name)
+
+
+def plain_address(email: str) -> str | None:
+    """In lower case, or None if it is no address. Only ASCII, since other letters can fold into someone else's."""
+    address = email.strip().lower()
+    return address if email.isascii() and _EMAIL.fullmatch(address) else None
+
+
+def _free_address(db: Database, email: str, name: str) -> str | None:
+    if not email.strip():
+        return None
+    address = plain_address(email)
+    if address is None:
+        raise InputError(f"{email.strip()[:80]!r} is not an email address.")
+    if owner := db.value("SELECT name FROM accounts WHERE email = ? AND name != ?", address, name):
+        raise InputError(f"{address} belongs to the account of {owner}.")
+    return address
+
+
+def _keep_a_lead(db: Database, user: str) -> None:
+    """A command is exempt: whoever runs it can invite a new lead."""
+    if not is_reserved(user) and not db.value("SELECT 1 FROM accounts WHERE role = 'lead' AND seen_on IS NOT NULL"):
+        raise InputError("That would leave the team without a lead. Another lead must have signed in first.")
+
+
+def _account(row: sqlite3.Row) -> Account:
+    name, role, email, revoked, seen_on, link_expires_at = row
+    return Account(name, Role(role), email, bool(revoked), seen_on, link_expires_at)
+
+
+def allowed_domains(db: Database) -> dict[str, Role]:
+    return {domain: Role(role) for domain, role in db.rows("SELECT domain, role FROM allowed_domains ORDER BY domain")}
+
+
+def allow_domain(db: Database, domain: str, role: Role, *, user: str) -> str:
+    require(db, user, Role.LEAD)
+    if not has_accounts(db):
+        raise InputError("Invite a lead first: the first account must be a lead's.")
+    if role is Role.LEAD:
+        raise InputError("A whole domain can be viewers or annotators. Invite each lead by name.")
+    domain = _tidy(domain)
+    if not DOMAIN.fullmatch(domain):
+        raise InputError(f"{domain[:80]!r} is not a domain. Give what follows the @, such as example.org.")
+    db.execute("INSERT OR REPLACE INTO allowed_domains VALUES (?, ?, ?)", domain, role, user)
+    return domain
+
+
+def disallow_domain(db: Database, domain: str, *, user: str) -> str:
+    """Nobody new gets in by it. Accounts that it has made stay, until they are revoked."""
+    require(db, user, Role.LEAD)
+    domain = _tidy(domain)
+    if not db.execute("DELETE FROM allowed_domains WHERE domain = ?", domain).rowcount:
+        raise unknown("allowed domain", domain, allowed_domains(db))
+    return domain
+
+
+def admit(db: Database, claims: Mapping[str, object]) -> str:
+    """The name of the account that an ID token's claims stand for, which is made now if their domain is allowed."""
+    address = plain_address(str(claims.get("email")))
+    if address is None or str(claims.get("email_verified")).lower() != "true":  # Some providers send it as text.
+        raise ForbiddenError("Your identity provider did not vouch for an email address. Ask a lead for a link.")
+    lookup = "SELECT name, revoked FROM accounts WHERE email = ?"
+    if not db.row(lookup, address) and (role := allowed_domains(db).get(address.partition("@")[2])):
+        with db.write():
+            if not db.row(lookup, address):
+                save_account(
+                    db, _unused_name(db, str(claims.get("name") or ""), address), role, address, user=WORKBENCH
+                )
+    found = db.row(lookup, address)
+    if found is None or found["revoked"]:
+        raise ForbiddenError(f"{address} has no access to this workbench. Ask a lead for an invitation.")
+    return str(found["name"])
+
+
+def _unused_name(db: Database, claimed: str, address: str) -> str:
+    """People choose their own name at a provider, so it must never give them someone else's work."""
+    name = " ".join(claimed.split())[: MAX_NAME - 6].strip()
+    if not name or is_reserved(name.casefold()) or find_person(db, name):
+        name = address[: MAX_NAME - 6]
+    return next(each for each in numbered(name, " ") if not find_person(db, each))
+
+
+def _tidy(domain: str) -> str:
+    return domain.strip().lower().removeprefix("@")

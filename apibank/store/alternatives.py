@@ -1,0 +1,25 @@
+"""Accepting another call as right."""
+
+from apibank.core.calls.call import Call, format_call
+from apibank.core.errors import InputError
+from apibank.core.turns import call_at, index_of, with_call
+from apibank.store.database import Database
+from apibank.store.dialogues import StoredDialogue, revise
+from apibank.store.entries import Action, Review, record
+from apibank.store.people import Role, require
+
+
+def add_alternative(
+    db: Database, stored: StoredDialogue, turn_id: str, position: int, call: Call, *, user: str
+) -> StoredDialogue:
+    """A new revision in which `call` is also right. It adds to the gold, so the status and approvals stay."""
+    require(db, user, Role.ANNOTATOR)
+    gold = call_at(stored.dialogue, turn_id, position)
+    if call in (gold.call, *gold.alternatives):
+        raise InputError("That call is accepted already.")
+    widened = with_call(stored.dialogue, turn_id, position, gold.replace(alternatives=(*gold.alternatives, call)))
+    note = f"Accepted another answer in turn {index_of(widened, turn_id) + 1}"
+    with db.write():
+        stored = revise(db, stored, widened, user=user, note=note)
+        record(db, stored, Review, user, action=Action.ALTERNATIVE, note=format_call(call))
+    return stored

@@ -1,0 +1,100 @@
+"""Copying a database while it is in use, and putting a copy back."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from apibank.core.errors import InputError
+from apibank.store.database import StorageError, explained
+from apibank.store.outputs import explained_writing, replacing
+from apibank.store.versions import SCHEMA, format_version, latest_version
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def back_up(database: Path, output: Path | None = None, *, label: str = "backup") -> Path:
+    """One self-contained file with all that was saved when the copying began. Nobody has to wait for it."""
+    if output is None or output.is_dir():
+        output = _free_name(output or _folder(database), label)
+    if output.exists():
+        raise InputError(f"{output} exists, and a backup never replaces a file. Choose another name.")
+    with closing(_open_ours(database)[0]) as source, replacing(output, database) as made:
+        with explained(output), closing(sqlite3.connect(made)) as copy:
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # So that it can be read from a read-only disk.
+            _check(copy, database)
+        made.chmod(database.stat().st_mode & 0o777 | 0o600)
+    return output
+
+
+def restore(backup: Path, database: Path) -> Path | None:
+    """Makes the database what the backup holds, and returns where what it held before is kept."""
+    source, version = _open_ours(backup)
+    with closing(source):
+        if version > latest_version(SCHEMA):
+            raise InputError(f"{backup} has format version {version}. Upgrade the workbench to restore it.")
+        if database.exists() and database.samefile(backup):
+            raise InputError(f"{backup} is the database itself. Name a backup of it.")
+        _check(source, backup)
+        with replacing(database, None) as made:
+            with explained(database), closing(sqlite3.connect(made)) as copy:
+                source.backup(copy)
+            kept = _keep(database, made) if database.exists() else None
+            for ending in ("-wal", "-shm"):  # SQLite would apply an old log to the restored file.
+                Path(f"{database}{ending}").unlink(missing_ok=True)
+    return kept
+
+
+def _keep(database: Path, successor: Path) -> Path:
+    """Copies it byte for byte, since it may be damaged."""
+    with explained(database), closing(sqlite3.connect(database, timeout=0)) as current:
+        try:
+            format_version(current, database)
+            current.execute("PRAGMA journal_mode = DELETE")  # Takes the log in, and fails if anybody has it open.
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise InputError(f"{database} is in use. Stop the app and any running command first.") from None
+            if error.sqlite_errorcode & 0xFF not in _DAMAGE:
+                raise
+    kept = _free_name(_folder(database), "before-restore")
+    for ending in ("", "-wal"):
+        if Path(f"{database}{ending}").exists():
+            with replacing(Path(f"{kept}{ending}"), database) as made:
+                shutil.copy(f"{database}{ending}", made)
+    shutil.copymode(database, successor)
+    return kept
+
+
+def _open_ours(path: Path) -> tuple[sqlite3.Connection, int]:
+    if not path.is_file():
+        raise InputError(f"There is no database {path}.")
+    with explained(path):
+        connection = sqlite3.connect(path)
+        try:
+            if version := format_version(connection, path):
+                return connection, version
+            raise InputError(f"{path} is empty.")
+        except BaseException:
+            connection.close()
+            raise
+
+
+def _check(connection: sqlite3.Connection, path: Path) -> None:
+    with explained(path):
+        [finding] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    if finding != "ok":
+        raise StorageError(f"{path} cannot be used: it is damaged ({' '.join(finding.split())}). Nothing was changed.")
+
+
+def _folder(database: Path) -> Path:
+    return Path(f"{database}.backups")
+
+
+def _free_name(folder: Path, label: str) -> Path:
+    stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{label}"
+    names = (folder / (f"{stem}.db" if number == 1 else f"{stem}-{number}.db") for number in count(1))
+    with explained_writing(folder):
+        return next(name for name in names if not name.exists())

@@ -1,0 +1,24 @@
+"""Gold that needs a value that the model was never shown: flagged automatically, set aside by a person."""
+
+from apibank.judge.cases import Case
+from apibank.store.database import Database
+from apibank.store.people import Role, require
+
+
+def review_case(db: Database, dialogue: int, case: Case, *, unanswerable: bool, user: str) -> None:
+    """Sets the case aside for every run, or keeps it in. A later change to its context or gold undoes this."""
+    require(db, user, Role.ANNOTATOR)
+    db.execute(
+        "INSERT OR REPLACE INTO case_reviews VALUES (?, ?, ?, ?, ?, ?)",
+        *(dialogue, case.turn.id, case.digest(), unanswerable, user, db.now()),
+    )
+
+
+def confirmed_unanswerable(db: Database, dataset: str) -> dict[tuple[int, str], str]:
+    """By dialogue key and turn id, the digest of the case as the reviewer saw it."""
+    rows = db.rows(
+        """SELECT r.dialogue, r.turn_id, r.digest FROM case_reviews r JOIN dialogues d ON d.key = r.dialogue
+        WHERE d.dataset = ? AND r.unanswerable""",
+        dataset,
+    )
+    return {(dialogue, turn_id): digest for dialogue, turn_id, digest in rows}

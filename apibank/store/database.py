@@ -1,0 +1,185 @@
+"""A handle on annotations.db that any thread may use."""
+
+import re
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime, timedelta
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from apibank.core.errors import InputError
+
+_BUSY_SECONDS = 120
+_LOG_BYTES = 64 * 1024**2
+_ROWS_AT_ONCE = 500
+_WRITES = re.compile(r"\s*(?:INSERT|UPDATE|DELETE|REPLACE)\b")
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_READONLY: "it, or its folder, is read-only",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened; check that its folder exists and is writable",
+    sqlite3.SQLITE_NOTADB: "it is not a database",
+    sqlite3.SQLITE_CORRUPT: "it is damaged",
+    sqlite3.SQLITE_IOERR: "the disk reported an error, and may be full",
+    sqlite3.SQLITE_BUSY: f"another job or program has been writing to it for {_BUSY_SECONDS} seconds",
+}
+
+
+class FairLock:
+    """SQLite's waiters poll ever more slowly, so there the longest wait is the likeliest to go on."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._queue: deque[threading.Event] = deque()
+
+    @contextmanager
+    def wait(self, seconds: float) -> Iterator[bool]:
+        """Yields whether the turn came in time."""
+        mine = threading.Event()
+        try:
+            with self._guard:
+                self._queue.append(mine)
+                self._queue[0].set()
+            yield mine.wait(seconds)
+        finally:
+            with self._guard:
+                self._queue.remove(mine)
+                if self._queue:
+                    self._queue[0].set()
+
+
+class StorageError(InputError):
+    """The database file cannot be read or written."""
+
+
+class _OwnState(threading.local):
+    connection: sqlite3.Connection | None = None
+    in_snapshot = False
+
+
+class Database:
+    """Gives each thread a connection of its own: on a shared one, a rollback discards others' work."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+        self._own = _OwnState()
+        self._writers = FairLock()
+        # Streamlit's threads come and go, and SQLite rewrites its log whenever the last connection closes.
+        self._kept_open = self.connection
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if self._own.connection is None:
+            with explained(self.path):
+                connection = sqlite3.connect(
+                    self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                )
+                # Some builds of SQLite sync less by default, and all keep the log as large as the largest import.
+                for setting in ("foreign_keys = ON", "synchronous = FULL", f"journal_size_limit = {_LOG_BYTES}"):
+                    connection.execute(f"PRAGMA {setting}")
+            connection.row_factory = sqlite3.Row
+            self._own.connection = connection
+        return self._own.connection
+
+    def now(self, later: timedelta = timedelta()) -> str:
+        """The time in UTC, as text that sorts in order."""
+        return (self.clock() + later).isoformat(timespec="milliseconds")
+
+    def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        with explained(self.path), self._turn() if _WRITES.match(sql) else nullcontext():
+            return self.connection.execute(sql, values)
+
+    def rows(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        with explained(self.path):
+            return self.connection.execute(sql, values).fetchall()
+
+    def row(self, sql: str, *values: Any) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, *values)), None)
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: Any) -> Any:
+        return next(iter(self.column(sql, *values)), None)
+
+    def insert(self, table: str, /, **values: Any) -> int:
+        """Adds a row and returns its key."""
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks(values)})"
+        return self.execute(sql, *values.values()).lastrowid or 0
+
+    def insert_all(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """All or none, by an INSERT that says `VALUES {rows}`.
+
+        Not by executemany(), which in a busy server waits for the interpreter after every row.
+        """
+        waiting = iter(rows)
+        with self.write():
+            while some := list(islice(waiting, _ROWS_AT_ONCE)):
+                self.execute(sql.format(rows=", ".join(f"({marks(row)})" for row in some)), *chain(*some))
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """All or nothing, and may be nested.
+
+        It takes the write lock first: a transaction that reads and only then asks for it fails as
+        "locked" without waiting. So keep slow work outside.
+        """
+        nested = self.connection.in_transaction
+        with self._turn():
+            try:
+                self.execute("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
+                with explained(self.path):
+                    yield
+                self.execute("RELEASE nested" if nested else "COMMIT")
+            except BaseException:
+                if self.connection.in_transaction:  # A full disk has rolled back already.
+                    for statement in ("ROLLBACK TO nested", "RELEASE nested") if nested else ("ROLLBACK",):
+                        self.execute(statement)
+                raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state of the database, whatever others write meanwhile. Nothing inside may write."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN")
+        self._own.in_snapshot = True
+        try:
+            yield
+        finally:
+            self._own.in_snapshot = False
+            self.connection.rollback()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if self._own.in_snapshot:  # SQLite would allow it, and fail only when somebody else has just saved.
+            raise RuntimeError("A write inside db.snapshot()")
+        with nullcontext(True) if self.connection.in_transaction else self._writers.wait(_BUSY_SECONDS) as in_time:
+            if not in_time:
+                raise _unusable(self.path, sqlite3.SQLITE_BUSY)
+            yield
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns what SQLite says about the file or its disk into a message."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if (code := getattr(error, "sqlite_errorcode", 0) & 0xFF) not in _CAUSES:
+            raise
+        raise _unusable(path, code) from error
+
+
+def _unusable(path: Path, code: int) -> StorageError:
+    return StorageError(f"{path} cannot be used: {_CAUSES[code]}. Nothing was changed.")
+
+
+def marks(values: Sized) -> str:
+    """`?, ?, ?` for an IN list or a row."""
+    return ", ".join("?" * len(values))

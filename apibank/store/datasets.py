@@ -1,0 +1,109 @@
+"""The list of datasets, and each one's settings."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from apibank.core.errors import InputError, unknown
+from apibank.core.records import Record, Status
+from apibank.env.world import World
+from apibank.store.database import Database
+from apibank.store.people import Role, require
+from apibank.store.worlds import load_world
+
+_NAME = re.compile(r"\w[\w .+-]{0,79}")
+MAX_APPROVALS = 10
+OFFICIAL = "official"
+
+
+class Dataset(Record):
+    name: str
+    world: str | None
+    """Without one, its dialogues carry their own API schemas and do not execute."""
+    description: str
+    approvals_needed: int
+    archived: bool
+    created_by: str
+    created_at: str
+
+
+@dataclass
+class DatasetSize:
+    dialogues: int = 0
+    calls: int = 0
+    by_status: Counter[Status] = field(default_factory=Counter)
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"{name[:100]!r} cannot name a dataset. Use up to 80 letters, digits, spaces and . _ + -, "
+            "starting with a letter or a digit."
+        )
+
+
+def create_dataset(db: Database, name: str, *, world: str | None, description: str = "", user: str) -> Dataset:
+    require(db, user, Role.ANNOTATOR)
+    name = name.strip()
+    check_name(name)
+    with db.write():
+        if find_dataset(db, name):
+            raise InputError(f"There is already a dataset {name!r}.")
+        if world is not None:
+            load_world(db, world)
+        db.insert("datasets", name=name, world=world, description=description, created_by=user, created_at=db.now())
+    return get_dataset(db, name)
+
+
+def find_dataset(db: Database, name: str) -> Dataset | None:
+    row = db.row("SELECT * FROM datasets WHERE name = ?", name)
+    return Dataset(**row) if row else None
+
+
+def get_dataset(db: Database, name: str) -> Dataset:
+    if dataset := find_dataset(db, name):
+        return dataset
+    if name in ("official", "official-train"):
+        raise InputError(f"The dataset {name!r} is not here yet. Get it with `apibank download`.")
+    raise unknown("dataset", name, (each.name for each in list_datasets(db)))
+
+
+def list_datasets(db: Database, *, with_archived: bool = False) -> list[Dataset]:
+    rows = db.rows("SELECT * FROM datasets WHERE ? OR NOT archived ORDER BY rowid", with_archived)
+    return [Dataset(**row) for row in rows]
+
+
+def dataset_world(db: Database, name: str) -> World | None:
+    world = get_dataset(db, name).world
+    return None if world is None else load_world(db, world)
+
+
+def dataset_sizes(db: Database) -> dict[str, DatasetSize]:
+    with db.snapshot():
+        sizes = {name: DatasetSize() for name in db.column("SELECT name FROM datasets")}
+        counts = db.rows("SELECT dataset, status, count(*), sum(calls) FROM dialogues GROUP BY dataset, status")
+    for dataset, status, dialogues, calls in counts:
+        sizes[dataset].dialogues += dialogues
+        sizes[dataset].calls += calls
+        sizes[dataset].by_status[Status(status)] = dialogues
+    return sizes
+
+
+def set_up_dataset(
+    db: Database, name: str, *, world: str | None, description: str = "", approvals_needed: int = 1, user: str
+) -> Dataset:
+    require(db, user, Role.LEAD)
+    if not 1 <= approvals_needed <= MAX_APPROVALS:
+        raise InputError(f"A dataset needs 1 to {MAX_APPROVALS} approvals for each dialogue.")
+    with db.write():
+        name = create_dataset(db, name, world=world, description=description.strip(), user=user).name
+        db.execute("UPDATE datasets SET approvals_needed = ? WHERE name = ?", approvals_needed, name)
+    return get_dataset(db, name)
+
+
+def set_archived(db: Database, name: str, archived: bool, *, user: str) -> None:
+    """An archived dataset is left out of lists and takes no imports. Nothing in it is deleted."""
+    require(db, user, Role.LEAD)
+    with db.write():
+        get_dataset(db, name)
+        db.execute("UPDATE datasets SET archived = ? WHERE name = ?", archived, name)

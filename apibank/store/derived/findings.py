@@ -1,0 +1,104 @@
+"""Replaying and checking a whole dataset."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from apibank.core.progress import Progress, silent
+from apibank.core.records import Dialogue, Finding, Severity, Status
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.likeness import nearest_twin
+from apibank.judge.checks.subject import Subject
+from apibank.store.database import Database
+from apibank.store.datasets import dataset_sizes, dataset_world, get_dataset
+from apibank.store.dialogues import get_dialogue, iterate_dialogues, load_dialogue
+from apibank.store.indexes import UNCOUNTED, lookalikes
+from apibank.store.worlds import embedding_model, world_digest
+
+_SAVE_EVERY = 200
+_CODE_BEHIND_FINDINGS = ("core", "env", "judge")
+
+FRESH_COUNTS = f"""LEFT JOIN finding_counts f ON f.revision = d.revision AND f.stamp = ? AND (f.twin IS NULL
+    OR EXISTS (SELECT 1 FROM dialogues t WHERE t.revision = f.twin AND t.status NOT IN {tuple(map(str, UNCOUNTED))}))"""
+"""Joins `dialogues d` to the counts that still hold, as `f.errors` and `f.warnings`. Takes `counts_stamp`."""
+
+
+@dataclass
+class Verification:
+    dialogues: int = 0
+    calls: int = 0
+    reproduced: int = 0
+    findings: list[tuple[str, Finding]] = field(default_factory=list)
+    """Each with its dialogue's id."""
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.severity is Severity.ERROR for _, finding in self.findings)
+
+
+def subject_in(db: Database, dataset: str, dialogue: Dialogue) -> Subject:
+    """The dialogue with all that the checks need to know about its dataset. It need not be stored yet."""
+    return Subject(dialogue, dataset_world(db, dataset), lookalikes(db, dataset, dialogue))
+
+
+def verify_dataset(
+    db: Database, dataset: str, statuses: Collection[Status], progress: Progress = silent
+) -> Verification:
+    get_dataset(db, dataset)
+    total = sum(dataset_sizes(db)[dataset].by_status[status] for status in statuses)
+    outcome = Verification()
+    for stored in iterate_dialogues(db, dataset, statuses):
+        subject = subject_in(db, dataset, stored.dialogue)
+        outcome.dialogues += 1
+        outcome.calls += len(list(stored.dialogue.calls()))
+        outcome.reproduced += sum(call.reproduced for call in subject.replayed)
+        outcome.findings += [(stored.dialogue.id, finding) for finding in run_checks(subject)]
+        progress("Checking", outcome.dialogues, total)
+    return outcome
+
+
+def finding_counts(db: Database, dataset: str, progress: Progress = silent) -> dict[int, tuple[int, int]]:
+    """The errors and warnings of every dialogue, by key."""
+    check_changed(db, dataset, progress)
+    sql = f"""SELECT d.key, f.errors, f.warnings FROM dialogues d {FRESH_COUNTS}
+        WHERE d.dataset = ? AND f.errors IS NOT NULL ORDER BY d.key"""
+    return {key: (errors, warnings) for key, errors, warnings in db.rows(sql, counts_stamp(db, dataset), dataset)}
+
+
+def check_changed(db: Database, dataset: str, progress: Progress = silent) -> None:
+    """Stores the counts of findings for what has changed since last time."""
+    stamp = counts_stamp(db, dataset)
+    sql = f"SELECT d.key FROM dialogues d {FRESH_COUNTS} WHERE d.dataset = ? AND f.errors IS NULL ORDER BY d.key"
+    unchecked = db.column(sql, stamp, dataset)
+    for start in range(0, len(unchecked), _SAVE_EVERY):
+        progress("Checking", start, len(unchecked))
+        counted = [(*_count(db, key), stamp) for key in unchecked[start : start + _SAVE_EVERY]]
+        db.insert_all(
+            "INSERT OR REPLACE INTO finding_counts (revision, twin, errors, warnings, stamp) VALUES {rows}", counted
+        )
+
+
+def counts_stamp(db: Database, dataset: str) -> str:
+    """Changes whenever the same revision could get other findings."""
+    world = get_dataset(db, dataset).world
+    answers = world and (world_digest(db, world), embedding_model(db, world))
+    return hashlib.sha256(repr((_checks_version(), answers)).encode()).hexdigest()[:16]
+
+
+def _count(db: Database, key: int) -> tuple[int, int | None, int, int]:
+    stored = load_dialogue(db, key)
+    subject = subject_in(db, stored.dataset, stored.dialogue)
+    severities = [finding.severity for finding in run_checks(subject)]
+    twin = nearest_twin(subject)
+    twin_revision = get_dialogue(db, stored.dataset, twin[0].id).revision if twin else None
+    return stored.revision, twin_revision, severities.count(Severity.ERROR), severities.count(Severity.WARNING)
+
+
+@cache
+def _checks_version() -> str:
+    """A hash of the code, since a number would have to be raised by hand with every change to a check or an API."""
+    package = Path(__file__).parents[2]
+    files = sorted(path for folder in _CODE_BEHIND_FINDINGS for path in (package / folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -1,0 +1,163 @@
+"""A stored dialogue is a status and a series of revisions that never change."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import GOLD_STATUSES, Dialogue, Status
+from apibank.store.database import Database, marks
+from apibank.store.datasets import get_dataset
+from apibank.store.indexes import index_dialogue
+from apibank.store.people import Role, require
+
+_PAGE = 500
+_OPENING_LENGTH = 200
+_SELECT = """SELECT d.key, d.dataset, d.status, d.author, d.updated_at, r.key AS revision, r.number, r.content
+    FROM dialogues d JOIN revisions r ON r.key = d.revision"""
+
+
+@dataclass(frozen=True)
+class StoredDialogue:
+    key: int
+    dataset: str
+    status: Status
+    author: str
+    updated_at: str
+    revision: int
+    """The key of the current revision: what a prediction, review or audit item pins."""
+    number: int
+    """The current revision's number, from 1."""
+    dialogue: Dialogue
+
+
+@dataclass
+class Added:
+    added: int = 0
+    unchanged: int = 0
+    differing: list[str] = field(default_factory=list)
+    """Ids that the dataset already holds with other content. The stored dialogue is kept."""
+
+
+def create_dialogue(
+    db: Database, dataset: str, dialogue: Dialogue, *, status: Status, user: str, note: str = ""
+) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        get_dataset(db, dataset)
+        if _key(db, dataset, dialogue.id) is not None:
+            raise InputError(f"The dataset {dataset!r} already has a dialogue {dialogue.id!r}.")
+        return load_dialogue(db, _insert(db, dataset, dialogue, status, user, note))
+
+
+def add_dialogues(db: Database, dataset: str, dialogues: Iterable[Dialogue], *, user: str) -> Added:
+    """Imports all or nothing. A dialogue that is there already is left alone, corrections and all."""
+    require(db, user, Role.LEAD)
+    outcome = Added()
+    with db.write():
+        get_dataset(db, dataset)
+        for dialogue in dialogues:
+            key = _key(db, dataset, dialogue.id)
+            if key is None:
+                _insert(db, dataset, dialogue, Status.IMPORTED, user, "imported")
+                outcome.added += 1
+            elif db.value("SELECT 1 FROM revisions WHERE dialogue = ? AND digest = ?", key, dialogue.digest()):
+                outcome.unchanged += 1
+            else:
+                outcome.differing.append(dialogue.id)
+    return outcome
+
+
+def revise(db: Database, seen: StoredDialogue, dialogue: Dialogue, *, user: str, note: str) -> StoredDialogue:
+    """Adds a revision on top of the one that the user has `seen`, unless another came in between."""
+    require(db, user, Role.ANNOTATOR)
+    if dialogue.id != seen.dialogue.id:
+        raise InputError("A dialogue keeps its id.")
+    with db.write():
+        _check_unchanged(db, seen)
+        if dialogue != seen.dialogue:
+            _add_revision(db, seen.key, seen.number + 1, dialogue, user, note)
+        return load_dialogue(db, seen.key)
+
+
+def set_status(db: Database, seen: StoredDialogue, status: Status) -> StoredDialogue:
+    """For the review workflow, which decides who may do so and records who did."""
+    with db.write():
+        _check_unchanged(db, seen)
+        db.execute("UPDATE dialogues SET status = ?, updated_at = ? WHERE key = ?", status, db.now(), seen.key)
+        return load_dialogue(db, seen.key)
+
+
+def load_dialogue(db: Database, key: int) -> StoredDialogue:
+    row = db.row(f"{_SELECT} WHERE d.key = ?", key)
+    if row is None:
+        raise InputError("That dialogue does not exist.")
+    return _stored(row)
+
+
+def get_dialogue(db: Database, dataset: str, dialogue_id: str) -> StoredDialogue:
+    key = _key(db, dataset, dialogue_id)
+    if key is None:
+        raise InputError(f"The dataset {dataset!r} has no dialogue {dialogue_id!r}.")
+    return load_dialogue(db, key)
+
+
+def load_revision(db: Database, revision: int) -> Dialogue:
+    return Dialogue.model_validate_json(db.value("SELECT content FROM revisions WHERE key = ?", revision))
+
+
+def iterate_dialogues(
+    db: Database, dataset: str, statuses: Collection[Status] = GOLD_STATUSES
+) -> Iterator[StoredDialogue]:
+    """In the order they were added, a page at a time, so that memory does not grow with the dataset."""
+    get_dataset(db, dataset)
+    sql = f"SELECT key FROM dialogues WHERE dataset = ? AND status IN ({marks(statuses)}) ORDER BY key"
+    keys = db.column(sql, dataset, *statuses)
+    for start in range(0, len(keys), _PAGE):
+        page = keys[start : start + _PAGE]
+        yield from map(_stored, db.rows(f"{_SELECT} WHERE d.key IN ({marks(page)}) ORDER BY d.key", *page))
+
+
+def _key(db: Database, dataset: str, dialogue_id: str) -> int | None:
+    key: int | None = db.value("SELECT key FROM dialogues WHERE dataset = ? AND id = ?", dataset, dialogue_id)
+    return key
+
+
+def _stored(row: sqlite3.Row) -> StoredDialogue:
+    key, dataset, status, author, updated_at, revision, number, content = row
+    dialogue = Dialogue.model_validate_json(content)
+    return StoredDialogue(key, dataset, Status(status), author, updated_at, revision, number, dialogue)
+
+
+def _check_unchanged(db: Database, seen: StoredDialogue) -> None:
+    now = load_dialogue(db, seen.key)
+    if now.revision != seen.revision:
+        editor = db.value("SELECT author FROM revisions WHERE key = ?", now.revision)
+        raise ConflictError(f"{editor} changed this dialogue meanwhile, perhaps in another tab. Nothing was saved.")
+    if now.status != seen.status:
+        raise ConflictError(f"This dialogue's status became '{now.status}' meanwhile. Nothing was saved.")
+
+
+def _insert(db: Database, dataset: str, dialogue: Dialogue, status: Status, user: str, note: str) -> int:
+    key = db.insert("dialogues", dataset=dataset, id=dialogue.id, status=status, author=user, updated_at=db.now())
+    _add_revision(db, key, 1, dialogue, user, note)
+    return key
+
+
+def _add_revision(db: Database, key: int, number: int, dialogue: Dialogue, user: str, note: str) -> None:
+    revision = db.insert(
+        "revisions",
+        dialogue=key,
+        number=number,
+        author=user,
+        created_at=db.now(),
+        note=note,
+        digest=dialogue.digest(),
+        content=dialogue.to_json(),
+    )
+    calls = sum(len(turn.calls) for turn in dialogue.turns)
+    db.execute(
+        "UPDATE dialogues SET revision = ?, updated_at = ?, level = ?, calls = ?, opening = ? WHERE key = ?",
+        *(revision, db.now(), dialogue.level, calls, dialogue.opening[:_OPENING_LENGTH], key),
+    )
+    index_dialogue(db, key, dialogue)

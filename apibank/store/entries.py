@@ -1,0 +1,186 @@
+"""What is recorded about a dialogue besides its revisions. Each kind of entry is a row of one table."""
+
+import sqlite3
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from apibank.core.errors import InputError, explain
+from apibank.core.records import Level, Record, Status
+from apibank.store.database import Database
+from apibank.store.dialogues import StoredDialogue
+
+MAX_REMARK = 5_000
+
+
+def _a_moment(text: str) -> str:
+    if datetime.fromisoformat(text).tzinfo is None:
+        raise ValueError("needs a time zone")
+    return text
+
+
+Moment = Annotated[str, AfterValidator(_a_moment)]
+Count = Annotated[int, Field(ge=1, le=2**31)]
+Work = Literal["writing", "verifying"]
+
+
+class Action(StrEnum):
+    SUBMITTED = "submitted"
+    REOPENED = "reopened"
+    DISCARDED = "discarded"
+    APPROVED = "approved"
+    CHANGES_REQUESTED = "changes requested"
+    REJECTED = "rejected"
+    KEPT = "kept"
+    """Gold that was flagged, or has findings, stays as it is."""
+    REVERTED = "reverted"
+    """A correction was turned down, and the gold before it is back."""
+    ALTERNATIVE = "alternative"
+
+
+class Entry(Record):
+    table: ClassVar[str]
+    key: int = Field(default=0, exclude=True)
+    """The row's key in this database."""
+
+
+class Remark(Entry):
+    """Something that a person did to one revision."""
+
+    revision: Count
+    person: str
+    created_at: Moment
+
+
+class Author(Entry):
+    table = "authors"
+    person: str
+
+
+class Review(Remark):
+    table = "reviews"
+    action: Action
+    reason: str = ""
+    note: str = ""
+    own: bool = False
+    voided_in: Count | None = None
+
+
+class Comment(Remark):
+    table = "comments"
+    turn: str | None = None
+    text: str
+    flag: bool = False
+    resolved_by: str | None = None
+
+
+class Waiver(Remark):
+    table = "waivers"
+    turn: str | None = None
+    check_name: str
+    message: str
+    reason: str
+
+
+class Guess(Remark):
+    table = "guesses"
+    turn: str
+    text: str
+    matched: bool
+
+
+class Correction(Entry):
+    """The revision and status that gold had before it was edited."""
+
+    table = "corrections"
+    revision: Count
+    status: Literal[Status.APPROVED, Status.IMPORTED]
+
+
+class ActiveTime(Entry):
+    table = "active_time"
+    person: str
+    work: Work
+    seconds: float = Field(ge=0, allow_inf_nan=False)
+    last_at: Moment
+
+
+class Brief(Entry):
+    table = "briefs"
+    batch: str
+    level: Level
+    toolkit: str
+    api: str
+
+
+E = TypeVar("E", bound=Entry)
+
+
+def entries_of(db: Database, key: int, kind: type[E]) -> list[E]:
+    """A dialogue's entries of one kind, oldest first."""
+    columns = ", ".join(name for name in kind.model_fields if name != "key")
+    rows = db.rows(f"SELECT rowid AS key, {columns} FROM {kind.table} WHERE dialogue = ? ORDER BY rowid", key)
+    return [kind(**row) for row in rows]
+
+
+def add_entry(db: Database, key: int, entry: Entry) -> None:
+    db.insert(entry.table, dialogue=key, **entry.model_dump(mode="json"))
+
+
+def record(db: Database, stored: StoredDialogue, kind: type[Remark], user: str, **fields: Any) -> None:
+    """Adds what the user did just now to the current revision."""
+    add_entry(db, stored.key, kind(revision=stored.number, person=user, created_at=db.now(), **fields))
+
+
+def remark_text(text: str, if_empty: str = "") -> str:
+    """A comment, reason or note as it is stored. With `if_empty`, an empty one is refused in those words."""
+    text = text.strip()
+    if if_empty and not text:
+        raise InputError(if_empty)
+    if len(text) > MAX_REMARK:
+        raise InputError(f"That is {len(text):,} characters long. Keep it within {MAX_REMARK:,}.")
+    return text
+
+
+_KINDS = (Author, Review, Comment, Waiver, Guess, Correction, ActiveTime, Brief)
+
+
+class _History(Record):
+    authors: tuple[Author, ...] = ()
+    reviews: tuple[Review, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    guesses: tuple[Guess, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    active_time: tuple[ActiveTime, ...] = ()
+    briefs: tuple[Brief, ...] = ()
+
+
+def export_history(db: Database, key: int) -> dict[str, Any]:
+    """JSON-able, and empty if nobody has worked on the dialogue. A `revision` in it is a revision's number."""
+    found = {kind.table: entries_of(db, key, kind) for kind in _KINDS}
+    return {
+        table: [entry.model_dump(mode="json", exclude_defaults=True) for entry in rows]
+        for table, rows in found.items()
+        if rows
+    }
+
+
+def restore_history(db: Database, key: int, data: Any) -> None:
+    """Replaces the dialogue's history with an exported one. Its revisions must be there already."""
+    try:
+        history = _History.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"The history cannot be read: {explain(error)}") from None
+    with db.write():
+        for kind in _KINDS:
+            db.execute(f"DELETE FROM {kind.table} WHERE dialogue = ?", key)
+            for place, entry in enumerate(getattr(history, kind.table)):
+                try:
+                    add_entry(db, key, entry)
+                except sqlite3.IntegrityError as error:
+                    repeated = error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY
+                    cause = "repeats an earlier entry" if repeated else "names a revision that the dialogue lacks"
+                    raise InputError(f"The history cannot be read: {kind.table}.{place} {cause}.") from None

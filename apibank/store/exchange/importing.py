@@ -1,0 +1,246 @@
+"""Adding what files hold to a dataset: all of it or none, and nothing twice. A world that is here is never changed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.phrases import first_few
+from apibank.core.progress import Progress, silent
+from apibank.core.records import Dialogue
+from apibank.env.apis import TOOLKITS
+from apibank.env.declaring import Toolkit
+from apibank.formats.dialogue_files import Contents, Incoming, LeftOut, WorldContent, fingerprint
+from apibank.formats.toolkits import with_schemas, with_toolkit
+from apibank.store.database import Database
+from apibank.store.datasets import Dataset, check_name, create_dataset, find_dataset
+from apibank.store.dialogues import add_dialogues, load_revision
+from apibank.store.exchange.lossless import restore_dataset, restore_life, restore_world, stored_world
+from apibank.store.exchange.staging import copy_staged, ids_are_free, staging
+from apibank.store.people import Role, require
+from apibank.store.worlds import load_world, world_names
+
+_WORLD_NAME = re.compile(r"\w[\w .+-]{0,79}")
+_NAMED = 3
+_CAUSES = 10
+_ATTEMPTS = 3
+_REVISIONS = "SELECT digest, r.key FROM dialogues d JOIN revisions r ON r.dialogue = d.key WHERE dataset = ? AND id = ?"
+
+
+@dataclass(frozen=True)
+class Destination:
+    existing: Dataset | None
+    world: str | None
+    toolkits: Mapping[str, Toolkit] = field(default_factory=lambda: TOOLKITS)
+    new_world: WorldContent | None = None
+    """What to save as `world` first."""
+    other_tables: bool = False
+    """Whether the person chose a world that differs from the one in the file."""
+
+    def is_like(self, other: "Destination") -> bool:
+        return (self.existing, self.world, self.new_world) == (other.existing, other.world, other.new_world)
+
+
+def find_destination(db: Database, dataset: str, chosen: str | None, carried: WorldContent | None) -> Destination:
+    """From the world that the dataset has, the one that was `chosen`, and the one that the file `carried`."""
+    existing = find_dataset(db, dataset)
+    if not existing:
+        check_name(dataset)
+    if existing and (chosen or (carried and not existing.world)) and chosen != (existing.world or ""):
+        has = f"runs in the world {existing.world!r}" if existing.world else "has no world"
+        raise InputError(f"The dataset {dataset!r} {has}, and that cannot change. Import into a new dataset.")
+    name = existing.world if existing else chosen or (carried.name if carried else None)
+    if name is None:
+        return Destination(existing, None)
+    if carried and name not in world_names(db):
+        if not _WORLD_NAME.fullmatch(name):
+            raise InputError(f"{name[:100]!r} cannot name a world. Use up to 80 letters, digits, spaces and . _ + -")
+        return Destination(existing, name, new_world=carried)
+    world = load_world(db, name)
+    if world.problem:
+        raise InputError(world.problem)
+    differs = carried is not None and _answers(carried) != _answers(stored_world(db, name))
+    if differs and not chosen:
+        raise InputError(
+            f"The file's world differs from the world {name!r} that is here, which is kept. To keep both, import into "
+            f"a new dataset and name a new world (--world {name}-2). To use the one here, name it (--world {name})."
+        )
+    return Destination(existing, name, world.toolkits, other_tables=differs)
+
+
+def _answers(world: WorldContent | None) -> object:
+    """What decides how a world answers."""
+    return world and (world.now, world.searcher, world.tables)
+
+
+@dataclass
+class Imported:
+    """What an import did, or would do."""
+
+    dataset: str
+    destination: Destination
+    new: list[Incoming] = field(default_factory=list)
+    unchanged: int = 0
+    differing: list[str] = field(default_factory=list)
+    """Ids that the dataset holds with other content. What it holds is kept."""
+    renamed: list[str] = field(default_factory=list)
+    """Ids that were made longer, since another dialogue has the one in the file."""
+    runs: list[str] = field(default_factory=list)
+    """The names of those that result files make."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def added(self) -> int:
+        return len(self.new)
+
+
+def preview_import(db: Database, contents: Contents, dataset: str, *, world: str | None = None) -> Imported:
+    """What `import_dialogues` would do. Writes nothing."""
+    destination = find_destination(db, dataset.strip(), world, contents.world)
+    if contents.results and not contents.dialogues and not destination.existing:
+        raise InputError(
+            f"{contents.results[0].name} holds a model's results, and there is no dataset {dataset!r} for them. "
+            "Import the questions and answers with it, or name the dataset that has them."
+        )
+    return _sort(db, contents, _fitted(contents, destination), dataset.strip(), destination)
+
+
+def import_dialogues(
+    db: Database, contents: Contents, dataset: str, *, world: str | None = None, user: str, progress: Progress = silent
+) -> Imported:
+    """Makes the dataset if need be. With a `world`, or into a dataset that has one, the dialogues execute."""
+    require(db, user, Role.LEAD)
+    for _ in range(_ATTEMPTS):
+        outcome = preview_import(db, contents, dataset, world=world)
+        with staging(db, outcome.dataset) as staged:
+            with staged.write():
+                for done, incoming in enumerate(outcome.new, 1):
+                    _add(staged, outcome.dataset, incoming, user)
+                    progress("Importing", done, outcome.added)
+            with db.write():  # Only from here on do others have to wait.
+                now = find_destination(db, outcome.dataset, world, contents.world)
+                if now.is_like(outcome.destination) and ids_are_free(db):
+                    _make_room(db, contents, outcome, user)
+                    copy_staged(db)
+                    return outcome
+    raise ConflictError(f"Others keep changing the dataset {dataset!r}. Nothing was imported: try again.")
+
+
+def _make_room(db: Database, contents: Contents, outcome: Imported, user: str) -> None:
+    destination = outcome.destination
+    if destination.world and destination.new_world:
+        restore_world(db, destination.world, destination.new_world, user)
+    if not destination.existing and contents.settings:
+        restore_dataset(db, outcome.dataset, contents.settings, destination.world, user)
+    elif not destination.existing:
+        create_dataset(db, outcome.dataset, world=destination.world, user=user)
+
+
+def _fitted(contents: Contents, destination: Destination) -> Iterator[Incoming]:
+    """Each with a toolkit if there is a world to run it in, and else with schemas. Ours stay as they are."""
+
+    def fit(dialogue: Dialogue) -> Dialogue:
+        if dialogue.toolkit is None and any(turn.sequence for turn in dialogue.turns):
+            return dialogue  # A sequence does not execute, and a toolkit would take the place of its own APIs.
+        if destination.world:
+            return with_toolkit(dialogue, destination.toolkits)
+        return with_schemas(dialogue, destination.toolkits.get(dialogue.toolkit or ""))
+
+    for incoming in contents.dialogues:
+        life = incoming.life
+        if life and (contents.world or not destination.world or incoming.dialogue.toolkit):
+            yield incoming
+            continue
+        revisions = tuple(each.replace(content=fit(each.content)) for each in life.revisions) if life else ()
+        yield replace(incoming, dialogue=fit(incoming.dialogue), life=life and life.replace(revisions=revisions))
+
+
+def _sort(
+    db: Database, contents: Contents, incoming: Iterable[Incoming], dataset: str, destination: Destination
+) -> Imported:
+    outcome = Imported(dataset, destination)
+    in_files: dict[str, Dialogue] = {}
+
+    def is_held(dialogue: Dialogue) -> bool | None:
+        """Whether its id stands for this content, in any revision. None if the id is free."""
+        if earlier := in_files.get(dialogue.id):
+            return fingerprint(earlier) == fingerprint(dialogue)
+        revisions = dict(map(tuple, db.rows(_REVISIONS, dataset, dialogue.id)))
+        if not revisions:
+            return None
+        stored = (fingerprint(load_revision(db, key)) for key in revisions.values())
+        return dialogue.digest() in revisions or fingerprint(dialogue) in stored
+
+    for each in incoming:
+        held = is_held(each.dialogue)
+        if held is False and not each.life and (each.numbered or each.dialogue.id in in_files):
+            longer = f"{each.dialogue.id[:280]}-{fingerprint(each.dialogue)[:8]}"
+            each = replace(each, dialogue=each.dialogue.replace(id=longer))
+            held = is_held(each.dialogue)
+            outcome.renamed += [longer] if held is None else []
+        if held is False:
+            outcome.differing.append(each.dialogue.id)
+            continue
+        if held:
+            outcome.unchanged += 1
+        else:
+            outcome.new.append(each)
+        in_files[each.dialogue.id] = each.dialogue
+    if outcome.new and destination.existing and destination.existing.archived:
+        raise InputError(f"The dataset {dataset!r} is archived. Restore it first, or import into another.")
+    outcome.warnings = list(_warnings(contents, outcome))
+    return outcome
+
+
+def _add(db: Database, dataset: str, incoming: Incoming, user: str) -> None:
+    try:
+        if incoming.life:
+            restore_life(db, dataset, incoming.life)
+        else:
+            add_dialogues(db, dataset, [incoming.dialogue], user=user)
+    except InputError as error:
+        raise type(error)(f"{incoming.where}: {error}") from None
+
+
+def _warnings(contents: Contents, outcome: Imported) -> Iterator[str]:
+    destination = outcome.destination
+    if outcome.differing:
+        yield (
+            "Not imported, since the dataset holds other content under the same id: "
+            f"{first_few(outcome.differing, _NAMED)}. What it holds is kept. To have both, import into a new dataset."
+        )
+    if outcome.renamed:
+        renamed = first_few(outcome.renamed, _NAMED)
+        yield f"Given a longer id, since another dialogue has the one in the file: {renamed}."
+    yield from _left_out(contents.unreadable)
+    if contents.skipped:
+        yield f"Passed over, since they hold no dialogues: {first_few(contents.skipped, _NAMED)}."
+    strange = [each.dialogue.id for each in outcome.new if _cannot_run(each.dialogue, destination)]
+    if destination.world and strange:
+        yield (
+            f"These call APIs that the world {destination.world!r} lacks: {first_few(strange, _NAMED)}. "
+            "No file carries the code of a team's own APIs: add that with `apibank worlds add`."
+        )
+    if destination.other_tables:
+        yield f"The world {destination.world!r} differs from the one in the file, so results may not replay."
+    if not destination.world and any(each.dialogue.toolkit for each in contents.dialogues):
+        yield "Without a world these dialogues do not execute. To replay them, import into a new dataset with a world."
+    if not destination.existing and contents.settings and contents.settings.archived:
+        yield "The dataset was exported archived, so it is archived here too."
+
+
+def _left_out(rows: Sequence[LeftOut]) -> Iterator[str]:
+    """A line a cause, the commonest first."""
+    first = {row.cause: row for row in reversed(rows)}
+    causes = Counter(row.cause for row in rows).most_common()
+    for cause, count in causes[:_CAUSES]:
+        yield f"Rows that cannot be read are left out ({count:,}), such as {first[cause]}."
+    if rest := causes[_CAUSES:]:
+        yield f"More are left out for other causes ({sum(count for _, count in rest):,}), such as {first[rest[0][0]]}."
+
+
+def _cannot_run(dialogue: Dialogue, destination: Destination) -> bool:
+    toolkit = destination.toolkits.get(dialogue.toolkit or "")
+    known = toolkit.apis if toolkit else {}
+    return dialogue.toolkit is not None and any(call.name not in known for _, call in dialogue.calls())

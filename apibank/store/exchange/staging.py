@@ -1,0 +1,68 @@
+"""A scratch database in which an import is built, so that the real one is locked only while rows are copied."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from apibank.store.database import Database
+from apibank.store.outputs import explained_writing
+
+_CACHE_KIB = 128_000
+
+
+@contextmanager
+def staging(db: Database, dataset: str) -> Iterator[Database]:
+    """Has the same tables as `db`, with nothing in them but the dataset's name. `db` can read it as `staged`."""
+    with explained_writing("A temporary file"), TemporaryDirectory(prefix="apibank-import-") as folder:
+        staged = Database(Path(folder, "staged.db"))
+        with closing(staged.connection):
+            for setting in ("journal_mode = MEMORY", "synchronous = OFF", f"cache_size = -{_CACHE_KIB}"):
+                staged.execute(f"PRAGMA {setting}")
+            for statement in db.column(
+                """SELECT sql FROM sqlite_master WHERE type IN ('table', 'index') AND name NOT LIKE 'sqlite%'
+                ORDER BY type DESC"""
+            ):
+                staged.execute(statement)
+            staged.insert("datasets", name=dataset, description="", created_by="", created_at="")
+            usual_cache = db.value("PRAGMA cache_size")
+            db.execute("ATTACH ? AS staged", str(staged.path))
+            db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            try:
+                yield staged
+            finally:
+                db.execute("DETACH staged")
+                db.execute(f"PRAGMA cache_size = {usual_cache}")
+
+
+def ids_are_free(db: Database) -> bool:
+    return not db.value("SELECT 1 FROM staged.dialogues CROSS JOIN main.dialogues USING (dataset, id) LIMIT 1")
+
+
+def copy_staged(db: Database) -> None:
+    """Adds the staged dialogues, and every row that refers to one, under new keys. Call it inside `db.write()`."""
+    dialogues, revisions = (
+        db.value(f"SELECT coalesce(max(key), 0) FROM {each}") for each in ("dialogues", "revisions")
+    )
+    dialogue = f"dialogue + {dialogues}"
+    # A dialogue and its current revision refer to each other.
+    _copy(db, "dialogues", key=f"key + {dialogues}", revision="NULL")
+    _copy(db, "revisions", key=f"key + {revisions}", dialogue=dialogue)
+    db.execute(
+        """UPDATE main.dialogues AS d SET revision = (SELECT revision + ?2 FROM staged.dialogues WHERE key = d.key - ?1)
+        WHERE key > ?1""",
+        *(dialogues, revisions),
+    )
+    for table in db.column("SELECT name FROM staged.sqlite_master WHERE type = 'table' AND name != 'revisions'"):
+        if "dialogue" in _columns(db, table):
+            _copy(db, table, key="NULL", dialogue=dialogue)
+
+
+def _copy(db: Database, table: str, **changed: str) -> None:
+    """In the order of the table's own keys, which for reviews and comments is that of time."""
+    values = ", ".join(changed.get(column, f'"{column}"') for column in _columns(db, table))
+    db.execute(f"INSERT INTO main.{table} SELECT {values} FROM staged.{table} NOT INDEXED")
+
+
+def _columns(db: Database, table: str) -> list[str]:
+    return db.column("SELECT name FROM pragma_table_info(?, 'staged')", table)

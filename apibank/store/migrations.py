@@ -1,0 +1,100 @@
+"""Opening a database file, and bringing it to the current format."""
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from apibank.store.backups import back_up
+from apibank.store.database import Database, StorageError, explained
+from apibank.store.versions import APPLICATION_ID, SCHEMA, format_version, latest_version
+
+if TYPE_CHECKING:
+    import sqlite_utils
+
+
+def open_database(path: Path, fill: Callable[[Database], None] | None = None, *, schema: Path = SCHEMA) -> Database:
+    """Opens the file. A new one gets its tables and `fill`, and an older one is backed up and migrated, all at once."""
+    _unprotect_log(path)
+    db, latest = Database(path), latest_version(schema)
+    outdated = _version(db, latest) < latest
+    if outdated or (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):  # A backup comes without the log.
+        _use_write_ahead_log(db)
+    if outdated:
+        with db.write():
+            version = _version(db, latest)  # Another process may have migrated while this one waited for the lock.
+            if 0 < version < latest:
+                back_up(path, label=f"version-{version}")
+            if version < latest:
+                _migrate(db, schema, latest)
+            if version == 0 and fill:
+                fill(db)
+    return db
+
+
+def _unprotect_log(path: Path) -> None:
+    """Reading a read-only database leaves read-only files beside it, which would keep it so for good."""
+    for companion in (Path(f"{path}-wal"), Path(f"{path}-shm")):
+        if os.access(path, os.W_OK) and not os.access(companion, os.W_OK):
+            with suppress(OSError):
+                shutil.copymode(path, companion)
+
+
+def _version(db: Database, latest: int) -> int:
+    with explained(db.path):
+        version = format_version(db.connection, db.path)
+    if version > latest:
+        raise StorageError(
+            f"{db.path} has format version {version}, and this release reads up to {latest}. "
+            "Upgrade the workbench to open it. The file was not changed."
+        )
+    return version
+
+
+def _use_write_ahead_log(db: Database) -> None:
+    """Lets readers go on during a write. SQLite does not wait for a lock here, so we do."""
+    for _ in range(200):
+        try:
+            db.connection.execute("PRAGMA journal_mode = WAL")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                break
+            time.sleep(0.05)
+        else:
+            return
+    db.execute("PRAGMA journal_mode = WAL")
+
+
+def _migrate(db: Database, schema: Path, latest: int) -> None:
+    # Only here, because importing sqlite-utils imports pandas, which would triple the start of every command.
+    import sqlite_utils
+
+    migrations = sqlite_utils.Migrations("apibank")
+    for version in range(1, latest + 1):
+        migrations(name=f"v{version}")(_step(schema / f"v{version}"))
+    migrations.apply(sqlite_utils.Database(db.connection, execute_plugins=False))
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {latest}")
+
+
+def _step(folder: Path) -> "Callable[[sqlite_utils.Database], None]":
+    def apply(target: "sqlite_utils.Database") -> None:
+        # One statement at a time, since executescript() would commit the transaction around us.
+        for path in sorted(folder.glob("*.sql")):
+            for statement in _statements(path.read_text(encoding="utf-8")):
+                target.execute(statement)
+
+    return apply
+
+
+def _statements(script: str) -> Iterator[str]:
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,0 +1,61 @@
+"""Files that leave the database, such as exports and backups: each appears whole or not at all."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from apibank.core.errors import InputError
+from apibank.store.database import StorageError
+
+_CAUSES = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "your share of the disk is full",
+    errno.EFBIG: "it would be larger than this system allows",
+    errno.EACCES: "it, or its folder, is read-only",
+    errno.EROFS: "its disk is read-only",
+    errno.EEXIST: "part of its path is a file",
+    errno.ENOTDIR: "part of its path is a file",
+    errno.EISDIR: "it is a folder",
+}
+
+
+@contextmanager
+def replacing(output: Path, database: Path | None) -> Iterator[Path]:
+    """Yields where to make a file or a folder. If all goes well, that takes the place of `output`."""
+    output = output.expanduser().resolve()
+    if database and output in (Path(f"{database.resolve()}{ending}") for ending in ("", "-wal", "-shm")):
+        raise InputError(f"{output} is the database itself. Choose another name.")
+    with explained_writing(output):
+        if output.exists() and not os.access(output, os.W_OK):  # Renaming would get round the protection.
+            raise OSError(errno.EACCES, "")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=output.parent, prefix=".unfinished-") as scratch:
+            made = Path(scratch, output.name)
+            yield made
+            if made.is_file():
+                with made.open("r+b") as stream:
+                    os.fsync(stream.fileno())
+            elif output.is_dir():  # It goes with the scratch folder.
+                output.rename(f"{made}.replaced")
+            made.replace(output)
+
+
+def write_output(output: Path, content: str | bytes, database: Path | None) -> None:
+    data = content.encode() if isinstance(content, str) else content
+    if output.is_char_device() or output.is_fifo():  # Such as /dev/stdout, which must not be replaced.
+        output.write_bytes(data)
+        return
+    with replacing(output, database) as made:
+        made.write_bytes(data)
+
+
+@contextmanager
+def explained_writing(output: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = _CAUSES.get(error.errno or 0, error.strerror)
+        raise StorageError(f"{output} cannot be written: {cause}. Nothing was changed.") from error

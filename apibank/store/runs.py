@@ -1,0 +1,124 @@
+"""Runs: one model's raw outputs on a dataset's cases."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from apibank.core.errors import InputError, unknown
+from apibank.store.database import Database
+from apibank.store.datasets import get_dataset
+from apibank.store.people import Role, require
+
+MAX_NAME = 100
+
+
+class PredictionKind(StrEnum):
+    CALL = "call"
+    REPLY = "reply"
+    TASK = "task"
+    """All that an agent called in a level-3 task. The answer to one of API-BLEND's sequences is a `CALL`."""
+
+
+@dataclass(frozen=True)
+class Run:
+    key: int
+    dataset: str
+    name: str
+    model: str | None
+    prompts: str | None
+    """Equal for runs that were asked in the same words. None if that is unknown, as for an imported file."""
+    settings: dict[str, Any]
+    created_by: str
+    created_at: str
+
+
+@dataclass(frozen=True)
+class Prediction:
+    dialogue: int
+    revision: int
+    """The revision that the model was shown."""
+    turn_id: str
+    """The gold turn that it answers: an API turn, or for a reply an assistant's."""
+    text: str
+    kind: PredictionKind = PredictionKind.CALL
+    repeat: int = 0
+    echo: bool = False
+    """The second row for a call that the authors count twice."""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+def create_run(
+    db: Database,
+    dataset: str,
+    name: str,
+    *,
+    model: str | None,
+    prompts: str | None,
+    settings: Mapping[str, Any],
+    user: str,
+) -> Run:
+    require(db, user, Role.LEAD)
+    name = " ".join(name.split())
+    if not name or len(name) > MAX_NAME:
+        raise InputError(f"A run's name has 1 to {MAX_NAME} characters.")
+    with db.write():
+        get_dataset(db, dataset)
+        if find_run(db, dataset, name):
+            raise InputError(f"{dataset} already has a run {name!r}.")
+        db.insert(
+            "runs",
+            dataset=dataset,
+            name=name,
+            model=model,
+            prompts=prompts,
+            settings=json.dumps(settings, ensure_ascii=False),
+            created_by=user,
+            created_at=db.now(),
+        )
+        return get_run(db, dataset, name)
+
+
+def find_run(db: Database, dataset: str, name: str) -> Run | None:
+    row = db.row("SELECT * FROM runs WHERE dataset = ? AND name = ?", dataset, " ".join(name.split()))
+    return _run(row) if row else None
+
+
+def get_run(db: Database, dataset: str, name: str) -> Run:
+    if run := find_run(db, dataset, name):
+        return run
+    raise unknown("run", name, (each.name for each in list_runs(db, dataset)))
+
+
+def list_runs(db: Database, dataset: str | None = None) -> list[Run]:
+    """Oldest first."""
+    return [_run(row) for row in db.rows("SELECT * FROM runs WHERE coalesce(dataset = ?, 1) ORDER BY key", dataset)]
+
+
+def add_predictions(db: Database, run: Run, predictions: Iterable[Prediction]) -> None:
+    """Stores them all or none. Where the run has an answer already, that one stays. They are judged when read."""
+    columns = "dialogue, turn_id, kind, repeat, echo, revision, text, prompt_tokens, completion_tokens"
+    db.insert_all(
+        f"INSERT INTO predictions (run, {columns}) VALUES {{rows}} ON CONFLICT DO NOTHING",
+        ((run.key, *(getattr(each, name) for name in columns.split(", "))) for each in predictions),
+    )
+
+
+def _run(row: sqlite3.Row) -> Run:
+    return Run(**{**row, "settings": json.loads(row["settings"])})
+
+
+def rename_run(db: Database, run: Run, name: str, *, user: str) -> Run:
+    """Its predictions, verdicts and tags stay with it."""
+    require(db, user, Role.LEAD)
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"A run's name has 1 to {MAX_NAME} characters.")
+    with db.write():
+        if (other := find_run(db, run.dataset, name)) and other.key != run.key:
+            raise InputError(f"{run.dataset} already has a run {name!r}.")
+        db.execute("UPDATE runs SET name = ? WHERE key = ?", name, run.key)
+        return get_run(db, run.dataset, name)

@@ -1,0 +1,134 @@
+"""Worlds are kept in the database, so that gold stays true to its tables through upgrades and moves.
+
+A team's own world follows its files: each change to them is copied here when the world is next used.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from apibank.core.errors import InputError, unknown
+from apibank.env.apis import TOOLKITS
+from apibank.env.search import MODEL, EmbeddingSearcher, LexicalSearcher, Searcher
+from apibank.env.world import World
+from apibank.store.database import Database
+from apibank.store.own_worlds import OwnFiles, read_own_files
+from apibank.store.people import WORKBENCH, Role, require
+
+Tables = Mapping[str, Sequence[Mapping[str, Any]]]
+
+_BUILT_IN = ("starter", "official")
+
+
+def save_world(
+    db: Database, name: str, *, now: datetime, searcher: str, tables: Tables, user: str, code_digest: str = ""
+) -> None:
+    """Stores the world in place of any other of that name."""
+    require(db, user, Role.LEAD)
+    _searcher(searcher, None)
+    contents = {table: json.dumps(rows, ensure_ascii=False) for table, rows in sorted(tables.items())}
+    digest = hashlib.sha256(json.dumps([str(now), searcher, contents, code_digest]).encode()).hexdigest()
+    if db.value("SELECT digest FROM worlds WHERE name = ?", name) == digest:
+        return
+    with db.write():
+        db.execute(
+            """INSERT INTO worlds (name, now, searcher, digest, saved_by, saved_at) VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET now = excluded.now, searcher = excluded.searcher,
+                digest = excluded.digest, saved_by = excluded.saved_by, saved_at = excluded.saved_at""",
+            *(name, str(now), searcher, digest, user, db.now()),
+        )
+        db.execute("DELETE FROM world_tables WHERE world = ?", name)
+        for table, content in contents.items():
+            db.insert("world_tables", world=name, name=table, content=content)
+
+
+def register_world(
+    db: Database, name: str, *, code: Path, tables: Path | None, now: datetime | None, searcher: str | None, user: str
+) -> World:
+    """Makes a world of a team's own APIs, or points one at other files. Unless given, its clock and searcher stay."""
+    require(db, user, Role.LEAD)
+    if name in _BUILT_IN or not re.fullmatch(r"\w[\w.-]{0,59}", name):
+        raise InputError(f"{name[:80]!r} cannot name a world. Use letters, digits and . _ -, and not a built-in name.")
+    code, tables = code.resolve(), tables and tables.resolve()
+    files = read_own_files(code, tables)
+    with db.write():
+        earlier = db.row("SELECT now, searcher FROM worlds WHERE name = ?", name)
+        today = datetime.now().replace(hour=9, minute=0, second=0, microsecond=0)
+        now = now or (datetime.fromisoformat(earlier["now"]) if earlier else today)
+        searcher = searcher or (earlier["searcher"] if earlier else LexicalSearcher.name)
+        save_world(db, name, now=now, searcher=searcher, tables=files.tables, user=user, code_digest=files.code_digest)
+        sql = "UPDATE worlds SET code_path = ?, tables_path = ? WHERE name = ?"
+        db.execute(sql, str(code), tables and str(tables), name)
+    return load_world(db, name)
+
+
+def set_embedding_model(db: Database, name: str, model: str, user: str) -> None:
+    require(db, user, Role.LEAD)
+    db.execute(
+        """UPDATE worlds SET embedding_model = ?, saved_by = ?, saved_at = ?
+        WHERE name = ? AND embedding_model IS NOT ?""",
+        *(model, user, db.now(), name, model),
+    )
+
+
+def embedding_model(db: Database, name: str) -> str:
+    return str(db.value("SELECT embedding_model FROM worlds WHERE name = ?", name) or MODEL)
+
+
+def world_digest(db: Database, name: str) -> str | None:
+    """Changes whenever the world would answer differently. None if there is no such world."""
+    if name not in world_names(db):
+        return None
+    problem = load_world(db, name).problem
+    return "unusable" if problem else str(db.value("SELECT digest FROM worlds WHERE name = ?", name))
+
+
+def world_names(db: Database) -> list[str]:
+    return db.column("SELECT name FROM worlds ORDER BY rowid")
+
+
+def load_world(db: Database, name: str) -> World:
+    """A world whose own files are missing or broken still loads, with no toolkits and a `problem`."""
+    row = db.row("SELECT * FROM worlds WHERE name = ?", name)
+    if row is None and name == "official":
+        raise InputError("The official world is not here yet. Get it with `apibank download`.")
+    if row is None:
+        raise unknown("world", name, world_names(db))
+    settings = (name, row["now"], row["searcher"], row["embedding_model"])
+    if row["code_path"] is None:
+        return _stored_world(db, *settings, row["digest"])
+    try:
+        files = read_own_files(Path(row["code_path"]), row["tables_path"] and Path(row["tables_path"]))
+    except InputError as error:
+        problem = f"The world {name} cannot run: {error} Mend that, or register it again with `apibank worlds add`."
+        return replace(_stored_world(db, *settings, row["digest"]), toolkits={}, problem=problem)
+    return _own_world(db, *settings, files)
+
+
+@lru_cache(maxsize=8)
+def _stored_world(db: Database, name: str, now: str, searcher: str, model: str | None, _digest: str) -> World:
+    def table_json(table: str) -> str:
+        return str(db.value("SELECT content FROM world_tables WHERE world = ? AND name = ?", name, table) or "[]")
+
+    table_names = db.column("SELECT name FROM world_tables WHERE world = ?", name)
+    return World(name, datetime.fromisoformat(now), _searcher(searcher, model), TOOLKITS, table_names, table_json)
+
+
+@lru_cache(maxsize=8)
+def _own_world(db: Database, name: str, now: str, searcher: str, model: str | None, files: OwnFiles) -> World:
+    clock, tables = datetime.fromisoformat(now), files.tables
+    save_world(db, name, now=clock, searcher=searcher, tables=tables, user=WORKBENCH, code_digest=files.code_digest)
+    return World(name, clock, _searcher(searcher, model), files.toolkits, tables, lambda key: json.dumps(tables[key]))
+
+
+def _searcher(name: str, model: str | None) -> Searcher:
+    searchers = {each.name: each for each in (LexicalSearcher(), EmbeddingSearcher(model or MODEL))}
+    if name not in searchers:
+        raise unknown("searcher", name, searchers)
+    return searchers[name]

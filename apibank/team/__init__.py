@@ -1,1 +1,0 @@
-"""The people who use a database, their roles, and how they sign in."""

@@ -1,0 +1,159 @@
+"""Training examples: what a run would ask, each with its gold answer."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from apibank.agent.answers import Message
+from apibank.agent.conversation import Conversation, answer_text
+from apibank.core.errors import InputError
+from apibank.core.phrases import plural
+from apibank.core.progress import Progress, silent
+from apibank.core.text.likeness import UserWords
+from apibank.core.text.twins import find_twins
+from apibank.judge.checks.calls import malformed_call
+from apibank.judge.checks.subject import Subject
+from apibank.runs.prompts import Prompter, asked_turns, choose_wording
+from apibank.runs.settings import RunSettings
+from apibank.store.database import Database
+from apibank.store.datasets import OFFICIAL, dataset_sizes, dataset_world, list_datasets
+from apibank.store.dialogues import iterate_dialogues, load_revision
+from apibank.store.runs import PredictionKind
+from apibank.train.authors_form import AuthorsForm, call_by_call
+from apibank.train.selection import Selection, audit_decisions, chosen_dialogues
+
+
+@dataclass(frozen=True)
+class Example:
+    dataset: str
+    dialogue: str
+    revision: int
+    turn: str
+    prompt: list[Message]
+    answer: str
+
+    def to_json(self) -> str:
+        """A conversational prompt and completion, as TRL reads them."""
+        completion = [{"role": "assistant", "content": self.answer}]
+        place = {"dataset": self.dataset, "dialogue": self.dialogue, "turn": self.turn}
+        return json.dumps(place | {"prompt": self.prompt, "completion": completion}, ensure_ascii=False)
+
+
+@dataclass
+class Part:
+    """What one dataset gives to the blend."""
+
+    dataset: str
+    prompts: str
+    dialogues: int = 0
+    calls: int = 0
+    replies: int = 0
+    dialogues_left_out: Counter[str] = field(default_factory=Counter)
+    examples_left_out: Counter[str] = field(default_factory=Counter)
+
+    def summary(self) -> str:
+        lines = [
+            f"{self.dataset}: {plural(self.calls + self.replies, 'example')} from {plural(self.dialogues, 'dialogue')}"
+            f" (calls {self.calls:,}, replies {self.replies:,}), in {self.prompts}."
+        ]
+        for noun, counts in (("dialogue", self.dialogues_left_out), ("example", self.examples_left_out)):
+            lines += [f"  Left out, {why}: {plural(count, noun)}." for why, count in counts.items()]
+        return "\n".join(lines)
+
+
+@dataclass
+class Blend:
+    parts: list[Part] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+
+    def summary(self) -> str:
+        return "\n".join(part.summary() for part in self.parts)
+
+    def described(self) -> dict[str, Any]:
+        digest = hashlib.sha256()
+        for example in self.examples:
+            digest.update(json.dumps([example.prompt, example.answer]).encode())
+        parts = [vars(part) for part in self.parts]
+        return {"datasets": parts, "examples": len(self.examples), "digest": digest.hexdigest()}
+
+
+def build_blend(db: Database, selection: Selection, *, user: str, progress: Progress = silent) -> Blend:
+    blend, decisions = Blend(), audit_decisions(db, selection, user)
+    for dataset in selection.datasets:
+        part = Part(dataset, prompts="")
+        blend.examples += _examples(db, part, selection, decisions.get(dataset), progress)
+        blend.parts.append(part)
+    if empty := [part for part in blend.parts if not part.calls + part.replies]:
+        among = " or ".join(selection.statuses)
+        raise InputError(f"{empty[0].dataset} has nothing to train on among its {among} dialogues.\n{blend.summary()}")
+    return blend
+
+
+def _examples(
+    db: Database, part: Part, selection: Selection, usable: dict[int, bool] | None, progress: Progress
+) -> Iterator[Example]:
+    dataset, world = part.dataset, dataset_world(db, part.dataset)
+    if world and world.problem:  # The prompts would list no APIs.
+        raise InputError(world.problem)
+    as_run = RunSettings(model="", base_url="", replies=selection.replies, statuses=selection.statuses)
+    wording = choose_wording(db, dataset, as_run)
+    prompter = Prompter(db, dataset, as_run, wording)
+    authors = AuthorsForm(db) if _takes_authors_form(dataset, selection) else None
+    part.prompts = "the authors' form" if authors else wording.source
+    total = sum(dataset_sizes(db)[dataset].by_status[status] for status in selection.statuses)
+
+    for stored in chosen_dialogues(db, dataset, selection, usable, part.dialogues_left_out, progress):
+        dialogue, before = call_by_call(stored.dialogue) if authors else stored.dialogue, part.calls + part.replies
+        malformed = {finding.turn for finding in malformed_call(Subject(dialogue, world))}
+        for index, kind in asked_turns(dialogue, as_run):
+            turn, conversation = dialogue.turns[index], Conversation(dialogue, world, index)
+            if index in malformed:
+                part.examples_left_out["malformed call"] += 1
+            elif authors and turn.names_only:  # Only our prompt can say that none are wanted.
+                part.examples_left_out["no arguments in the gold"] += 1
+            elif kind is PredictionKind.REPLY and not turn.text.strip():
+                part.examples_left_out["empty reply"] += 1
+            else:
+                if authors:
+                    prompt = authors.messages(conversation, kind)
+                else:
+                    prompt = prompter.prompt(conversation, kind).messages
+                part.replies += kind is PredictionKind.REPLY
+                part.calls += kind is not PredictionKind.REPLY
+                yield Example(dataset, dialogue.id, stored.revision, turn.id, prompt, answer_text(turn))
+        if part.calls + part.replies > before:
+            part.dialogues += 1
+        else:
+            part.dialogues_left_out["no usable call"] += 1
+        progress(f"Reading {dataset}", part.dialogues + part.dialogues_left_out.total(), total)
+
+
+def _takes_authors_form(dataset: str, selection: Selection) -> bool:
+    if dataset == OFFICIAL:  # A run sends their very text.
+        return False
+    return selection.prompts == "authors" if selection.prompts else dataset.startswith(f"{OFFICIAL}-train")
+
+
+def leak_warnings(db: Database, blend: Blend, progress: Progress = silent) -> list[str]:
+    """One for each gold set that is trained on or overlapped: a dataset that executes in a world, or has a run."""
+    scored = set(db.column("SELECT DISTINCT dataset FROM runs"))
+    revisions = dict.fromkeys(example.revision for example in blend.examples)
+    training = [UserWords.of(load_revision(db, key)) for key in revisions]
+    warnings = []
+    for name in (each.name for each in list_datasets(db) if each.world or each.name in scored):
+        if any(part.dataset == name for part in blend.parts):
+            warnings.append(f"{name} is a gold set. A model that is trained on it cannot be fairly scored on it.")
+            continue
+        gold = [UserWords.of(stored.dialogue) for stored in iterate_dialogues(db, name)]
+        forward, backward = find_twins(training, gold, progress) if gold else ([], [])
+        if forward:
+            warnings.append(
+                f"The training data overlaps the gold set {name}: {len(backward):,} of its {len(gold):,} dialogues "
+                f"and {len(forward):,} of the {len(training):,} for training are near-duplicates, such as "
+                f"{forward[0].b} and {forward[0].a}. Scores on {name} may be too high. "
+                "`apibank overlap` lists the pairs."
+            )
+    return warnings

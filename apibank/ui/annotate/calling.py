@@ -1,0 +1,111 @@
+"""The right side of the Write page: finding an API, and filling in its form."""
+
+from markupsafe import Markup
+
+from apibank.annotate.assisting import Place
+from apibank.annotate.batches import brief_of
+from apibank.core.errors import ConflictError
+from apibank.core.records import SEARCHER
+from apibank.core.turns import why_not_executed
+from apibank.env.declaring import Api
+from apibank.render.elements import Note, badge, tag
+from apibank.ui.annotate.arguments import ArgumentForm
+from apibank.ui.annotate.conversation import CALL_ACTIONS, keep_error_note
+from apibank.ui.annotate.editor import QUERY, THEN, Editor
+from apibank.ui.kit.surface import button, element, field, group, row, surface
+
+
+def call_panel(editor: Editor) -> None:
+    place = editor.place
+    if place is None:
+        surface(editor, "calling", Note(why_not_executed(editor.world, editor.dialogue), "neutral").html())
+        return
+    query, form = editor.pad.get(QUERY, "").strip(), editor.form
+    refused = editor.problem and editor.last_action in CALL_ACTIONS and not isinstance(editor.problem, ConflictError)
+    problem = element("div", keep_error_note(editor) if refused else "", role="alert", data_key="problem")
+    below = [problem] if query else [_form(editor, form, problem)] if form else [problem, *_choices(editor, place)]
+    surface(
+        editor,
+        "calling",
+        tag("div", _editing_note(editor, place), _search(editor, place, query), *below, css="gd-stack"),
+    )
+
+
+def _editing_note(editor: Editor, place: Place) -> Markup:
+    if not editor.edited_call:
+        return Markup()
+    return row(badge(f"Editing turn {place.index + 1}", "info"), button("Stop", "close_form", css="gd-quiet"))
+
+
+def _search(editor: Editor, place: Place, query: str) -> Markup:
+    hint = f"Keywords for {SEARCHER}, or a call" if place.must_search else "Search the APIs, or type a call"
+    box = field(
+        editor, QUERY, "Find an API", placeholder=f"{hint}  (Ctrl+K)", aria_keyshortcuts="Control+K", data_stop=True
+    )
+    is_call = "(" in query
+    hits = [_hit(editor, place, api, query) for api in place.hits(query)] if query and not is_call else []
+    nothing = tag("div", "No API fits that.", css="ab-muted") if query and not is_call and not hits else ""
+    return group(
+        row(box, button("Run it" if is_call else "Pick", "find", keys="Enter"), css="gd-one-line"),
+        *hits,
+        nothing,
+        button("Clear the search", "hide", QUERY, "text", keys="Escape", hidden=True),
+        css="ab-body",
+        data_stops=True,
+        data_key="search",
+    )
+
+
+def _hit(editor: Editor, place: Place, api: Api, query: str) -> Markup:
+    lines = [tag("span", api.name, css="ab-name"), tag("span", api.description, css="ab-muted")]
+    if api.toolkit != place.box.toolkit.name:
+        lines.insert(1, badge(f"changes to the {api.toolkit} toolkit", "info"))
+    elif not editor.edited_call and place.needs_search(api.name):
+        keywords = place.search_for(api.name, query).arguments["keywords"]
+        lines.insert(1, badge(f"adds a search for “{keywords}”", "info"))
+    return button(tag("span", *lines), "pick", api.name, api.toolkit, css="gd-hit", data_stop=True, data_key=api.name)
+
+
+def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
+    api, following = form.api, editor.pad.get(THEN)
+    first = row(
+        tag("span", f"{following} needs a token, so sign in first.", css="ab-muted"),
+        button(f"Skip to {following}", "skip_sign_in", css="gd-quiet"),
+    )
+    return group(
+        tag("div", tag("span", api.name, css="ab-name"), " ", tag("span", api.description, css="ab-muted")),
+        first if following else "",
+        form.html(),
+        problem,
+        row(
+            button(
+                "Run again" if editor.edited_call else "Run", "run", keys="Enter", css="gd-primary", data_focus="run"
+            ),
+            button("Close", "close_form", keys="Escape", css="gd-quiet"),
+        ),
+        css="gd-stack gd-card",
+        role="form",
+        aria_label=api.name,
+        data_key=form.prefix,
+    )
+
+
+def _choices(editor: Editor, place: Place) -> list[Markup]:
+    toolkit, brief = place.box.toolkit, brief_of(editor.db, editor.stored.key)
+    wanted = [brief.api] if brief and brief.api in toolkit.apis else []
+    likely = dict.fromkeys([*wanted, *place.retrieved, *([SEARCHER] if place.must_search else ())])
+    kits = [
+        button(name, "toolkit", name, aria_pressed="true" if name == toolkit.name else "false")
+        for name in place.world.toolkits
+    ]
+    choice = row(tag("span", "Toolkit", css="ab-muted"), tag("span", *kits, css="gd-segments"))
+    everything = tag("summary", f"All {len(toolkit.apis)} APIs of the {toolkit.name} toolkit")
+    return [
+        row(*(_named(toolkit.apis[name]) for name in likely)),
+        choice if place.may_change_toolkit else Markup(),
+        tag("details", everything, row(*map(_named, toolkit))),
+    ]
+
+
+def _named(api: Api) -> Markup:
+    return button(api.name, "pick", api.name, api.toolkit, css="gd-chip", title=api.description)

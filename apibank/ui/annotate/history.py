@@ -1,0 +1,122 @@
+"""A dialogue's revisions and reviews, and the difference between two revisions."""
+
+import re
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from markupsafe import Markup
+
+from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.render.dialogue import call_html, result_html, turn_html
+from apibank.render.elements import Note, badge, join, tag
+from apibank.store.database import Database
+from apibank.store.dialogues import StoredDialogue
+from apibank.store.entries import Comment, Review, entries_of
+from apibank.store.revisions import Revision, TurnChange, as_of, revisions_of, setting_changes, turn_changes
+from apibank.ui.kit.surface import button, element, row
+
+_MAX_REVISIONS = 60
+_WORDS = re.compile(r"\w+|\W")
+
+
+def history_html(db: Database, stored: StoredDialogue, *, can_restore: bool = False) -> Markup:
+    """Latest first. Each revision opens to its difference from the one before."""
+    revisions = revisions_of(db, stored.key)
+    steps = [(each.created_at, each.revision, 1, _review(each)) for each in entries_of(db, stored.key, Review)]
+    steps += [(each.created_at, each.revision, 1, _comment(each)) for each in entries_of(db, stored.key, Comment)]
+    for revision in {each.number: each for each in (revisions[0], *revisions[-_MAX_REVISIONS:])}.values():
+        restore = can_restore and revision.number < stored.number
+        steps.append((revision.created_at, revision.number, 0, _revision(db, stored.key, revision, restore)))
+    hidden = len(revisions) - _MAX_REVISIONS - 1
+    rest = tag("div", f"{hidden} early revisions are kept, but not listed.", css="ab-muted") if hidden > 0 else ""
+    steps.sort(key=lambda step: step[:3])
+    return tag("div", *(step[3] for step in reversed(steps)), rest, css="gd-history")
+
+
+def diff_html(before: Dialogue, after: Dialogue) -> Markup:
+    settings = [
+        tag("div", f"{name.capitalize()}: ", tag("del", _setting(old)), " ", tag("ins", _setting(new)))
+        for name, (old, new) in setting_changes(before, after).items()
+    ]
+    turns = [_turn_change(change) for change in turn_changes(before, after)]
+    return tag("div", *([*settings, *turns] or [tag("div", "No difference.", css="ab-muted")]), css="gd-stack gd-diff")
+
+
+def when(moment: str) -> str:
+    return f"{moment[:10]} {moment[11:16]} UTC"
+
+
+def _revision(db: Database, key: int, revision: Revision, can_restore: bool) -> Markup:
+    after = as_of(db, key, revision.number)
+    before = as_of(db, key, revision.number - 1) if revision.number > 1 else after.replace(turns=())
+    summary = tag(
+        "summary",
+        tag("b", f"Revision {revision.number}"),
+        " ",
+        revision.note,
+        _by(revision.author, revision.created_at),
+    )
+    restore = row(button(f"Go back to revision {revision.number}", "restore", revision.number)) if can_restore else ""
+    return element("details", summary, diff_html(before, after), restore, data_key=revision.number)
+
+
+def _review(review: Review) -> Markup:
+    marks = [badge("own work", "warning") if review.own else "", badge("void") if review.voided_in else ""]
+    said = ". ".join(filter(None, (review.reason, review.note)))
+    return tag(
+        "div", tag("b", review.action.capitalize()), " ", *marks, " ", said, _by(review.person, review.created_at)
+    )
+
+
+def _comment(comment: Comment) -> Markup:
+    resolved = badge(f"closed by {comment.resolved_by}") if comment.resolved_by else ""
+    label = tag("b", "Flag" if comment.flag else "Comment")
+    return tag("div", label, " ", comment.text, " ", resolved, _by(comment.person, comment.created_at))
+
+
+def _by(person: str, moment: str) -> Markup:
+    return tag("div", f"{person}, {when(moment)}", css="ab-muted")
+
+
+def _setting(value: object) -> str:
+    return (", ".join(value) if isinstance(value, tuple) else str(value or "")) or "none"
+
+
+def _turn_change(change: TurnChange) -> Markup:
+    heading = tag("div", badge(f"Turn {change.index + 1} {change.kind}", "bad" if change.kind == "deleted" else "info"))
+    if change.kind == "edited" and change.before and change.after:
+        return tag("div", heading, _edit(change.before, change.after), css="ab-body")
+    turn = change.after or change.before
+    return tag("div", heading, turn_html(turn, change.index) if turn else "", css="ab-body")
+
+
+def _edit(before: Turn, after: Turn) -> Markup:
+    if before.role == "api" or after.role == "api":
+        return join(_call_edit(old, new) for old, new in zip_longest(before.calls, after.calls) if old != new)
+    speaker = Note(f"Was the {before.role}'s, and is now the {after.role}'s.", "neutral").html()
+    return join([speaker if before.role != after.role else "", _words(before.text, after.text)])
+
+
+def _call_edit(old: RecordedCall | None, new: RecordedCall | None) -> Markup:
+    parts = [_words(old.text if old else "", new.text if new else "", css="ab-raw")]
+    if old and new:
+        results = {"Before": old, "After": new} if old.result != new.result else {}
+        parts += [
+            join([tag("small", word), result_html(call.result, call.name)])
+            for word, call in results.items()
+            if call.result
+        ]
+        for word, these, those in (("Also accepted", new, old), ("No longer accepted", old, new)):
+            parts += [
+                tag("small", word) + call_html(call) for call in these.alternatives if call not in those.alternatives
+            ]
+    return join(parts)
+
+
+def _words(before: str, after: str, css: str = "ab-said") -> Markup:
+    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    parts: list[object] = []
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        gone, come = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        parts += [come] if kind == "equal" else [gone and tag("del", gone), come and tag("ins", come)]
+    return tag("div", *parts, css=css)

@@ -1,0 +1,156 @@
+"""A lead's view of a batch or a dataset: progress, throughput, rejections, time and cost."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date, timedelta
+from math import ceil
+
+import streamlit as st
+from markupsafe import Markup
+
+from apibank.annotate import reporting
+from apibank.annotate.batches import Batch, Scope
+from apibank.annotate.reporting import PAPER_COST, PAPER_DISCARDED, PAPER_HOURLY_RATE
+from apibank.core.phrases import plural
+from apibank.core.records import Status
+from apibank.core.statistics import wilson_interval
+from apibank.render.elements import table_html, tag
+from apibank.store.database import Database
+from apibank.store.entries import Action
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.surface import element
+from apibank.ui.kit.text import html, muted
+
+_FEWEST_DAYS, _MOST_DAYS = 7, 28
+_STEPS = (Action.SUBMITTED, Action.APPROVED)
+
+
+def throughput_chart(daily: Mapping[date, Counter[str]], today: date) -> Markup:
+    last = min(today, max(daily) + timedelta(days=_FEWEST_DAYS - 1))
+    span = max(_FEWEST_DAYS, min(_MOST_DAYS, (last - min(daily)).days + 1))
+    days = {(day := last - timedelta(days=back)): daily.get(day, Counter()) for back in reversed(range(span))}
+    half = _round_up(max(counts[step] for counts in days.values() for step in _STEPS) / 2)
+    every = ceil(span / _FEWEST_DAYS)
+    columns = (_column(day, counts, 2 * half, named=(last - day).days % every == 0) for day, counts in days.items())
+    legend = (tag("span", tag("i", css=f"gd-bar-{step}"), step.capitalize()) for step in _STEPS)
+    return tag(
+        "div",
+        tag("div", "Dialogues", *legend, css="gd-legend"),
+        tag("div", *(tag("span", f"{half * times:,}") for times in (2, 1, 0)), css="gd-scale"),
+        tag("div", *columns, css="gd-days"),
+        tag("div", "Day (UTC)", css="gd-axis"),
+        css="gd-throughput",
+    )
+
+
+def _column(day: date, counts: Counter[str], top: int, *, named: bool) -> Markup:
+    name = f"{day.day} {day:%b}"
+    words = f"{name}: " + ", ".join(f"{counts[step]:,} {step}" for step in _STEPS)
+    bars = (element("i", css=f"gd-bar-{step}", style=f"height: {counts[step] / top:.1%}") for step in _STEPS)
+    return element("div", *bars, tag("span", name) if named else "", title=words, role="img", aria_label=words)
+
+
+def _round_up(count: float) -> int:
+    """To one significant digit, and at least 1."""
+    unit: int = 10 ** (len(str(ceil(count))) - 1)
+    return max(1, ceil(count / unit) * unit)
+
+
+def batch_meter(db: Database, batch: Batch, counts: Counter[Status]) -> Markup:
+    approved, target = counts[Status.APPROVED], batch.plan.target
+    finish = reporting.projected_finish(db, batch)
+    if approved >= target or batch.closed:
+        outlook = "Target reached." if approved >= target else "Closed."
+    else:
+        outlook = f"Projected finish: {_day(finish)}." if finish else "No recent approval to project a finish from."
+    meter = element("progress", value=min(approved, target), max=target, css="gd-meter", aria_label="Approved")
+    return meter + tag("div", f"{approved:,} of {target:,} approved. {outlook}", css="ab-muted")
+
+
+def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) -> None:
+    report = reporting.report(db, scope)
+    counts = report.counts
+    if batch:
+        html(batch_meter(db, batch, counts))
+    shown = {
+        "Approved": counts[Status.APPROVED],
+        "Waiting": counts[Status.SUBMITTED],
+        "Returned": counts[Status.CHANGES_REQUESTED],
+        "Being written": counts[Status.DRAFT],
+        "Rejected": report.rejections.total(),
+    } | ({"Imported": counts[Status.IMPORTED]} if counts[Status.IMPORTED] else {})
+    for column, (label, count) in zip(st.columns(len(shown)), shown.items(), strict=True):
+        column.metric(label, f"{count:,}", border=True)
+    if report.own_approvals:
+        muted(f"Approved by their own author: {report.own_approvals:,}.")
+    if not (report.daily or report.active_seconds or report.rejections):
+        muted("Nobody has worked here yet. Throughput, rejections and cost appear as people write and verify.")
+        st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
+        return
+    _cost(db, report, user)
+    daily, rejected = st.columns([1.3, 1], gap="large")
+    with daily:
+        st.subheader("Throughput", anchor=False)
+        if report.daily:
+            html(throughput_chart(report.daily, db.clock().date()))
+        else:
+            muted("Nothing has been submitted yet.")
+    with rejected:
+        _rejections(report)
+
+
+def _cost(db: Database, report: reporting.WorkReport, user: str) -> None:
+    rate, approved = reporting.hourly_rate(db, user), report.counts[Status.APPROVED]
+    cost = report.cost_per_dialogue(rate)
+    total, each, money, setting = st.columns(4, vertical_alignment="center")
+    breaks = "The time between a person's actions on a dialogue. A gap of over 5 minutes is a break."
+    total.metric("Active time", _duration(report.active_seconds), help=breaks)
+    each.metric("Time per approved dialogue", _duration(report.active_seconds / approved) if approved else "–")
+    paper = f"Rejected work is included. The paper paid {PAPER_COST:g} dollars at {PAPER_HOURLY_RATE:g} an hour."
+    money.metric("Cost per approved dialogue", "–" if cost is None else f"{cost:,.2f}", help=paper)
+    save = action(lambda: reporting.set_hourly_rate(db, st.session_state.hourly_rate, user=user))
+    setting.number_input("Your hourly rate", 0.0, value=rate, step=1.0, key="hourly_rate", on_change=save)
+
+
+def _rejections(report: reporting.WorkReport) -> None:
+    st.subheader("Rejections", anchor=False)
+    rejected, decided = report.rejections.total(), report.rejections.total() + report.counts[Status.APPROVED]
+    if not rejected:
+        muted("Nothing has been rejected.")
+        return
+    low, high = wilson_interval(rejected, decided)
+    muted(
+        f"{rejected:,} of {plural(decided, 'decided dialogue')}: {rejected / decided:.0%} "
+        f"(95% interval {low:.0%} to {high:.0%}). The paper discarded {PAPER_DISCARDED:.1%}."
+    )
+    most = max(report.rejections.values())
+    rows = [
+        (reason, element("progress", value=count, max=most, css="gd-meter", aria_hidden="true"), f"{count:,}")
+        for reason, count in report.rejections.most_common()
+    ]
+    html(table_html(("Reason", "", "Dialogues"), rows))
+
+
+def people_view(db: Database, scope: Scope) -> None:
+    people = reporting.contributions(db, scope)
+    if not people:
+        muted("Nobody has worked here yet. Each person's work appears as they write and verify.")
+        return
+    headers = ("Person", "Submitted", "Approved", "Sent back", "Writing time", "Decisions made", "Verifying time")
+    rows = [
+        (
+            *(each.person, each.submitted, each.approved, each.returned, _duration(each.writing_seconds)),
+            *(each.decisions, _duration(each.verifying_seconds)),
+        )
+        for each in people
+    ]
+    html(table_html(headers, rows))
+
+
+def _duration(seconds: float) -> str:
+    minutes, hours = round(seconds / 60), seconds / 3600
+    return f"{seconds:.0f} s" if seconds < 90 else f"{minutes} min" if minutes < 120 else f"{hours:,.1f} h"
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"

@@ -1,0 +1,86 @@
+"""What a writer looks things up in: accounts, tables, the APIs on offer and the history."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from apibank.annotate.assisting import Place, accounts, records_of
+from apibank.core.phrases import plural
+from apibank.core.records import SEARCHER
+from apibank.render.dialogue import changes_html
+from apibank.render.elements import tag, value_html
+from apibank.ui.annotate.editor import TEXT, Editor
+from apibank.ui.annotate.history import history_html
+from apibank.ui.kit.surface import button, chip, element, row, select, surface
+from apibank.ui.kit.tables import table_browser
+from apibank.ui.kit.text import html, muted
+
+_ACCOUNT = "account"
+
+
+def reference(editor: Editor) -> None:
+    place = editor.place
+    names = [*(["Accounts"] if place and accounts(place.box) else ()), *(["Tables", "Distractors"] if place else ())]
+    names.append("History")
+    for name, tab in zip(names, st.tabs(names, key=f"reference{len(names)}", on_change="rerun"), strict=True):
+        if not tab.open:
+            continue
+        with tab:
+            if place is None or name == "History":
+                surface(editor, "history", history_html(editor.db, editor.stored, can_restore=True))
+            elif name == "Tables":
+                _tables(place)
+            else:
+                surface(editor, name, _account(editor, place) if name == "Accounts" else _distractors(editor, place))
+
+
+def _account(editor: Editor, place: Place) -> Markup:
+    known = {str(account["username"]): account for account in accounts(place.box)}
+    given = (call.recorded.arguments.get("username") for call in reversed(place.earlier))
+    # Each dialogue starts from another account, so that a dataset is not all about the first.
+    default = next((name for name in map(str, given) if name in known), list(known)[editor.stored.key % len(known)])
+    username = editor.pad[_ACCOUNT] if editor.pad.get(_ACCOUNT) in known else default
+    values = [
+        tag("span", tag("span", name, css="ab-muted"), " ", chip(str(known[username][name]), insert=TEXT))
+        for name in ("username", "password", "email")
+        if name in known[username]
+    ]
+    records = [
+        element("details", tag("summary", f"{table} ({len(rows)})"), value_html(rows), data_key=table)
+        for table, rows in records_of(place, username).items()
+    ]
+    return tag(
+        "div",
+        row(select(editor, _ACCOUNT, "Account", known.keys(), default), _clock(place), css="gd-one-line"),
+        row(*values),
+        tag("div", "Click a value to put it in the turn that you are typing.", css="ab-muted"),
+        tag("div", *records, css="ab-body"),
+        css="gd-stack",
+    )
+
+
+def _clock(place: Place) -> Markup:
+    return tag("span", f"Today is {place.world.now:%a %Y-%m-%d, %H:%M}", css="ab-muted gd-no-wrap")
+
+
+def _tables(place: Place) -> None:
+    changing = [call for call in place.earlier if call.execution.changes]
+    where = "after the last turn" if place.index == len(place.dialogue.turns) else f"before turn {place.index + 1}"
+    muted(f"The tables {where}. ", _clock(place), ".")
+    first = changing[-1].execution.changes[-1].table if changing else "accounts"
+    table_browser(place.box, f"write.{first}", first=first, height=300)
+    for call in reversed(changing):
+        heading = tag("div", f"Turn {call.turn + 1}, {call.recorded.name}", css="ab-muted")
+        html(heading, changes_html(call.execution.changes))
+
+
+def _distractors(editor: Editor, place: Place) -> Markup:
+    chosen, apis = editor.dialogue.distractors, place.box.toolkit.apis
+    implied = editor.dialogue.replace(distractors=()).offered_apis()
+    switches = [
+        button(name, "distractor", name, css="gd-chip", aria_pressed="true" if name in chosen else "false")
+        for name in sorted({*apis, *chosen})
+        if name in chosen or name not in (*implied, SEARCHER)
+    ]
+    shown = ", ".join(implied) or "the APIs that the dialogue calls"
+    words = f"A model is shown {shown}, and {plural(len(chosen), 'distractor')}. Click an API to add or remove it."
+    return tag("div", tag("div", words, css="ab-muted"), row(*switches), css="gd-stack")

@@ -1,0 +1,211 @@
+"""One case: the conversation, and the gold and the runs' answers in columns."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+
+import streamlit as st
+from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
+
+from apibank.core.calls.call import format_call
+from apibank.core.records import level_name
+from apibank.failures.accepting import can_be_right
+from apibank.failures.cards import Shown, answer_card, gold_card, sequence_table
+from apibank.failures.case_view import Answer, CaseView, Judged, judge_text, view_case
+from apibank.failures.causes import MAX_CAUSE, known_causes
+from apibank.failures.listing import CaseList, ListedCase, StoredAnswer, agreement, find_case, find_cases
+from apibank.failures.selection import Selection
+from apibank.render.dialogue import transcript_html
+from apibank.render.elements import Note, badge, join, tag
+from apibank.store.comments import open_comments
+from apibank.store.database import Database
+from apibank.store.people import Role
+from apibank.store.runs import Run
+from apibank.ui.failures.desk import ANOTHER_CAUSE, CaseDesk, field_name
+from apibank.ui.kit.actions import flashes_waiting
+from apibank.ui.kit.address import Address, failures_link
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.surface import button, element, field, group, row, select, surface
+from apibank.ui.kit.text import notice
+
+_FLASHED = "case flashed"
+
+
+def gold_notes(db: Database, view: CaseView) -> list[Note]:
+    listed, notes = view.listed, []
+    if listed.cannot_run:
+        notes.append(Note(f"{listed.cannot_run} It counts against no model.", "warning", "Set aside."))
+    elif listed.unanswerable:
+        words = f"{listed.reviewer} found that no model could answer it. {listed.flag or ''}"
+        notes.append(Note(words, "warning", "Set aside for every run."))
+    elif listed.flag and listed.reviewer:
+        notes.append(Note(listed.flag, "neutral", f"Flagged, and kept by {listed.reviewer}."))
+    elif listed.flag:
+        notes.append(Note(f"{listed.flag} It counts until it is set aside.", "warning", "May be unanswerable."))
+    if agreed := agreement(db, listed):
+        notes.append(Note(f"{' and '.join(agreed.runs)} agree on another call.", "info", "Suspect gold."))
+    flags = (each for each in open_comments(db, listed.dialogue) if each.flag and each.turn in (None, listed.turn_id))
+    return notes + [Note(flag.text, "info", f"Sent to Verify by {flag.person}:") for flag in flags]
+
+
+def gold_column(desk: CaseDesk, view: CaseView) -> Markup:
+    if not may(Role.ANNOTATOR):
+        return gold_card(view)
+    form, comment = field_name("doubt", view), field_name("wrong", view)
+    if form in desk.pad:
+        return gold_card(view) + group(_doubt_form(desk, view, form, comment), css="ab-actions")
+    doubt = button("The gold is wrong", "doubt", form, comment)
+    return gold_card(view) + group(*_review_buttons(view), doubt, css="ab-actions")
+
+
+def _review_buttons(view: CaseView) -> list[Markup]:
+    def review(label: str, unanswerable: bool, explanation: str) -> Markup:
+        return button(label, "review", field_name("review", view), unanswerable, title=explanation)
+
+    listed = view.listed
+    if listed.cannot_run:
+        return []
+    if listed.unanswerable:
+        return [review("Count it again", False, "Undo setting it aside.")]
+    keep = review("Keep it", False, "Dismiss the flag: a model could answer this.")
+    set_aside = review("Set aside", True, "No model could answer this from its input.")
+    return [set_aside, keep] if listed.flag and not listed.reviewer else [set_aside]
+
+
+def _doubt_form(desk: CaseDesk, view: CaseView, form: str, comment: str) -> Markup:
+    """The comment outlasts it."""
+    link = element("a", "Open the whole dialogue", href=f"verify?dialogue={view.stored.key}")
+    send = button("Send to Verify", "flag", form, comment, css="gd-primary")
+    return join(
+        [
+            field(desk, comment, "What is wrong?", lines=3, placeholder="What is wrong?"),
+            tag("div", "It heads the Verify queue, and counts until a verifier decides. ", link, css="ab-muted"),
+            row(send, button("Cancel", "hide", form, css="gd-quiet", keys="Escape")),
+        ]
+    )
+
+
+def shown_answer(desk: CaseDesk, view: CaseView, answer: Answer) -> Shown:
+    """The run's own, or the edit of it that is open."""
+    edited = desk.pad.get(field_name("edit", view, answer.run))
+    if edited is None:
+        return Shown(answer.run.name, answer.judged, answer.stored)
+    return Shown(f"Edited: {answer.run.name}", judge_text(view.case, edited))
+
+
+def answer_column(desk: CaseDesk, view: CaseView, answer: Answer, shown: Shown, causes: Sequence[str]) -> Markup:
+    card, judged = answer_card(view, shown), shown.judged
+    if judged is None or answer.stored is None:
+        return card
+    edit, accept = (field_name(kind, view, answer.run) for kind in ("edit", "accept"))
+    inputs = Markup()
+    if edit in desk.pad:
+        inputs = field(desk, edit, "The call to judge", lines=3, title="The run and its score stay as they are.")
+        buttons = [button("Close", "hide", edit, css="gd-quiet", keys="Escape")]
+    else:
+        buttons = [button("Try a change", "show", edit, _to_edit(view, judged), css="gd-quiet")]
+        if answer.fails and not view.listed.set_aside:
+            inputs = _tag_inputs(desk, view, answer.run, answer.stored, causes)
+    if judged.verdict and can_be_right(view, judged.verdict) and not view.listed.set_aside and may(Role.ANNOTATOR):
+        if accept in desk.pad:
+            return card + group(_confirmation(accept, judged.text), css="ab-actions")
+        buttons.append(button("This is also right", "show", accept, css="gd-quiet"))
+    return card + group(inputs, row(*buttons), css="ab-actions")
+
+
+def _tag_inputs(desk: CaseDesk, view: CaseView, run: Run, stored: StoredAnswer, causes: Sequence[str]) -> Markup:
+    """Each saves as it changes."""
+    if not may(Role.ANNOTATOR):
+        return tag("div", ": ".join(filter(None, (stored.cause, stored.comment))), css="ab-text ab-muted")
+    cause, another, comment = (field_name(kind, view, run) for kind in ("cause", "another", "comment"))
+    if another in desk.pad:
+        typed = field(desk, another, f"New cause for {run.name}", placeholder="New cause", maxlength=MAX_CAUSE)
+        add = button("Save", "add_cause", another, css="gd-primary", keys="Enter")
+        chooser = group(typed, row(add, button("Cancel", "hide", another, css="gd-quiet", keys="Escape")))
+    else:
+        options = {"": "No cause" if stored.cause else "Cause"} | {each: each for each in (*causes, ANOTHER_CAUSE)}
+        chooser = select(desk, cause, f"Cause for {run.name}", options, stored.cause or "")
+    return chooser + field(desk, comment, f"Comment for {run.name}", default=stored.comment, placeholder="Comment")
+
+
+def _confirmation(name: str, text: str) -> Markup:
+    words = "This call joins the gold as an alternative, under your name. Every run is scored again."
+    accept = button("Accept for every run", "accept", name, text, css="gd-primary")
+    return join([tag("div", words, css="ab-muted"), row(accept, button("Cancel", "hide", name, css="gd-quiet"))])
+
+
+def _to_edit(view: CaseView, judged: Judged) -> str:
+    """The call alone, without the prose and reasoning around it."""
+    call, turn = judged.verdict and judged.verdict.call, view.case.turn
+    return format_call(call) if call and len(turn.calls) == 1 and not turn.sequence else judged.text
+
+
+def browse(db: Database, address: Address, selection: Selection, toolbar: DeltaGenerator, user: str) -> None:
+    """The case that the address names. A step redraws only this part of the page."""
+    causes, flashed, draws = known_causes(db), st.session_state.pop(_FLASHED, False), count()
+
+    @st.fragment
+    def case_on_screen() -> None:
+        desk = CaseDesk.of(db, user)
+        cases = find_cases(db, selection)
+        case = find_case(db, selection.dataset, address.get("case") or "")
+        # Messages and the list of causes stand outside this part: showing or clearing them takes the whole page.
+        st.session_state[_FLASHED] = flashes_waiting()
+        if case is None or flashes_waiting() or (flashed and next(draws)) or known_causes(db) != causes:
+            st.rerun()
+        address.publish()
+        with toolbar:
+            _stepper(db, address, cases, case)
+        _show_case(desk, view_case(db, case, selection.runs), causes)
+
+    case_on_screen()
+
+
+def current_case(db: Database, address: Address, selection: Selection, cases: CaseList) -> ListedCase | None:
+    """The one that the link names, or else the first."""
+    wanted = address.get("case")
+    case = find_case(db, selection.dataset, wanted) if wanted else None
+    if wanted and not case:
+        notice(f"{selection.dataset} has no case {wanted} among its approved or imported dialogues.", "warning")
+    case = case or (cases[0] if cases else None)
+    address.set(case=case and case.id)
+    return case
+
+
+def _stepper(db: Database, address: Address, cases: CaseList, case: ListedCase) -> None:
+    def step(neighbour: Callable[[ListedCase], ListedCase | None]) -> None:
+        # A key may be pressed again before the next case is drawn, so this starts from the address.
+        start = find_case(db, address.get("dataset") or "", address.get("case") or "") or case
+        address.go(case=(neighbour(start) or start).id)
+
+    index, back, on = cases.index(case), partial(step, cases.before), partial(step, cases.after)
+    st.button("Previous", shortcut="Left", disabled=not cases.before(case), on_click=back)
+    place = f"Not among the {len(cases):,} filtered" if index is None else f"{index + 1:,} of {len(cases):,}"
+    st.html(tag("div", place, css="ab-place"), width="content")
+    st.button("Next", shortcut="Right", disabled=not cases.after(case), on_click=on, type="primary")
+
+
+def _show_case(desk: CaseDesk, view: CaseView, causes: Sequence[str]) -> None:
+    """As one element: the browser takes several times as long to replace the same thing made of widgets."""
+    desk.show(view)
+    shown = [shown_answer(desk, view, answer) for answer in view.answers]
+    answers = (answer_column(desk, view, *each, causes) for each in zip(view.answers, shown, strict=True))
+    columns = (tag("div", each, css="ab-column") for each in (gold_column(desk, view), *answers))
+    notes = tag("div", *map(Note.html, gold_notes(desk.db, view)), css="ab-case-notes")
+    beside = tag("div", notes, sequence_table(view, shown) or "", tag("div", *columns, css="ab-columns"))
+    layout = f"ab-case ab-case-of-{len(shown)}"
+    surface(desk, desk.carrier, element("div", _conversation(view), beside, css=layout, data_key=view.listed.place))
+
+
+def _conversation(view: CaseView) -> Markup:
+    dialogue, listed = view.stored.dialogue, view.listed
+    link = failures_link(listed.id, [answer.run for answer in view.answers], case=listed.id)
+    offered = tag("div", f"On offer: {', '.join(dialogue.offered_apis())}", css="ab-muted")
+    level = badge(level_name(listed.level)) if listed.level else ""
+    turns = tag("div", offered, transcript_html(dialogue, stop=view.case.turn_index))
+    return tag(
+        "div",
+        tag("div", tag("b", link), " ", level, css="ab-case-name"),
+        tag("div", turns, css="ab-conversation"),
+    )

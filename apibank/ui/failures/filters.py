@@ -1,0 +1,76 @@
+"""The Failures page's filters and exports."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from apibank.failures.cards import STYLE
+from apibank.failures.causes import known_causes
+from apibank.failures.exporting import causes_report, export_cases
+from apibank.failures.listing import gold_apis
+from apibank.failures.selection import UNTAGGED, Selection, Show
+from apibank.judge.verdicts import ErrorType
+from apibank.store.database import Database
+from apibank.store.runs import Run
+from apibank.ui.kit.address import Address
+from apibank.ui.kit.text import muted, notice
+
+FILTERS = ("show", "level", "api", "error", "cause", "text")
+
+_SCRIPT = Path(__file__).with_name("focus.js").read_text(encoding="utf-8")
+
+
+def prepare_page() -> None:
+    with st.container(key="failures_head"):
+        st.html(f"<style>{STYLE}</style>")
+        st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+
+
+def choose_filters(db: Database, address: Address, runs: Sequence[Run]) -> Selection:
+    dataset = runs[0].dataset
+    select = partial(address.select, resets=["case"])
+    apis = list(dict.fromkeys([*gold_apis(db, dataset), *address.get_all("api")[:1]]))
+    causes = list(dict.fromkeys([UNTAGGED, *known_causes(db), *address.get_all("cause")[:1]]))
+    with st.container(horizontal=True, gap="xsmall", key="failure_filters"):
+        selection = Selection(
+            dataset,
+            tuple(runs),
+            select("Show", "show", list(Show), default=Show.ANY_FAILS, shown=lambda show: show.label, width=280),
+            select("Level", "level", [1, 2, 3], shown="Level {}".format, placeholder="Any level", width=125),
+            select("API", "api", apis, placeholder="Any API"),
+            select("Error type", "error", list(ErrorType), shown=lambda error: error.label, placeholder="Any error"),
+            select("Filter by cause", "cause", causes, placeholder="Any cause"),
+            address.get("text") or "",
+        )
+        bound = address.bound("text", selection.text, ["case"])
+        st.text_input("Search", type="search", placeholder="Search", label_visibility="collapsed", **bound)
+    return selection
+
+
+def nothing_found(address: Address, selection: Selection) -> None:
+    unfiltered = Selection(selection.dataset, selection.runs)
+    if selection == unfiltered:
+        notice("These runs fail no case that is scored.")
+        st.button("Show every case", on_click=partial(address.go, show=Show.EVERYTHING))
+        return
+    if selection.show is Show.DISAGREE and len(selection.runs) == 1:
+        notice("One run cannot disagree with itself. Choose a second run above.")
+    else:
+        notice(f"No case fits these filters: {selection.describe()}.")
+    st.button("Clear the filters", on_click=partial(address.go, **dict.fromkeys(FILTERS)))
+
+
+def export_menu(db: Database, selection: Selection) -> None:
+    menu = st.popover("Export", icon=":material/download:", key="export", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
+        muted("The cases that the filters find, with one row for each run.")
+        for label, name, make in (
+            ("Cases as CSV", "cases.csv", partial(export_cases, db, selection, "csv")),
+            ("Cases as Excel", "cases.xlsx", partial(export_cases, db, selection, "xlsx")),
+            ("Causes as an HTML page", "causes.html", partial(causes_report, db, selection)),
+        ):
+            st.download_button(label, make, f"{selection.dataset}-{name}", on_click="ignore", width="stretch")

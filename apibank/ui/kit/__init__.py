@@ -1,0 +1,1 @@
+"""What pages share: actions, forms, addresses, charts and text."""

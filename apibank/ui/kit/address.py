@@ -1,0 +1,107 @@
+"""A page's state, kept in its URL so that a link or a reload shows the same thing.
+
+Streamlit's own binding leaves defaults out of the URL. Here the default dataset and runs change with every
+import, so such a link would later open something else.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+from markupsafe import Markup
+
+from apibank.store.runs import Run
+
+T = TypeVar("T")
+
+
+class Address:
+    def __init__(self, page: str) -> None:
+        self._page, self._left = page, f"{page} address left"
+        self._parameters: dict[str, list[str]] = st.session_state.setdefault(f"{page} address", {})
+        # After `go` the browser's URL is the one that is behind. With no parameters, carry on where the person was.
+        if _in_url() not in ({}, st.session_state.get(self._left)):
+            self._parameters.clear()
+            self._parameters.update(_in_url())
+
+    def get(self, name: str) -> str | None:
+        return next(iter(self.get_all(name)), None)
+
+    def get_all(self, name: str) -> list[str]:
+        return self._parameters.get(name, [])
+
+    def emptied(self, name: str) -> bool:
+        """Whether the person has just taken the last item out of this list, and so is about to choose others."""
+        return self._parameters.get(name) == []
+
+    def set(self, **changes: object) -> None:
+        for name, value in changes.items():
+            if value in (None, ""):
+                self._parameters.pop(name, None)
+            else:
+                self._parameters[name] = list(map(str, value if isinstance(value, list) else [value]))
+
+    def go(self, **changes: object) -> None:
+        """`set`, from a callback."""
+        self.set(**changes)
+        st.session_state[self._left] = _in_url()
+
+    def restart(self, **parameters: object) -> None:
+        """`go`, with no other parameters."""
+        self._parameters.clear()
+        self.go(**parameters)
+
+    def publish(self) -> None:
+        st.session_state.pop(self._left, None)
+        if (wanted := {name: values for name, values in self._parameters.items() if values}) != _in_url():
+            st.query_params.from_dict(wanted)
+
+    def bound(self, name: str, value: object, resets: Sequence[str] = ()) -> dict[str, Any]:
+        """The arguments that make a widget show `value`, and put what is chosen in the parameter `name`."""
+        key = f"{self._page}_{name}"
+        if key not in st.session_state or st.session_state[key] != value:
+            st.session_state[key] = value
+        return {"key": key, "on_change": partial(self._changed, name, key, resets)}
+
+    def choice(self, name: str, options: Sequence[T]) -> T | None:
+        """The option that the parameter names."""
+        return next((option for option in options if str(option) == self.get(name)), None)
+
+    def select(
+        self,
+        label: str,
+        name: str,
+        options: Sequence[T],
+        *,
+        default: T | None = None,
+        shown: Callable[[T], str] = str,
+        resets: Sequence[str] = (),
+        **widget: Any,
+    ) -> Any:
+        """A select box. With no default, it can be cleared."""
+        value = self.choice(name, options) or default
+        arguments = self.bound(name, value, resets) | widget
+        st.selectbox(label, options, None if default is None else 0, shown, label_visibility="collapsed", **arguments)
+        return value
+
+    def switch(self, label: str, name: str, options: Sequence[T], shown: Callable[[T], str] = str) -> T:
+        """A row of buttons of which one is always on: at first, the first."""
+        value = self.choice(name, options) or options[0]
+        bound = self.bound(name, value)
+        st.segmented_control(label, options, required=True, format_func=shown, label_visibility="collapsed", **bound)
+        return value
+
+    def _changed(self, name: str, key: str, resets: Sequence[str]) -> None:
+        self.go(**dict.fromkeys(resets), **{name: st.session_state[key]})
+
+
+def failures_link(label: str, runs: Sequence[Run], **parameters: str) -> Markup:
+    """To these runs on the Failures page, for use within HTML."""
+    where = {"dataset": runs[0].dataset, "run": [run.name for run in runs], **parameters}
+    return Markup('<a href="failures?{}">{}</a>').format(urlencode(where, doseq=True), label)
+
+
+def _in_url() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}

@@ -1,0 +1,52 @@
+"""What every page starts with: the database, the look, and who is working."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from apibank.core.paths import default_database
+from apibank.render.elements import STYLE
+from apibank.store.database import Database
+from apibank.store.people import Role
+from apibank.ui.kit.actions import show_flashes
+from apibank.ui.kit.sign_in import current_user
+from apibank.ui.kit.text import notice
+from apibank.workspace import open_workspace
+
+# A page's own rules are in a .css file beside its parts.
+_STYLE = STYLE + "".join(path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.css")))
+
+
+@st.cache_resource(show_spinner=False)
+def _open(path: Path) -> Database:
+    return open_workspace(path)
+
+
+def database() -> Database:
+    return _open(default_database())
+
+
+def configure() -> None:
+    """Comes before the navigation, which would otherwise fetch each page's icon from Google as the tab's."""
+    icon = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
+    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=210)
+
+
+def page(title: str, purpose: str = "") -> str:
+    """Starts a page and returns the user's name. Until someone is signed in, it asks and stops the page."""
+    st.set_page_config(page_title=f"{title} · API-Bank Workbench")
+    st.html(f"<style>{_STYLE}</style>")
+    show_flashes()
+    user = current_user(database())
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+        st.title(title, anchor=False, width="content")
+        if purpose:
+            st.caption(purpose)
+    return user
+
+
+def closed_page(title: str, needed: Role) -> None:
+    """In place of a page that the visitor may not open."""
+    page(title)
+    notice(f"You need to be {needed.one} to open this page. A lead can change your role.")
+    st.page_link("pages/home.py", label="Go to the home page", icon=":material/home:")

@@ -1,0 +1,181 @@
+"""Who is working. Alone on loopback a person gives a name, which a cookie keeps; anyone else signs in."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import NoReturn
+from urllib.parse import quote, unquote
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from apibank.core.network import HOW_TO_SET_UP, is_local
+from apibank.render.elements import tag
+from apibank.store.accounts import note_visit
+from apibank.store.database import Database
+from apibank.store.invitations import end_session, prolong_session
+from apibank.store.people import Role, has_accounts, join, people
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.text import literal, muted, notice
+from apibank.ui.team.visits import CONNECTION_HEADER, Credentials, Visit, access_of, session_secrets, visits
+
+_COOKIE = "apibank_name"
+_YEAR = 365 * 24 * 3600
+_VISIT = "_visit"
+
+
+def check_in(db: Database) -> Role | None:
+    """Comes first in every run. A tab whose access has changed since it was opened only reloads."""
+    credentials = _credentials()
+    if not st.context.headers:  # The tab has just lost its connection, and its cookies with it.
+        st.stop()
+    access = access_of(db, credentials)
+    visit: Visit = st.session_state.setdefault(_VISIT, Visit(db, credentials, access))
+    context = get_script_run_ctx()
+    for key in filter(None, (st.context.headers.get(CONNECTION_HEADER), context.session_id if context else None)):
+        visits[key] = visit
+    if visit.ended or access != visit.access:
+        visit.ended = True
+        st.write("Your access has changed. Reload this page.")
+        _leave("location.reload()")
+    if access.account:
+        note_visit(db, access.account)
+        for secret in credentials.sessions:
+            prolong_session(db, secret)
+    return access.role
+
+
+def may(needed: Role) -> bool:
+    """For hiding what the person cannot do. The function that would do it refuses them too."""
+    role = _visit().access.role
+    return role is not None and role.covers(needed)
+
+
+def current_user(db: Database) -> str:
+    """Until someone is signed in, it asks who is there and stops the page."""
+    visit = _visit()
+    if visit.access.role is None:
+        _ask_to_sign_in(visit)
+        st.stop()
+    if visit.access.account is None:
+        return _given_name(db)
+    with st.sidebar:
+        muted("Working as ", tag("b", visit.access.account), f", {visit.access.role}")
+        with st.popover("Sign out", icon=":material/logout:", type="tertiary"):
+            if visit.credentials.claims is None:
+                st.write("To sign in again, you will need a new link from a lead.")
+            if st.button("Sign out of this browser"):
+                _sign_out(visit)
+    return visit.access.account
+
+
+@cache
+def providers() -> list[str | None]:
+    """The identity providers in secrets.toml, as `st.login` names them."""
+    auth = st.secrets.get("auth", {}) if st.secrets.load_if_toml_exists() else {}
+    named = [name for name, section in auth.items() if isinstance(section, Mapping) and "client_id" in section]
+    return [*([None] if "client_id" in auth else []), *named]
+
+
+def redirect(address: str) -> NoReturn:
+    _leave(f"location.assign({json.dumps(address)})")
+
+
+def _leave(script: str) -> NoReturn:
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    st.stop()
+
+
+def _visit() -> Visit:
+    visit: Visit = st.session_state[_VISIT]
+    return visit
+
+
+def _credentials() -> Credentials:
+    peer = st.context.ip_address or "localhost"  # Streamlit gives None for loopback.
+    return Credentials(
+        local=not providers() and is_local(st.get_option("server.address"), peer, st.context.headers),
+        sessions=session_secrets(st.context.cookies),
+        claims=st.user.to_dict() if providers() and st.user.get("is_logged_in") else None,
+    )
+
+
+@contextmanager
+def _welcome() -> Iterator[None]:
+    with st.columns([1, 2, 1])[1]:
+        st.space("large")
+        st.title("API-Bank Workbench", anchor=False)
+        st.write("Write and verify gold dialogues against live APIs, audit generated ones, and compare models.")
+        yield
+
+
+def _ask_to_sign_in(visit: Visit) -> None:
+    with _welcome(), st.container(border=True):
+        st.subheader("Sign in", anchor=False)
+        if not has_accounts(visit.db):
+            st.write("Sign-in is needed, and nobody has an account yet. On the server, make the first:")
+            st.code(HOW_TO_SET_UP + " --email YOUR_EMAIL" * bool(providers()), language=None, wrap_lines=True)
+            return
+        if visit.access.refusal:
+            notice(visit.access.refusal, "bad")
+            if st.button("Use another account"):
+                _sign_out(visit)
+            return
+        for provider in providers():
+            label = f"Sign in with {literal(provider.capitalize()) if provider else 'your organisation'}"
+            st.button(label, type="primary", icon=":material/login:", on_click=st.login, args=(provider,))
+        st.write(f"{'Or open' if providers() else 'Open'} the invitation link that a lead sent you.")
+        st.caption(
+            "Each link works once. A lead makes a new one on the Team page, "
+            "or on the server with `apibank users invite NAME`."
+        )
+
+
+def _sign_out(visit: Visit) -> NoReturn:
+    """Never as a callback: the run after one would reload the tab, and so cut the logout's redirect short."""
+    for secret in visit.credentials.sessions:
+        end_session(visit.db, secret)
+    if visit.credentials.claims is None:
+        st.rerun()
+    visit.ended = True
+    st.logout()
+    st.stop()
+
+
+def _given_name(db: Database) -> str:
+    if "user" not in st.session_state:
+        remembered = unquote(st.context.cookies.get(_COOKIE, ""))
+        st.session_state.user = remembered if remembered in people(db) else None
+    user: str | None = st.session_state.user
+    _remember(user or "")
+    if user is None:
+        _ask_name(db)
+        st.stop()
+    with st.sidebar:
+        muted("Working as ", tag("b", user))
+        st.button("Switch person", icon=":material/switch_account:", type="tertiary", on_click=_forget)
+    return user
+
+
+def _ask_name(db: Database) -> None:
+    with _welcome(), st.form("sign_in"):
+        st.text_input("Your name", key="name_entered", autocomplete="name")
+        st.caption("It is recorded with what you write, approve and rate.")
+        st.form_submit_button("Start", type="primary", on_click=action(partial(_take_name, db)))
+
+
+def _take_name(db: Database) -> None:
+    st.session_state.user = join(db, st.session_state.name_entered)
+
+
+def _forget() -> None:
+    visit = _visit()
+    st.session_state.clear()
+    st.session_state.update({"user": None, _VISIT: visit})
+
+
+def _remember(name: str) -> None:
+    cookie = f"{_COOKIE}={quote(name, safe='')}; max-age={_YEAR}; path=/; samesite=strict"
+    with st.container(key="cookie"):
+        st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)

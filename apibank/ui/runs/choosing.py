@@ -1,0 +1,89 @@
+"""Choosing the runs to look at, renaming one, and waiting while they are judged."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+
+from apibank.core.progress import Progress
+from apibank.runs.summaries import runs_with
+from apibank.store.database import Database
+from apibank.store.people import Role
+from apibank.store.runs import MAX_NAME, PredictionKind, Run, rename_run
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.address import Address
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import literal, muted, notice
+from apibank.ui.runs.importing import import_button
+
+
+def runs_or_stop(db: Database, address: Address, user: str, *kinds: PredictionKind) -> list[Run]:
+    """The runs that hold such predictions. With none, the page says how to get one, and ends."""
+    runs = runs_with(db, kinds)
+    if not runs:
+        how = "Import a model's predictions, or run a model on the Runs page."
+        notice(f"There are no runs to show yet. {how if may(Role.LEAD) else 'A lead can add some.'}")
+        import_button(db, address, user, primary=True)
+        st.stop()
+    return runs
+
+
+def choose_runs(address: Address, runs: Sequence[Run], most: int, resets: Sequence[str] = ()) -> tuple[Run, ...]:
+    """A dataset and up to `most` of its runs. At first, the newest."""
+    datasets = sorted({run.dataset for run in runs})
+    dataset = address.select(
+        "Dataset", "dataset", datasets, default=runs[-1].dataset, resets=("run", *resets), width=150
+    )
+    named = {run.name: run for run in runs if run.dataset == dataset}
+    chosen = [name for name in dict.fromkeys(address.get_all("run")) if name in named][:most]
+    if absent := [name for name in address.get_all("run") if name not in named]:
+        st.toast(
+            literal(f"{dataset} has no run “{absent[0]}” to show here."), icon=":material/warning:", duration="long"
+        )
+    if not chosen and not address.emptied("run"):
+        chosen = list(named)[-most:]
+    st.multiselect(
+        "Runs",
+        list(named),
+        max_selections=most,
+        placeholder=f"Choose up to {most} runs",
+        label_visibility="collapsed",
+        wrap=False,
+        **address.bound("run", chosen),
+    )
+    address.set(dataset=dataset, run=chosen)
+    return tuple(named[name] for name in chosen)
+
+
+@contextmanager
+def judging() -> Iterator[Progress]:
+    """A progress bar that appears only if there is something to judge."""
+    place = st.empty()
+
+    def progress(stage: str, done: int, total: int) -> None:
+        place.progress(done / total, text=f"{stage}: {done:,} of {total:,} dialogues")
+
+    yield progress
+    place.empty()
+
+
+def rename_menu(db: Database, address: Address, runs: Sequence[Run], user: str) -> None:
+    if not may(Role.LEAD):
+        return
+    menu = st.popover("Rename", key="rename", on_change="rerun", disabled=not runs)
+    if not (menu.open and runs):
+        return
+    named = {run.name: run for run in runs}
+    with menu:
+        run = named[st.selectbox("Run to rename", list(named), width=340)]
+        key = f"new name {run.key}"
+
+        def rename() -> None:
+            renamed = rename_run(db, run, st.session_state[key], user=user)
+            address.go(run=[renamed.name if name == run.name else name for name in named])
+            st.session_state.rename = False
+
+        st.text_input("New name", run.name, max_chars=MAX_NAME, key=key)
+        muted("Links that name the run will need the new name.")
+        st.button("Rename the run", type="primary", on_click=action(rename, "Renamed."))
+        st.page_link("pages/runs.py", label="Delete a run on the Runs page", icon=":material/delete:")

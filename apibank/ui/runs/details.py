@@ -1,0 +1,176 @@
+"""The table of runs, and one run's progress, score, settings and prompts."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from apibank.core.phrases import plural
+from apibank.core.records import level_name
+from apibank.render.elements import fields_html, tag
+from apibank.runs.remaining import answers_left, first_request
+from apibank.runs.runner import delete_run, first_prompt
+from apibank.runs.score_text import denominator_lines, rate_text
+from apibank.runs.settings import RunSettings, settings_of
+from apibank.runs.tasks import judge_agent, played_dialogue
+from apibank.runs.usage import answer_counts, outputs_jsonl, score_of, usage_of
+from apibank.store.database import Database
+from apibank.store.derived.scores import Score
+from apibank.store.runs import Run
+from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.server_fields import is_running, resume_form
+from apibank.ui.kit.text import html, literal, muted, notice, transcript
+from apibank.ui.runs.choosing import judging
+from apibank.ui.runs.starting import SHOWN, job_name, start
+
+_ROWS_IN_VIEW = 6
+
+
+def choose_run(db: Database, runs: Sequence[Run]) -> Run:
+    """Lists the runs, and returns the one that is selected."""
+    answers, keys = answer_counts(db), [run.key for run in runs]
+    wanted = st.session_state.get(SHOWN)
+    selection = st.dataframe(
+        [_row(db, run, answers.get(run.key, 0)) for run in runs],
+        hide_index=True,
+        height="content" if len(runs) <= _ROWS_IN_VIEW else 35 * _ROWS_IN_VIEW + 55,
+        on_select="rerun",
+        selection_mode="single-row-required",
+        selection_default={"selection": {"rows": [keys.index(wanted) if wanted in keys else 0]}},
+        key=f"runs {wanted} {keys[0]} {len(keys)}",  # A selection is a position, so it must not outlive its rows.
+        placeholder="",
+    ).selection
+    return runs[selection.rows[0] if selection.rows else 0]
+
+
+def follow_others(db: Database, runs: Sequence[Run], chosen: Run) -> None:
+    """The progress of runs that are going on besides the selected one."""
+    for run in runs:
+        if run.key != chosen.key and is_running(db, job_name(run)):
+            job_status(db, job_name(run))
+
+
+def _row(db: Database, run: Run, answers: int) -> dict[str, object]:
+    planned = run.settings.get("planned", 0)
+    count = f"{answers:,} of {planned:,}" if answers < planned else f"{answers:,}"
+    return {
+        "Run": run.name,
+        "Dataset": run.dataset,
+        "Answers": "Running" if is_running(db, job_name(run)) else count,
+        "Prompts": run.prompts or "Unknown (imported)",
+        "Temperature": run.settings.get("temperature"),
+        "By": run.created_by,
+        "Added (UTC)": run.created_at[:16].replace("T", " "),
+    }
+
+
+def show_run(db: Database, run: Run, user: str) -> None:
+    settings = settings_of(run)
+    _heading(db, run, settings, user)
+    job_status(db, job_name(run))
+    if settings and not is_running(db, job_name(run)):
+        with judging() as progress:
+            left, wanted = answers_left(db, run, settings, progress)
+        if left:
+            what = f"{left:,} of {plural(wanted, 'answer')} still to get."
+            resume_form(job_name(run), what, settings.base_url, partial(start, db, run, user))
+
+    names = ["Summary", *["Tasks"] * bool(settings and settings.agent), *["Prompt"] * bool(settings)]
+    tabs = dict(zip(names, st.tabs(names, key=f"views of {run.key}", on_change="rerun"), strict=True))
+    view = next((name for name, tab in tabs.items() if tab.open), "Summary")
+    with tabs[view]:
+        if settings is None or view == "Summary":
+            _summary(db, run, settings)
+        elif view == "Tasks":
+            _tasks(db, run, settings)
+        else:
+            _prompt(db, run, settings)
+
+
+def _heading(db: Database, run: Run, settings: RunSettings | None, user: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(literal(run.name), anchor=False)
+        if not (settings and settings.agent):
+            query = {"dataset": run.dataset, "run": run.name}
+            st.page_link("pages/failures.py", label="See its failures", icon=":material/compare:", query_params=query)
+        outputs = partial(outputs_jsonl, db, run)
+        st.download_button("Outputs", outputs, f"{run.name}.jsonl", icon=":material/download:", on_click="ignore")
+        with st.popover("Delete", disabled=is_running(db, job_name(run)), key=f"delete {run.key}"):
+            muted("Its answers, and the causes tagged on them, go too. This cannot be undone.")
+            delete = action(partial(delete_run, db, run, user=user), f"Deleted {run.name}.")
+            st.button("Delete the run", type="primary", on_click=delete)
+
+
+def _summary(db: Database, run: Run, settings: RunSettings | None) -> None:
+    account = usage_of(db, run)
+    result, how = st.columns([1.25, 1], gap="large")
+    with result:
+        if is_running(db, job_name(run)):
+            muted("The score appears when the run ends or is stopped.")
+        elif account.answers:
+            with judging() as progress:
+                score = score_of(db, run, progress=progress)
+            html(fields_html(_rates(score, agent=bool(settings and settings.agent))))
+            counted = denominator_lines(score)
+            if details := [tag("div", line, css="ab-text") for line in counted[1:]]:
+                muted(tag("details", tag("summary", counted[0]), *details), account.tokens_text())
+            else:
+                muted(" ".join([*counted, account.tokens_text()]))
+        else:
+            muted("There are no answers yet.")
+        for warning in account.warnings():
+            notice(warning, "warning")
+    with how:
+        files = ", ".join(run.settings.get("files", ())) or "a file"
+        described = settings.described() if settings else {"Model": run.model or "Unknown", "Imported from": files}
+        html(fields_html(described))
+
+
+def _rates(score: Score, *, agent: bool) -> dict[str, str]:
+    rates = {"Tasks done" if agent else "Accuracy": rate_text(score.rate)}
+    if len(score.levels) > 1:
+        rates |= {level_name(level): rate_text(score.at_level(level)) for level in score.levels}
+    if score.sequences:
+        rates |= {metric.label: f"{f1.value:.3f}" for metric, f1 in score.sequences.metrics.items()}
+    summary = score.to_json()
+    if summary["replies"]:
+        rates["Replies"] = f"ROUGE-L {summary['rouge_l']:.3f} over {summary['replies']:,}"
+    if repeats := summary["repeats"]:
+        rates["Spread of repeats"] = f"Standard deviation {repeats['deviation'] * 100:.1f} points"
+    if errors := score.errors():
+        rates["Errors"] = ", ".join(f"{error.label} {count:,}" for error, count in errors.most_common())
+    return rates
+
+
+def _tasks(db: Database, run: Run, settings: RunSettings) -> None:
+    verdicts = judge_agent(db, run, settings)[1]
+    if not verdicts:
+        muted("No task has been played to its end yet.")
+        return
+
+    def label(task: tuple[str, int]) -> str:
+        repeat = f", repeat {task[1] + 1}" if settings.repeats > 1 else ""
+        return f"{'Done' if verdicts[task].correct else 'Failed'}: {task[0]}{repeat}"
+
+    task = st.selectbox("Task", list(verdicts), format_func=label, key=f"task of {run.key}")
+    verdict = verdicts[task]
+    notice(
+        verdict.reason, "good" if verdict.correct else "bad", f"{verdict.error.label}." if verdict.error else "Done."
+    )
+    with st.spinner("Replaying"):
+        played = played_dialogue(db, run, *task)
+    if played:
+        transcript(played)
+
+
+def _prompt(db: Database, run: Run, settings: RunSettings) -> None:
+    if (request := first_request(db, run, settings)) is None:
+        muted("The dataset no longer has a case for this run.")
+        return
+    prompt = first_prompt(db, run, settings, request)
+    muted("What the model is sent for the first case.")
+    rows = [(message["role"].capitalize(), message["content"]) for message in prompt.messages]
+    if prompt.tools:
+        rows.append(("Tools", ", ".join(tool["function"]["name"] for tool in prompt.tools)))
+    said = (tag("div", role, css="ab-speaker") + tag("div", words, css="ab-said ab-raw") for role, words in rows)
+    html(tag("div", *(tag("div", each, css="ab-turn") for each in said), css="ab-transcript"))

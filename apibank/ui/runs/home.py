@@ -1,0 +1,43 @@
+"""The home page's card for comparing models."""
+
+import streamlit as st
+
+from apibank.core.phrases import plural
+from apibank.judge.verdicts import Protocol
+from apibank.render.elements import table_html, tag
+from apibank.runs.summaries import awaiting_review, current_score, runs_with
+from apibank.store.database import Database
+from apibank.store.people import Role
+from apibank.store.runs import PredictionKind
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, muted
+from apibank.ui.runs.choosing import judging
+
+_NEWEST = 3
+
+
+def home_card(db: Database, user: str) -> None:
+    runs = runs_with(db, [PredictionKind.CALL])
+    if not (runs or may(Role.LEAD)):
+        muted("No runs yet. A lead can import a model's predictions, or run a model.")
+        return
+    if not runs:
+        muted("No runs yet. Import a model's predictions to score them by execution.")
+        st.page_link("pages/failures.py", label="Import predictions", icon=":material/upload:")
+        return
+    dataset = runs[-1].dataset
+    newest = [run for run in runs if run.dataset == dataset][-_NEWEST:]
+    with judging() as progress:
+        scores = [current_score(db, run, Protocol.EXECUTION, progress) for run in newest]
+    rows = [
+        [tag("span", score.run.name, css="ab-text"), f"{rate.accuracy:.1%}", f"{rate.scored:,}"]
+        for score in scores
+        if (rate := score.rate).scored
+    ]
+    html(table_html([f"On {dataset}", "Right", "Cases"], rows))
+    waiting = awaiting_review(scores)
+    if waiting and may(Role.ANNOTATOR):
+        label, where = f"Review {plural(waiting, 'flagged case')}", {"dataset": dataset, "show": "flagged"}
+        st.page_link("pages/failures.py", label=label, icon=":material/flag:", query_params=where)
+    st.page_link("pages/overview.py", label="Compare scores", icon=":material/leaderboard:")
+    st.page_link("pages/failures.py", label="Browse failures", icon=":material/compare:")

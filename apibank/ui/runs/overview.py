@@ -1,0 +1,242 @@
+"""The Overview page's views of a set of scores."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import streamlit as st
+from markupsafe import Markup
+
+from apibank.core.errors import InputError
+from apibank.core.records import level_name
+from apibank.failures.selection import Show
+from apibank.judge.f1 import F1, Metric, SequenceScore, weighted
+from apibank.judge.paper import RESULTS
+from apibank.judge.verdicts import ErrorType, Protocol
+from apibank.render.elements import join, table_html, tag
+from apibank.runs.comparison import compare_runs, prompts_caveat
+from apibank.runs.f1_table import COLUMNS, WEIGHTED, scores_by_dataset
+from apibank.runs.score_text import denominator_lines, paired_test_lines, rate_text
+from apibank.runs.summaries import api_rates, cases_caveat, error_rates, notation_caveat
+from apibank.store.database import Database
+from apibank.store.datasets import OFFICIAL
+from apibank.store.derived.facts import Measure
+from apibank.store.derived.scores import Rate, Score
+from apibank.ui.kit.address import Address, failures_link
+from apibank.ui.kit.charts import Panel, interval_panels
+from apibank.ui.kit.text import html, literal, muted, notice, text
+
+_LONG = 300
+"""Characters. A longer line, such as hundreds of missing APIs, starts folded."""
+_ALL = "All levels"
+_WHOLE = "Level 3, whole dialogues"
+_PUBLISHED_COLUMNS = (level_name(1), level_name(2), _WHOLE)
+
+
+def nothing_judged(scores: Sequence[Score]) -> str | None:
+    """Why, if this protocol could judge none of the answers."""
+    causes = (cause for score in scores for cause in score.unjudged())
+    return None if any(score.rate.scored or score.replies for score in scores) else next(causes, None)
+
+
+def accuracy(scores: Sequence[Score]) -> None:
+    with_paper = scores[0].protocol is Protocol.PAPER and scores[0].run.dataset == OFFICIAL
+    published = {f"{model} (paper)": figures for model, figures in RESULTS.items() if with_paper}
+    columns = _accuracy_columns(scores, published)
+    replies = any(score.replies for score in scores)
+
+    def row(name: str, about: str = "", rouge: str = "") -> list[object]:
+        cells = (_cell(column.get(name)) for column in columns.values())
+        return [tag("b", name) + tag("div", about, css="ab-muted"), *cells, *[rouge] * replies]
+
+    rows = [row(score.run.name, denominator_lines(score)[0] if score.cases else "", _rouge(score)) for score in scores]
+    html(table_html(["Run", *columns, *["Replies, ROUGE-L"] * replies], [*rows, *map(row, published)]))
+    if published:
+        muted("The paper gives no intervals. At level 3 it appears to count whole dialogues.")
+    caveats = [*map(notation_caveat, scores), cases_caveat(scores), prompts_caveat(*(score.run for score in scores))]
+    if any(caveats):
+        notice(" ".join(filter(None, caveats)))
+    if panels := {title: column for title, column in columns.items() if title != _ALL}:
+        interval_panels(panels, [*(score.run.name for score in scores if score.cases), *published], "Accuracy")
+    st.subheader("What is counted", anchor=False)
+    html(table_html(["Run", "Its cases"], ([tag("b", score.run.name), _denominator(score)] for score in scores)))
+
+
+def errors(scores: Sequence[Score]) -> None:
+    counts = [score.errors() for score in scores]
+    found = sorted(
+        {error for each in counts for error in each}, key=lambda error: (-sum(c[error] for c in counts), error)
+    )
+    if not found:
+        notice("These runs fail no case that is scored.")
+        return
+    rates = [error_rates(score) for score in scores]
+    panels: dict[str, Panel] = {
+        score.run.name: {error.label: each[error] for error in found} for score, each in zip(scores, rates, strict=True)
+    }
+    interval_panels(panels, [error.label for error in found], "Share of cases", zoom=True)
+
+    def row(error: ErrorType) -> list[object]:
+        cells = [
+            _link(_share(each[error]), [score], error=error) if each[error].correct else _share(each[error])
+            for score, each in zip(scores, rates, strict=True)
+        ]
+        return [tag("b", error.label), error.in_the_paper or tag("span", "none", css="ab-muted"), *cells]
+
+    html(table_html(["Error type", "The paper's name", *(score.run.name for score in scores)], map(row, found)))
+
+
+def heat_map(scores: Sequence[Score]) -> None:
+    rates = api_rates(scores)
+    if not rates:
+        notice("These runs have no scored case.")
+        return
+    swatches = (_heat(share / 4, f"{share / 4:.0%}") for share in range(5))
+    linked = " Click an API for its failures." if scores[0].protocol is Protocol.EXECUTION else ""
+    muted(
+        tag("span", *swatches, css="ab-heat-key"),
+        f"Accuracy on each gold API, hardest first. Point at a cell for its 95% interval.{linked}",
+    )
+    rows = [
+        [_link(api, scores, api=api) if api else "No call", *(_heat_cell(rate) for rate in row)]
+        for api, row in rates.items()
+    ]
+    size = -(-len(rows) // 2) if len(scores) <= 3 and len(rows) > 14 else len(rows)
+    headers = ["API", *(score.run.name for score in scores)]
+    tables = (table_html(headers, rows[start : start + size]) for start in range(0, len(rows), size))
+    html(tag("div", *tables, css="ab-heat-map"))
+
+
+def paired_test(db: Database, address: Address, scores: Sequence[Score]) -> None:
+    if len(scores) < 2:
+        notice("A paired test needs two runs. Choose another above, or import one.")
+        return
+    named = {score.run.name: score for score in scores}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        first = address.select("First run", "first", list(named), default=scores[0].run.name, width=320)
+        st.markdown("against", width="content")
+        others = [name for name in named if name != first]
+        second = address.select("Second run", "second", others, default=others[0], width=320)
+    try:
+        test = compare_runs(db, named[first], named[second])
+    except InputError as error:
+        notice(str(error), "warning")
+        return
+    html(tag("h3", test.conclusion))
+    text("\n".join(paired_test_lines(test, first, second)))
+    if test.caveat:
+        notice(test.caveat, "warning")
+    interval_panels({"On the shared cases": {first: test.first, second: test.second}}, [first, second], "Accuracy")
+    muted("A sign-flip permutation test over whole dialogues, since the cases of one dialogue are not independent.")
+    if scores[0].protocol is Protocol.EXECUTION:
+        where = {"dataset": scores[0].run.dataset, "run": [first, second], "show": Show.DISAGREE.value}
+        st.page_link(
+            "pages/failures.py", label="See where they disagree", icon=":material/compare:", query_params=where
+        )
+
+
+def _accuracy_columns(scores: Sequence[Score], published: Mapping[str, Sequence[float]]) -> dict[str, Panel]:
+    levels = {level for score in scores for level in score.levels}
+    if levels and not any(levels):
+        return {"All cases": {score.run.name: score.rate for score in scores}}
+    order = [_ALL, *map(level_name, (1, 2, 3)), _WHOLE, level_name(None)]
+    columns: dict[str, dict[str, Rate | float]] = {title: {} for title in order}
+    for score in scores:
+        for level in score.levels:
+            columns[level_name(level)][score.run.name] = score.at_level(level)
+        if 3 in score.levels:
+            columns[_WHOLE][score.run.name] = score.whole_dialogues()
+    if len(levels) > 1:
+        columns[_ALL] = {score.run.name: score.rate for score in scores}
+    for name, figures in published.items():
+        for title, figure in zip(_PUBLISHED_COLUMNS, figures, strict=True):
+            columns[title][name] = figure
+    return {title: column for title, column in columns.items() if column}
+
+
+def _cell(rate: Rate | float | None) -> Markup:
+    if isinstance(rate, float):
+        return tag("span", f"{rate:.2%}")
+    if rate is None or rate.interval is None:
+        return tag("span", "–", css="ab-muted")
+    low, high = rate.interval
+    return join(
+        [
+            tag("b", f"{rate.accuracy:.1%}", css="ab-figure"),
+            tag("span", f" {_fraction(rate)}", css="ab-muted"),
+            tag("div", f"{low:.1%} to {high:.1%}", css="ab-muted"),
+        ]
+    )
+
+
+def _rouge(score: Score) -> Markup:
+    return join(
+        tag("div", f"{fmean(values):.4f}", tag("span", f" level {level or 'none'}, {len(values):,}", css="ab-muted"))
+        for level, values in score.replies.items()
+    )
+
+
+def _denominator(score: Score) -> Markup:
+    lines = [
+        tag("details", tag("summary", f"{line[: _LONG // 3]}…"), line) if len(line) > _LONG else tag("div", line)
+        for line in denominator_lines(score)
+    ]
+    if score.count(Measure.AWAITING_REVIEW):
+        lines.append(_link("Review those that may be unanswerable", [score], show=Show.FLAGGED))
+    return join(lines)
+
+
+def _fraction(rate: Rate) -> str:
+    return f"{round(rate.correct, 1):,}/{rate.scored:,}"
+
+
+def _share(rate: Rate) -> str:
+    return f"{round(rate.correct, 1):,} ({rate.accuracy:.1%})" if rate.scored else "–"
+
+
+def _heat_cell(rate: Rate) -> Markup:
+    if rate.accuracy is None:
+        return tag("span", "not scored", css="ab-heat ab-muted")
+    return _heat(rate.accuracy, join([f"{rate.accuracy:.0%} ", tag("small", _fraction(rate))]), rate_text(rate))
+
+
+def _heat(share: float, label: str, title: str = "") -> Markup:
+    return Markup('<span class="ab-heat" style="--ab-share: {:.0%}" title="{}">{}</span>').format(share, title, label)
+
+
+def _link(label: str, scores: Sequence[Score], **filters: str) -> Markup:
+    """The Failures page judges by execution, so the paper's figures link nowhere."""
+    if scores[0].protocol is not Protocol.EXECUTION:
+        return join([label])
+    return failures_link(label, [score.run for score in scores], **filters)
+
+
+def f1_scores(db: Database, scores: Sequence[Score]) -> None:
+    """Shows nothing unless some run has answered sequences."""
+    by_run = {score.run.name: score.sequences for score in scores if score.sequences}
+    if not by_run:
+        return
+    html(_table("Run", by_run))
+    muted(
+        "Normalised: dates, numbers and letter case may be written another way. "
+        "Near-synonyms: right values under a parameter name close to the gold's. They count as wrong."
+    )
+    for name in by_run:
+        if len(by_dataset := scores_by_dataset(db, name)) > 1:
+            st.subheader(literal(f"{name}, by dataset"), anchor=False)
+            html(_table("Dataset", {**by_dataset, WEIGHTED: weighted(by_dataset.values())}))
+    st.subheader("Whole sequences", anchor=False)
+
+
+def _table(title: str, scores: Mapping[str, SequenceScore]) -> Markup:
+    def row(name: str, score: SequenceScore) -> list[object]:
+        cells = (_f1_cell(score.metrics.get(metric)) for metric in Metric)
+        return [tag("b", name), f"{score.rows:,}", *cells, f"{score.near_synonyms:,}"]
+
+    return table_html([title, *COLUMNS], (row(*each) for each in scores.items()))
+
+
+def _f1_cell(f1: F1 | None) -> Markup:
+    if f1 is None:
+        return tag("span", "–", css="ab-muted")
+    low, high = f1.interval
+    return tag("b", f"{f1.value:.3f}", css="ab-figure") + tag("div", f"{low:.3f} to {high:.3f}", css="ab-muted")
