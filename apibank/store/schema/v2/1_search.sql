@@ -1,0 +1,1 @@
+-- The indexes of each dialogue's text.
