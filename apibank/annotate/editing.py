@@ -25,9 +25,8 @@ from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
-from apibank.store.dialogues import StoredDialogue
+from apibank.store.dialogues import StoredDialogue, as_of
 from apibank.store.people import Role, require
-from apibank.store.revisions import as_of
 
 MAX_TURN = 20_000
 _ANSWERS = (Fault.REFUSED, Fault.MISSING_ARGUMENT, Fault.INVALID_ARGUMENT)

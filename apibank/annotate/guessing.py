@@ -3,10 +3,9 @@
 from apibank.core.records import Dialogue
 from apibank.core.turns import index_of
 from apibank.store.database import Database
-from apibank.store.dialogues import StoredDialogue
+from apibank.store.dialogues import StoredDialogue, as_of
 from apibank.store.entries import Guess, entries_of, record, remark_text
 from apibank.store.people import Role, require
-from apibank.store.revisions import as_of
 
 
 def record_guess(db: Database, stored: StoredDialogue, turn_id: str, text: str, *, matched: bool, user: str) -> None:

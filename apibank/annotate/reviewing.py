@@ -8,10 +8,9 @@ from apibank.core.records import GOLD_STATUSES, Status
 from apibank.store.comments import open_comments, resolve_all
 from apibank.store.database import Database
 from apibank.store.datasets import MAX_APPROVALS, get_dataset
-from apibank.store.dialogues import StoredDialogue, load_dialogue, revise, set_status
+from apibank.store.dialogues import StoredDialogue, as_of, load_dialogue, revise, set_status
 from apibank.store.entries import Action, remark_text
 from apibank.store.people import Role, require
-from apibank.store.revisions import as_of
 
 REJECTION_REASONS = (
     "Not answerable",

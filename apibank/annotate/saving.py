@@ -12,10 +12,9 @@ from apibank.core.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, 
 from apibank.core.turns import executed
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
-from apibank.store.dialogues import StoredDialogue, revise, set_status
+from apibank.store.dialogues import StoredDialogue, as_of, revise, set_status
 from apibank.store.entries import Correction, add_entry
 from apibank.store.people import Role, require
-from apibank.store.revisions import as_of
 
 
 class Trail(Record):

@@ -1,6 +1,9 @@
 """Changing a dialogue's turns, and running its calls again afterwards. Nothing here is stored."""
 
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from secrets import token_hex
+from typing import Literal
 
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
@@ -77,3 +80,33 @@ def _result(call: ReplayedCall) -> Result | None:
     # A search that finds the same API keeps its wording, and so does a call that this machine cannot run.
     unaltered = call.execution.fault is Fault.UNAVAILABLE or (call.recorded.name == SEARCHER and call.identical)
     return call.recorded.result if unaltered else call.execution.result
+
+
+@dataclass(frozen=True)
+class TurnChange:
+    kind: Literal["added", "deleted", "moved", "edited"]
+    index: int
+    """In the later revision; for a deleted turn, in the earlier one."""
+    before: Turn | None
+    after: Turn | None
+
+
+def turn_changes(before: Dialogue, after: Dialogue) -> list[TurnChange]:
+    old, new = ({turn.id: turn for turn in each.turns} for each in (before, after))
+    blocks = SequenceMatcher(None, list(old), list(new), autojunk=False).get_matching_blocks()
+    in_order = {at for block in blocks for at in range(block.b, block.b + block.size)}
+    changes = [TurnChange("deleted", at, turn, None) for at, turn in enumerate(before.turns) if turn.id not in new]
+    for at, turn in enumerate(after.turns):
+        if turn.id not in old:
+            changes.append(TurnChange("added", at, None, turn))
+            continue
+        if at not in in_order:
+            changes.append(TurnChange("moved", at, old[turn.id], turn))
+        if turn != old[turn.id]:
+            changes.append(TurnChange("edited", at, old[turn.id], turn))
+    return sorted(changes, key=lambda change: change.index)
+
+
+def setting_changes(before: Dialogue, after: Dialogue) -> dict[str, tuple[object, object]]:
+    pairs = {name: (getattr(before, name), getattr(after, name)) for name in ("level", "toolkit", "distractors")}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

@@ -3,14 +3,10 @@
 import json
 from functools import lru_cache
 
-from apibank.core.records import GOLD_STATUSES
-from apibank.demo.chat import ChatSettings
 from apibank.demo.plain_words import label
 from apibank.env.world import World
-from apibank.store.database import Database, marks
 
 _MAX_LOGINS = 12
-_MAX_OPENINGS = 3
 
 
 @lru_cache(maxsize=8)
@@ -27,14 +23,3 @@ def logins(world: World, toolkit: str) -> dict[str, str]:
                 given = " and my ".join(f"{label(name).lower()} is {row[name]}" for name in (*public, *secret))
                 messages.setdefault(str(row[public[0]]), f"My {given}")
     return dict(list(messages.items())[:_MAX_LOGINS])
-
-
-def openings(db: Database, world: str, settings: ChatSettings) -> list[str]:
-    """How some gold dialogues start: requests that this world is known to be able to meet."""
-    return db.column(
-        f"""SELECT json_extract(r.content, '$.turns[0].text') FROM datasets s JOIN dialogues d ON d.dataset = s.name
-        JOIN revisions r ON r.key = d.revision
-        WHERE s.world = ? AND NOT s.archived AND d.status IN ({marks(GOLD_STATUSES)}) AND d.level = ?
-        AND json_extract(r.content, '$.toolkit') = ? AND json_extract(r.content, '$.turns[0].role') = 'user' LIMIT ?""",
-        *(world, *GOLD_STATUSES, settings.level, settings.toolkit, _MAX_OPENINGS),
-    )

@@ -7,7 +7,7 @@ from apibank.core.errors import InputError
 from apibank.generate.prompts import check_prompts
 from apibank.generate.recipe import Quota, Recipe
 from apibank.store.database import Database
-from apibank.store.datasets import create_dataset, find_dataset
+from apibank.store.datasets import create_dataset, describe_dataset, find_dataset
 from apibank.store.people import Role, require
 
 MAX_NAME = 70  # A dataset's name has room for this and "-rejects".
@@ -55,7 +55,7 @@ def prepare_generation(db: Database, name: str, recipe: Recipe, quota: Quota, *,
         for dataset, fate in ((name, "accepted"), (generation.rejects, "rejected")):
             description = f"Model-written by {recipe.model} in the {recipe.mode} mode, and {fate} by the tester."
             if earlier:
-                db.execute("UPDATE datasets SET description = ? WHERE name = ?", description, dataset)
+                describe_dataset(db, dataset, description)
             elif find_dataset(db, dataset):
                 raise InputError(f"There is already a dataset {dataset!r}. The generator makes new ones.")
             else:

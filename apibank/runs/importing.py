@@ -14,7 +14,7 @@ from apibank.formats.predictions import PredictionRow, read_predictions
 from apibank.judge.cases import case_turns, reply_after
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, list_datasets
-from apibank.store.dialogues import load_revision
+from apibank.store.dialogues import dialogue_key, load_revision, revision_key
 from apibank.store.people import Role, require
 from apibank.store.runs import MAX_NAME, Prediction, PredictionKind, Run, add_predictions, create_run, find_run
 
@@ -101,14 +101,11 @@ def _dialogue_named(row: PredictionRow) -> tuple[str, bool]:
 
 
 def _revision(db: Database, dataset: str, dialogue_id: str, as_imported: bool) -> tuple[int, int, Dialogue]:
-    row = db.row(
-        """SELECT d.key, r.key FROM dialogues d JOIN revisions r ON r.dialogue = d.key
-        WHERE d.dataset = ? AND d.id = ? AND CASE WHEN ? THEN r.number = 1 ELSE r.key = d.revision END""",
-        *(dataset, dialogue_id, as_imported),
-    )
-    if row is None:
+    key = dialogue_key(db, dataset, dialogue_id)
+    if key is None:
         raise LookupError(f"there is no dialogue {dialogue_id!r}")
-    return row[0], row[1], load_revision(db, row[1])
+    revision = revision_key(db, dataset, dialogue_id, first=as_imported)
+    return key, revision, load_revision(db, revision)
 
 
 def _turn_named(row: PredictionRow, dialogue: Dialogue, replies: bool) -> tuple[int, bool]:

@@ -16,7 +16,7 @@ from apibank.runs.settings import RunSettings
 from apibank.store.authors_prompts import authors_prompt
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, dataset_world
-from apibank.store.dialogues import StoredDialogue, iterate_dialogues, load_revision
+from apibank.store.dialogues import StoredDialogue, iterate_dialogues, load_revision, revision_key
 from apibank.store.runs import PredictionKind
 
 _CUES = {
@@ -145,9 +145,7 @@ def _authors_text(
         return None
     dialogue = conversation.dialogue
     turn_id = dialogue.turns[conversation.stop].id
-    first = """SELECT r.key FROM dialogues d JOIN revisions r ON r.dialogue = d.key
-        WHERE d.dataset = ? AND d.id = ? AND r.number = 1"""
-    imported = load_revision(db, db.value(first, dataset, dialogue.id))
+    imported = load_revision(db, revision_key(db, dataset, dialogue.id, first=True))
     if is_stale(imported, dialogue, turn_id):
         return None
     index = [turn.id for turn in imported.turns].index(turn_id)

@@ -5,6 +5,7 @@ from typing import Any
 
 from apibank.formats.files import InputFile
 from apibank.store.database import Database
+from apibank.store.datasets import OFFICIAL
 
 _KINDS = {
     "test-data/level-1-api.json": "call",
@@ -30,6 +31,13 @@ def authors_prompt(db: Database, dialogue: str, call: int, kind: str) -> tuple[s
     sql = "SELECT instruction, input FROM authors_prompts WHERE dialogue = ? AND call = ? AND kind = ?"
     row = db.row(sql, dialogue, call, kind)
     return (row[0], row[1]) if row else None
+
+
+def authors_instructions(db: Database) -> dict[tuple[str, bool], str]:
+    """One instruction for each kind of prompt, and for whether it is at level 3."""
+    sql = """SELECT p.kind, d.level = 3, min(p.instruction) FROM authors_prompts p
+        JOIN dialogues d ON d.dataset = ? AND d.id = p.dialogue GROUP BY 1, 2"""
+    return {(kind, bool(plans)): text for kind, plans, text in db.rows(sql, OFFICIAL)}
 
 
 def _place(row: dict[str, Any], kind: str) -> tuple[str, int] | None:

@@ -101,6 +101,10 @@ def set_up_dataset(
     return get_dataset(db, name)
 
 
+def describe_dataset(db: Database, name: str, description: str) -> None:
+    db.execute("UPDATE datasets SET description = ? WHERE name = ?", description, name)
+
+
 def set_archived(db: Database, name: str, archived: bool, *, user: str) -> None:
     """An archived dataset is left out of lists and takes no imports. Nothing in it is deleted."""
     require(db, user, Role.LEAD)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from apibank.core.errors import ConflictError, InputError
-from apibank.core.records import GOLD_STATUSES, Dialogue, Status
+from apibank.core.records import GOLD_STATUSES, Dialogue, Record, Status
 from apibank.store.database import Database, marks
 from apibank.store.datasets import get_dataset
 from apibank.store.indexes import index_dialogue
@@ -31,6 +31,13 @@ class StoredDialogue:
     dialogue: Dialogue
 
 
+class RevisionLabel(Record):
+    number: int
+    author: str
+    created_at: str
+    note: str
+
+
 @dataclass
 class Added:
     added: int = 0
@@ -45,7 +52,7 @@ def create_dialogue(
     require(db, user, Role.ANNOTATOR)
     with db.write():
         get_dataset(db, dataset)
-        if _key(db, dataset, dialogue.id) is not None:
+        if dialogue_key(db, dataset, dialogue.id) is not None:
             raise InputError(f"The dataset {dataset!r} already has a dialogue {dialogue.id!r}.")
         return load_dialogue(db, _insert(db, dataset, dialogue, status, user, note))
 
@@ -57,7 +64,7 @@ def add_dialogues(db: Database, dataset: str, dialogues: Iterable[Dialogue], *, 
     with db.write():
         get_dataset(db, dataset)
         for dialogue in dialogues:
-            key = _key(db, dataset, dialogue.id)
+            key = dialogue_key(db, dataset, dialogue.id)
             if key is None:
                 _insert(db, dataset, dialogue, Status.IMPORTED, user, "imported")
                 outcome.added += 1
@@ -96,14 +103,43 @@ def load_dialogue(db: Database, key: int) -> StoredDialogue:
 
 
 def get_dialogue(db: Database, dataset: str, dialogue_id: str) -> StoredDialogue:
-    key = _key(db, dataset, dialogue_id)
+    key = dialogue_key(db, dataset, dialogue_id)
     if key is None:
         raise InputError(f"The dataset {dataset!r} has no dialogue {dialogue_id!r}.")
     return load_dialogue(db, key)
 
 
+def dialogue_key(db: Database, dataset: str, dialogue_id: str) -> int | None:
+    key: int | None = db.value("SELECT key FROM dialogues WHERE dataset = ? AND id = ?", dataset, dialogue_id)
+    return key
+
+
+def revision_key(db: Database, dataset: str, dialogue_id: str, *, first: bool = False) -> int:
+    """Of its current revision, or of the `first`: the one that it was imported or started as."""
+    sql = """SELECT r.key FROM dialogues d JOIN revisions r ON r.dialogue = d.key
+        WHERE d.dataset = ? AND d.id = ? AND iif(?, r.number = 1, r.key = d.revision)"""
+    return int(db.value(sql, dataset, dialogue_id, first))
+
+
+def revisions_of(db: Database, key: int) -> list[RevisionLabel]:
+    rows = db.rows("SELECT number, author, created_at, note FROM revisions WHERE dialogue = ? ORDER BY number", key)
+    return [RevisionLabel(**row) for row in rows]
+
+
+def as_of(db: Database, key: int, number: int) -> Dialogue:
+    content = db.value("SELECT content FROM revisions WHERE dialogue = ? AND number = ?", key, number)
+    if content is None:
+        raise InputError(f"This dialogue has no revision {number}.")
+    return Dialogue.model_validate_json(content)
+
+
 def load_revision(db: Database, revision: int) -> Dialogue:
     return Dialogue.model_validate_json(db.value("SELECT content FROM revisions WHERE key = ?", revision))
+
+
+def count_dialogues(db: Database, dataset: str, statuses: Collection[Status] = GOLD_STATUSES) -> int:
+    sql = f"SELECT count(*) FROM dialogues WHERE dataset = ? AND status IN ({marks(statuses)})"
+    return int(db.value(sql, dataset, *statuses))
 
 
 def iterate_dialogues(
@@ -116,11 +152,6 @@ def iterate_dialogues(
     for start in range(0, len(keys), _PAGE):
         page = keys[start : start + _PAGE]
         yield from map(_stored, db.rows(f"{_SELECT} WHERE d.key IN ({marks(page)}) ORDER BY d.key", *page))
-
-
-def _key(db: Database, dataset: str, dialogue_id: str) -> int | None:
-    key: int | None = db.value("SELECT key FROM dialogues WHERE dataset = ? AND id = ?", dataset, dialogue_id)
-    return key
 
 
 def _stored(row: sqlite3.Row) -> StoredDialogue:

@@ -1,16 +1,17 @@
-"""A working call of each API, taken from the gold, for a newcomer to start from."""
+"""Examples taken from the gold, for a newcomer to start from: a working call of each API, and first requests."""
 
 from itertools import chain, islice
 
 from apibank.core.calls.call import Call
-from apibank.core.records import SEARCHER
+from apibank.core.records import GOLD_STATUSES, SEARCHER
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
-from apibank.store.database import Database
+from apibank.store.database import Database, marks
 from apibank.store.datasets import list_datasets
 from apibank.store.dialogues import iterate_dialogues
 
 _DIALOGUES_SEARCHED = 400
+_OPENINGS = 3
 
 
 def example_calls(db: Database, world: World, toolkit: str) -> dict[str, Call]:
@@ -25,3 +26,14 @@ def example_calls(db: Database, world: World, toolkit: str) -> dict[str, Call]:
         if recorded.name == SEARCHER or not Sandbox(world, toolkit).execute(recorded.call).fault:
             examples[recorded.name] = recorded.call
     return examples
+
+
+def openings(db: Database, world: str, toolkit: str, level: int) -> list[str]:
+    """How some gold dialogues start: requests that this world is known to be able to meet."""
+    return db.column(
+        f"""SELECT json_extract(r.content, '$.turns[0].text') FROM datasets s JOIN dialogues d ON d.dataset = s.name
+        JOIN revisions r ON r.key = d.revision
+        WHERE s.world = ? AND NOT s.archived AND d.status IN ({marks(GOLD_STATUSES)}) AND d.level = ?
+        AND json_extract(r.content, '$.toolkit') = ? AND json_extract(r.content, '$.turns[0].role') = 'user' LIMIT ?""",
+        *(world, *GOLD_STATUSES, level, toolkit, _OPENINGS),
+    )

@@ -7,8 +7,8 @@ from apibank.agent.conversation import Conversation, request_line, transcript
 from apibank.core.errors import InputError
 from apibank.core.records import ApiSchema, Dialogue, RecordedCall
 from apibank.env.api_cards import card_from_schema
+from apibank.store.authors_prompts import authors_instructions
 from apibank.store.database import Database
-from apibank.store.datasets import OFFICIAL
 from apibank.store.runs import PredictionKind
 
 _HEADING = "API descriptions:\n"
@@ -19,12 +19,8 @@ class AuthorsForm:
     """Their instructions come from the download. Level 3 has its own, and its own way to show APIs and results."""
 
     def __init__(self, db: Database) -> None:
-        rows = db.rows(
-            """SELECT p.kind, d.level = 3, min(p.instruction) FROM authors_prompts p
-            JOIN dialogues d ON d.dataset = ? AND d.id = p.dialogue GROUP BY 1, 2""",
-            OFFICIAL,
-        )
-        self._instructions = {(kind, bool(plans)): text.partition(_HEADING)[0] + _HEADING for kind, plans, text in rows}
+        found = authors_instructions(db)
+        self._instructions = {use: text.partition(_HEADING)[0] + _HEADING for use, text in found.items()}
 
     def messages(self, conversation: Conversation, kind: PredictionKind) -> list[Message]:
         plans = conversation.dialogue.level == 3

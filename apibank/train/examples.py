@@ -19,8 +19,8 @@ from apibank.judge.checks.subject import Subject
 from apibank.runs.prompts import Prompter, asked_turns, choose_wording
 from apibank.runs.settings import RunSettings
 from apibank.store.database import Database
-from apibank.store.datasets import OFFICIAL, dataset_sizes, dataset_world, list_datasets
-from apibank.store.dialogues import iterate_dialogues, load_revision
+from apibank.store.datasets import OFFICIAL, dataset_world, list_datasets
+from apibank.store.dialogues import count_dialogues, iterate_dialogues, load_revision
 from apibank.store.runs import PredictionKind
 from apibank.train.authors_form import AuthorsForm, call_by_call
 from apibank.train.selection import Selection, audit_decisions, chosen_dialogues
@@ -103,7 +103,7 @@ def _examples(
     prompter = Prompter(db, dataset, as_run, wording)
     authors = AuthorsForm(db) if _takes_authors_form(dataset, selection) else None
     part.prompts = "the authors' form" if authors else wording.source
-    total = sum(dataset_sizes(db)[dataset].by_status[status] for status in selection.statuses)
+    total = count_dialogues(db, dataset, selection.statuses)
 
     for stored in chosen_dialogues(db, dataset, selection, usable, part.dialogues_left_out, progress):
         dialogue, before = call_by_call(stored.dialogue) if authors else stored.dialogue, part.calls + part.replies

@@ -17,10 +17,10 @@ from apibank.annotate.editing import (
 from apibank.annotate.pads import load_pad, merged_pads, save_pad
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Status
+from apibank.core.turns import setting_changes, turn_changes
 from apibank.env.replay import replay
 from apibank.store.datasets import create_dataset
-from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, load_dialogue
-from apibank.store.revisions import as_of, revisions_of, setting_changes, turn_changes
+from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues, load_dialogue, revisions_of
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_id

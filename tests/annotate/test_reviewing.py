@@ -10,9 +10,8 @@ from apibank.store import people
 from apibank.store.alternatives import add_alternative
 from apibank.store.comments import add_comment, open_comments
 from apibank.store.datasets import set_archived
-from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues
+from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues
 from apibank.store.entries import Action
-from apibank.store.revisions import as_of
 
 from support.drafting import ALARM, call, draft, submitted, turn_id
 

@@ -12,8 +12,8 @@ from apibank.judge.checks import run_checks
 from apibank.judge.checks.likeness import nearest_twin
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
-from apibank.store.datasets import dataset_sizes, dataset_world, get_dataset
-from apibank.store.dialogues import get_dialogue, iterate_dialogues, load_dialogue
+from apibank.store.datasets import dataset_world, get_dataset
+from apibank.store.dialogues import count_dialogues, get_dialogue, iterate_dialogues, load_dialogue
 from apibank.store.indexes import UNCOUNTED, lookalikes
 from apibank.store.worlds import embedding_model, world_digest
 
@@ -47,7 +47,7 @@ def verify_dataset(
     db: Database, dataset: str, statuses: Collection[Status], progress: Progress = silent
 ) -> Verification:
     get_dataset(db, dataset)
-    total = sum(dataset_sizes(db)[dataset].by_status[status] for status in statuses)
+    total = count_dialogues(db, dataset, statuses)
     outcome = Verification()
     for stored in iterate_dialogues(db, dataset, statuses):
         subject = subject_in(db, dataset, stored.dialogue)

@@ -11,8 +11,8 @@ from apibank.core.records import GOLD_STATUSES, Status, level_name
 from apibank.render.elements import Note, badge, tag
 from apibank.store.comments import open_comments
 from apibank.store.datasets import get_dataset
+from apibank.store.dialogues import as_of
 from apibank.store.entries import Action
-from apibank.store.revisions import as_of
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.history import diff_html, history_html
 from apibank.ui.annotate.review import GUESS_ACTIONS

@@ -11,9 +11,8 @@ from apibank.annotate.pads import Pad, load_pad, merged_pads, save_pad
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue
 from apibank.store.database import Database
-from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.dialogues import StoredDialogue, load_dialogue, revisions_of
 from apibank.store.entries import Work
-from apibank.store.revisions import revisions_of
 from apibank.ui.kit.surface import Inbox
 
 

@@ -7,12 +7,12 @@ from itertools import zip_longest
 from markupsafe import Markup
 
 from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.core.turns import TurnChange, setting_changes, turn_changes
 from apibank.render.dialogue import call_html, result_html, turn_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.database import Database
-from apibank.store.dialogues import StoredDialogue
+from apibank.store.dialogues import RevisionLabel, StoredDialogue, as_of, revisions_of
 from apibank.store.entries import Comment, Review, entries_of
-from apibank.store.revisions import Revision, TurnChange, as_of, revisions_of, setting_changes, turn_changes
 from apibank.ui.kit.surface import button, element, row
 
 _MAX_REVISIONS = 60
@@ -46,7 +46,7 @@ def when(moment: str) -> str:
     return f"{moment[:10]} {moment[11:16]} UTC"
 
 
-def _revision(db: Database, key: int, revision: Revision, can_restore: bool) -> Markup:
+def _revision(db: Database, key: int, revision: RevisionLabel, can_restore: bool) -> Markup:
     after = as_of(db, key, revision.number)
     before = as_of(db, key, revision.number - 1) if revision.number > 1 else after.replace(turns=())
     summary = tag(

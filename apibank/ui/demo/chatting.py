@@ -14,6 +14,7 @@ from apibank.demo.saving import chat_file, chat_labels, save_draft
 from apibank.demo.servers import check_endpoint
 from apibank.render.elements import join, tag
 from apibank.store.database import Database
+from apibank.store.examples import openings
 from apibank.store.people import Role
 from apibank.ui.demo.setup import set_up_chat
 from apibank.ui.demo.stage import file_button, stage
@@ -73,7 +74,7 @@ def _conversation(db: Database, chat: Chat) -> None:
         st.html(chat.halt.html())
     if not chat.steps:
         st.html(tag("div", tag("b", "What shall it do?"), css="demo-opening demo-low"))
-        for number, words in enumerate(suggestions.openings(db, chat.world.name, chat.settings)):
+        for number, words in enumerate(openings(db, chat.world.name, chat.settings.toolkit, chat.settings.level)):
             label = literal(chat.masker.text(words))
             st.button(label, key=f"demo_say_{number}", width="stretch", wrap=True, on_click=partial(chat.say, words))
 
