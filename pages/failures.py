@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from apibank.failures.listing import find_cases
+from apibank.store.derived.listing import find_cases
 from apibank.store.derived.verdicts import refresh_cases
 from apibank.store.runs import PredictionKind
 from apibank.ui.failures import case, lists

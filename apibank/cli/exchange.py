@@ -63,7 +63,7 @@ def import_files(
     """Import dialogues, in a format that is told from the content. All or nothing."""
     from apibank.formats.files import read_paths
     from apibank.formats.registry import read_dialogues
-    from apibank.runs.result_files import import_with_runs, preview_with_runs
+    from apibank.runs.importing import import_with_runs, preview_with_runs
 
     with progress_on_stderr() as progress:
         contents = read_dialogues(read_paths(paths), progress)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from apibank.core.errors import InputError
 from apibank.core.turns import with_call
 from apibank.failures.case_view import CaseView
-from apibank.failures.selection import NEVER_RIGHT
 from apibank.judge.judging import judge
 from apibank.judge.verdicts import Verdict
 from apibank.store.alternatives import add_alternative
 from apibank.store.database import Database
+from apibank.store.derived.selection import NEVER_RIGHT
 from apibank.store.people import Role, require
 
 

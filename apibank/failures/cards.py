@@ -10,10 +10,10 @@ from markupsafe import Markup
 from apibank.core.calls.parsing import without_reasoning
 from apibank.core.records import Turn
 from apibank.failures.case_view import CaseView, Judged
-from apibank.failures.listing import StoredAnswer
 from apibank.judge.verdicts import ErrorType, Step, Verdict
 from apibank.render.dialogue import call_html, gold_html, terms_html
 from apibank.render.elements import Note, Tone, badge, join, tag
+from apibank.store.derived.listing import StoredAnswer
 
 _MAX_EXTRA = 8
 """Rows. A model that loops makes hundreds of calls."""

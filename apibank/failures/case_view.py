@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apibank.core.errors import ConflictError
-from apibank.failures.listing import ListedCase, StoredAnswer, stored_answer
 from apibank.judge.cases import Case, cases_of
 from apibank.judge.judging import CannotJudgeError
 from apibank.judge.protocols import judge_by
 from apibank.judge.verdicts import Protocol, Verdict
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
+from apibank.store.derived.listing import ListedCase, StoredAnswer, stored_answer
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.runs import Run
 

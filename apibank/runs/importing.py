@@ -6,17 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import chain, count, filterfalse
+from pathlib import PurePosixPath
 
 from apibank.core.errors import InputError
+from apibank.core.phrases import plural
+from apibank.core.progress import Progress, silent
 from apibank.core.records import Dialogue
+from apibank.formats.dialogue_files import Contents
 from apibank.formats.files import InputFile
 from apibank.formats.predictions import PredictionRow, read_predictions
 from apibank.judge.cases import case_turns, reply_after
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, list_datasets
 from apibank.store.dialogues import dialogue_key, load_revision, revision_key
+from apibank.store.exchange.importing import Imported, import_dialogues, preview_import
 from apibank.store.people import Role, require
 from apibank.store.runs import MAX_NAME, Prediction, PredictionKind, Run, add_predictions, create_run, find_run
+
+_NAMED_BY_CATEGORY = re.compile(r"(?:BFCL|gorilla)_.*_result", re.IGNORECASE)
+_GROUPS_OF_CATEGORIES = ("non_live", "live", "multi_turn", "agentic")
 
 
 @dataclass
@@ -179,3 +187,55 @@ def _best_match(db: Database, files: Sequence[InputFile], replies: bool) -> Matc
             "For the authors' benchmark, download the official data on the Home page first."
         )
     return max(matches, key=lambda matched: len(matched.predictions))
+
+
+def preview_with_runs(db: Database, contents: Contents, dataset: str, *, world: str | None = None) -> Imported:
+    outcome = preview_import(db, contents, dataset, world=world)
+    if contents.dialogues:  # Results cannot be matched with questions that are not stored yet.
+        outcome.runs = [name for name, _ in _by_model(contents.results)]
+    else:
+        outcome.runs = [name for name, _ in _matches(db, contents, outcome)]
+    return outcome
+
+
+def import_with_runs(
+    db: Database, contents: Contents, dataset: str, *, world: str | None = None, user: str, progress: Progress = silent
+) -> Imported:
+    outcome = import_dialogues(db, contents, dataset, world=world, user=user, progress=progress)
+    if matches := _matches(db, contents, outcome):
+        with db.write():
+            runs = [store_run(db, matched, name, user=user) for name, matched in matches]
+        outcome.runs = list(dict.fromkeys(run.name for run in runs))
+    return outcome
+
+
+def _matches(db: Database, contents: Contents, outcome: Imported) -> list[tuple[str, Matched]]:
+    """A folder of results may hold other categories than the dataset's, so one that does not fit is only a warning."""
+    matches, refusals = [], []
+    for name, files in _by_model(contents.results):
+        try:
+            matched = match_predictions(db, outcome.dataset, files)
+        except InputError as error:
+            refusals.append(error)
+            outcome.warnings.append(f"No run is made of {name}. {error}")
+            continue
+        matches.append((name, matched))
+        if unused := [*matched.unmatched, *matched.duplicates]:
+            outcome.warnings.append(f"The run {name} leaves out {plural(len(unused), 'row')}, such as {unused[0]}.")
+    if refusals and not matches and not contents.dialogues:
+        raise refusals[0]
+    return matches
+
+
+def _by_model(files: Sequence[InputFile]) -> list[tuple[str, list[InputFile]]]:
+    """BFCL names a file after its category, and only its folder after the model. Any other file is a run by itself."""
+    runs: dict[object, tuple[str, list[InputFile]]] = {}
+    for number, file in enumerate(files):
+        path = PurePosixPath(file.source.resolve().as_posix() if file.source and not file.found else file.name)
+        folder = path.parent.parent if path.parent.name in _GROUPS_OF_CATEGORIES else path.parent
+        model = folder.name.removesuffix(".zip")
+        if _NAMED_BY_CATEGORY.fullmatch(file.stem) and model.strip(". ") not in ("", "result", "results"):
+            runs.setdefault(folder, (model, []))[1].append(file)
+        else:
+            runs[number] = file.stem, [file]
+    return list(runs.values())

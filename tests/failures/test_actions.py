@@ -4,15 +4,15 @@ from apibank.core.errors import ConflictError, InputError
 from apibank.failures.accepting import accept_answer
 from apibank.failures.cards import Shown, answer_card
 from apibank.failures.case_view import judge_text, view_case
-from apibank.failures.causes import count_causes, known_causes, set_cause, set_comment
 from apibank.failures.exporting import causes_report, export_cases
-from apibank.failures.listing import find_case, find_cases, stored_answer
-from apibank.failures.selection import UNTAGGED, Selection, Show
 from apibank.formats.files import InputFile
 from apibank.formats.sheet_reading import read_sheet
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.importing import preview_uploads, store_uploads
 from apibank.runs.summaries import current_score
+from apibank.store.causes import count_causes, known_causes, set_cause, set_comment
+from apibank.store.derived.listing import find_case, find_cases, stored_answer
+from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.dialogues import add_dialogues, get_dialogue
 from apibank.store.runs import list_runs, rename_run
 

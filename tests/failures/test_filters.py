@@ -2,14 +2,14 @@ import pytest
 
 from apibank.core.records import Status
 from apibank.failures.case_view import view_case
-from apibank.failures.listing import agreement, find_case, find_cases, gold_apis, stored_answer
-from apibank.failures.selection import Selection, Show
 from apibank.formats.files import read_paths
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.importing import match_predictions, store_run
 from apibank.runs.summaries import api_rates, cases_caveat, current_score, error_rates, notation_caveat
 from apibank.store import dialogues
 from apibank.store.case_reviews import review_case
+from apibank.store.derived.listing import agreement, find_case, find_cases, gold_apis, stored_answer
+from apibank.store.derived.selection import Selection, Show
 from apibank.store.runs import Prediction, add_predictions
 
 from support.failures_data import add_run, add_sums_and_runs, calculate, found, prediction_rows

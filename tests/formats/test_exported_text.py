@@ -9,14 +9,14 @@ from openpyxl import load_workbook
 from apibank.audit.rating import own_ratings
 from apibank.audit.rubric import RUBRIC_COLUMNS, Reason, Rubric, read_rubric
 from apibank.audit.sheets import import_ratings, rating_sheet
-from apibank.failures.causes import set_cause, set_comment
 from apibank.failures.exporting import export_cases
-from apibank.failures.listing import find_cases
-from apibank.failures.selection import Selection
 from apibank.formats.files import InputFile
 from apibank.formats.predictions import read_predictions
 from apibank.formats.sheet_reading import read_sheet
 from apibank.formats.sheet_writing import write_sheet
+from apibank.store.causes import set_cause, set_comment
+from apibank.store.derived.listing import find_cases
+from apibank.store.derived.selection import Selection
 
 from support.auditing import USABLE, add_dataset, new_audit, rate_next, unusable
 from support.building import dialogue

@@ -4,12 +4,12 @@ import pytest
 
 from apibank.core.records import Status
 from apibank.failures.case_view import view_case
-from apibank.failures.causes import known_causes
-from apibank.failures.listing import agreement, find_cases
-from apibank.failures.selection import Selection, Show
 from apibank.judge.verdicts import Protocol
+from apibank.store.causes import known_causes
 from apibank.store.datasets import create_dataset
+from apibank.store.derived.listing import agreement, find_cases
 from apibank.store.derived.scores import score_run
+from apibank.store.derived.selection import Selection, Show
 from apibank.store.dialogues import add_dialogues, create_dialogue, iterate_dialogues, load_dialogue, revise
 from apibank.store.runs import list_runs
 from apibank.workspace import open_workspace

@@ -9,8 +9,6 @@ import pytest
 from apibank.core.progress import CancelledError
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.core.statistics import clustered_interval, paired_interval
-from apibank.failures.listing import find_cases
-from apibank.failures.selection import Selection
 from apibank.judge.cases import cases_of, is_stale
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
@@ -24,7 +22,9 @@ from apibank.store.case_reviews import review_case
 from apibank.store.datasets import create_dataset
 from apibank.store.derived import tallies
 from apibank.store.derived import verdicts as refreshing
+from apibank.store.derived.listing import find_cases
 from apibank.store.derived.scores import score_run
+from apibank.store.derived.selection import Selection
 from apibank.store.derived.verdicts import _judge
 from apibank.store.runs import Prediction, add_predictions, create_run
 

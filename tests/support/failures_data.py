@@ -2,11 +2,11 @@
 
 import json
 
-from apibank.failures.listing import find_cases
-from apibank.failures.selection import Selection
 from apibank.formats.files import InputFile
 from apibank.runs.importing import match_predictions, store_run
 from apibank.store.datasets import create_dataset
+from apibank.store.derived.listing import find_cases
+from apibank.store.derived.selection import Selection
 from apibank.store.dialogues import add_dialogues
 from apibank.store.worlds import load_world
 

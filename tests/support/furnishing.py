@@ -17,15 +17,15 @@ from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement, Reason, Rubric
 from apibank.core.calls.call import Call, format_call
 from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
-from apibank.failures.causes import set_cause, set_comment
-from apibank.failures.listing import find_cases
-from apibank.failures.selection import Selection
 from apibank.judge.cases import cases_of
 from apibank.runs.importing import match_predictions, store_run
 from apibank.store import people
 from apibank.store.case_reviews import review_case
+from apibank.store.causes import set_cause, set_comment
 from apibank.store.comments import add_comment, flag_for_review
 from apibank.store.datasets import create_dataset
+from apibank.store.derived.listing import find_cases
+from apibank.store.derived.selection import Selection
 from apibank.store.dialogues import add_dialogues, get_dialogue
 from apibank.store.worlds import load_world
 

@@ -12,7 +12,7 @@ from apibank.formats.dialogue_files import Contents
 from apibank.formats.files import unpack
 from apibank.formats.registry import all_formats, read_dialogues
 from apibank.render.elements import badge, tag
-from apibank.runs.result_files import import_with_runs, preview_with_runs
+from apibank.runs.importing import import_with_runs, preview_with_runs
 from apibank.store.database import Database
 from apibank.store.datasets import find_dataset, list_datasets
 from apibank.store.exchange.importing import Imported

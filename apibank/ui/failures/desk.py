@@ -9,9 +9,9 @@ import streamlit as st
 from apibank.core.errors import ConflictError, InputError
 from apibank.failures.accepting import accept_answer
 from apibank.failures.case_view import CaseView
-from apibank.failures.causes import set_cause, set_comment
 from apibank.render.elements import Tone
 from apibank.store.case_reviews import review_case
+from apibank.store.causes import set_cause, set_comment
 from apibank.store.comments import flag_for_review
 from apibank.store.database import Database
 from apibank.store.runs import Run

@@ -7,12 +7,12 @@ from pathlib import Path
 import streamlit as st
 
 from apibank.failures.cards import STYLE
-from apibank.failures.causes import known_causes
 from apibank.failures.exporting import causes_report, export_cases
-from apibank.failures.listing import gold_apis
-from apibank.failures.selection import UNTAGGED, Selection, Show
 from apibank.judge.verdicts import ErrorType
+from apibank.store.causes import known_causes
 from apibank.store.database import Database
+from apibank.store.derived.listing import gold_apis
+from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.runs import Run
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import muted, notice

@@ -9,11 +9,11 @@ import streamlit as st
 
 from apibank.core.phrases import plural
 from apibank.core.records import Dialogue
-from apibank.failures.causes import count_causes
 from apibank.failures.exporting import causes_report, causes_table, gold_text, outcome_text, request_text
-from apibank.failures.listing import CaseList, ListedCase, agreement, find_cases, stored_answer, with_dialogues
-from apibank.failures.selection import UNTAGGED, Selection, Show
+from apibank.store.causes import count_causes
 from apibank.store.database import Database
+from apibank.store.derived.listing import CaseList, ListedCase, agreement, find_cases, stored_answer, with_dialogues
+from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.runs import Run
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import html, muted, notice

@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from apibank.core.errors import InputError
 from apibank.core.records import level_name
-from apibank.failures.selection import Show
 from apibank.judge.f1 import F1, Metric, SequenceScore, weighted
 from apibank.judge.paper import RESULTS
 from apibank.judge.verdicts import ErrorType, Protocol
@@ -21,6 +20,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL
 from apibank.store.derived.facts import Measure
 from apibank.store.derived.scores import Rate, Score
+from apibank.store.derived.selection import Show
 from apibank.ui.kit.address import Address, failures_link
 from apibank.ui.kit.charts import Panel, interval_panels
 from apibank.ui.kit.text import html, literal, muted, notice, text

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from apibank.core.errors import InputError
-from apibank.failures.listing import ListedCase
-from apibank.failures.selection import UNTAGGED, Selection, Show, failures_query, places_query
 from apibank.store.database import Database
+from apibank.store.derived.listing import ListedCase
+from apibank.store.derived.selection import UNTAGGED, Selection, Show, failures_query, places_query
 from apibank.store.entries import remark_text
 from apibank.store.people import Role, require
 from apibank.store.runs import Run

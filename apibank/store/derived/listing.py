@@ -9,12 +9,12 @@ from functools import lru_cache
 
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Dialogue
-from apibank.failures.selection import COULD_BE_RIGHT, GOLD, SEVERAL_MODELS, Selection, Show, places_query
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.store.database import Database
 from apibank.store.derived.facts import Measure
 from apibank.store.derived.freshness import gold_state, refreshed_state
 from apibank.store.derived.outcomes import TURNS
+from apibank.store.derived.selection import COULD_BE_RIGHT, GOLD, SEVERAL_MODELS, Selection, Show, places_query
 from apibank.store.dialogues import load_dialogue
 from apibank.store.runs import Run, list_runs
 
