@@ -12,10 +12,10 @@ from apibank.audit.rubric import Judgement
 from apibank.store import accounts, invitations
 from apibank.store.people import Role
 
-from support.browsing import go_to, open_as, settle
+from support.browsing import go_to, open_as, settle, stranger
 from support.failures_data import add_sums_and_runs
 from support.model_server import model_server
-from support.team_steps import ADDRESSES, expect_sign_in, follow, navigation, signed_in, stranger
+from support.team_steps import ADDRESSES, expect_sign_in, follow, navigation, signed_in
 
 NAME = "*Bén* <i>李</i>"
 

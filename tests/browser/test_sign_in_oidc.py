@@ -6,9 +6,10 @@ from apibank.store import invitations
 from apibank.store.accounts import allow_domain, revoke
 from apibank.store.people import WORKBENCH, Role
 
+from support.browsing import stranger
 from support.oidc_provider import CLIENT_ID, CLIENT_SECRET, oidc_provider
 from support.servers import App
-from support.team_steps import expect_sign_in, stranger
+from support.team_steps import expect_sign_in
 
 
 def log_in(page, email, name="", verified=True):

@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 from apibank.store import invitations
 from apibank.store.people import WORKBENCH
 
-from support.browsing import open_as, settle
+from support.browsing import open_as, settle, stranger
 from support.needs import ROOT
 from support.servers import App
-from support.team_steps import ADDRESSES, expect_sign_in, stranger
+from support.team_steps import ADDRESSES, expect_sign_in
 
 NAME = "*Zoë* <b>_李_</b> $x$;"
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))

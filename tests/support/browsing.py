@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -28,12 +29,20 @@ def chromium():
         browser.close()
 
 
-def open_as(browser, url, name, *, width=1280, height=900, **context):
-    """A new person's browser at this URL. Requests beyond loopback are stopped, and kept in `page.outside`."""
-    page = browser.new_context(viewport={"width": width, "height": height}, **context).new_page()
-    page.set_default_timeout(TIMEOUT)
+def stranger(browser, *, width=1280, height=900, **context):
+    """A new browser, with no page open. Requests beyond loopback are stopped, and kept in `page.outside`."""
+    context = browser.new_context(**{"viewport": {"width": width, "height": height}, **context})
+    context.set_default_timeout(TIMEOUT)
+    context.add_init_script(path=Path(__file__).with_name("settling.js"))
+    page = context.new_page()
     page.outside = []
-    page.context.on("request", lambda request: request.url.startswith(_LOCAL) or page.outside.append(request.url))
+    context.on("request", lambda request: request.url.startswith(_LOCAL) or page.outside.append(request.url))
+    return page
+
+
+def open_as(browser, url, name, **context):
+    """A new person's browser at this URL."""
+    page = stranger(browser, **context)
     page.goto(url)
     page.get_by_label("Your name").fill(name)
     page.get_by_role("button", name="Start").click()
@@ -43,10 +52,8 @@ def open_as(browser, url, name, *, width=1280, height=900, **context):
 
 
 def settle(page):
-    """Waits until the page's script has run to its end. To wait for a result, prefer `expect`."""
-    page.wait_for_timeout(150)
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
-    expect(page.locator('[data-stale="true"], [data-testid="stSkeleton"]')).to_have_count(0)
+    """Waits until the server has answered all that was done on the page, and the answer is drawn."""
+    page.wait_for_function("() => window.settled()")
 
 
 def go_to(page, title):

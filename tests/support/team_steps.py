@@ -5,16 +5,10 @@ from playwright.sync_api import expect
 from apibank.store import invitations
 from apibank.store.people import WORKBENCH
 
-from support.browsing import TIMEOUT, settle
+from support.browsing import settle, stranger
 from support.needs import ROOT
 
 ADDRESSES = ["" if script.stem == "home" else script.stem for script in sorted((ROOT / "pages").glob("*.py"))]
-
-
-def stranger(browser, **context):
-    page = browser.new_context(**{"viewport": {"width": 1280, "height": 900}, **context}).new_page()
-    page.set_default_timeout(TIMEOUT)
-    return page
 
 
 def follow(page, link):
