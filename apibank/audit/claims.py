@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from math import exp, lgamma, log
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -164,11 +163,9 @@ def suggested_size(claim: Claim, population: int) -> int:
 @lru_cache(maxsize=256)
 def _chances(claim: Claim, truth: float, size: int) -> dict[ClaimVerdict, float]:
     """Exact: the binomial chance of each count, summed by the verdict that it would give."""
-    chances: dict[ClaimVerdict, float] = {
-        verdict: 0.0 for verdict in ClaimVerdict if verdict is not ClaimVerdict.INCOMPLETE
-    }
-    for count in range(size + 1):
-        ways = lgamma(size + 1) - lgamma(count + 1) - lgamma(size - count + 1)
-        chance = exp(ways + count * log(truth) + (size - count) * log(1 - truth))
+    from scipy.stats import binom
+
+    chances: dict[ClaimVerdict, float] = {each: 0.0 for each in ClaimVerdict if each is not ClaimVerdict.INCOMPLETE}
+    for count, chance in enumerate(binom.pmf(range(size + 1), size, truth).tolist()):
         chances[claim.verdict(wilson_interval(count, size))] += chance
     return chances

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from math import erfc, fsum, hypot, sqrt
 from statistics import NormalDist, fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 Interval = tuple[float, float]
 Units = Sequence[Sequence[Hashable]]
@@ -22,6 +22,7 @@ def wilson_interval(successes: float, trials: float) -> Interval:
     """The 95% score interval (Wilson 1927), without continuity correction.
 
     The counts may be fractional, so that a weighted or clustered sample can pass its effective size.
+    SciPy's takes only whole counts.
     """
     if trials <= 0:
         return (0.0, 1.0)
@@ -62,25 +63,17 @@ def population_interval(strata: Sequence[Draw]) -> Interval:
 
 
 def _fewest_successes(draw: Draw, tail: float) -> int:
+    from scipy.stats import hypergeom
+
     successes, trials, population = draw
-    if successes == 0:
-        return 0
+
+    def is_plausible(among: int) -> bool:
+        return (
+            round(float(hypergeom.sf(successes - 1, population, among, trials)), 10) > tail
+        )  # Or noise decides a tie.
+
     possible = range(successes, population - (trials - successes) + 1)
-    return possible[bisect_left(possible, True, key=lambda among: _chance_of_so_many(draw, among) > tail)]
-
-
-def _chance_of_so_many(draw: Draw, among: int) -> float:
-    """The hypergeometric upper tail, with `among` successes in the population. scipy.stats takes a second to import."""
-    import numpy
-    from scipy.special import gammaln
-
-    def log_ways(total: int, chosen: Any) -> Any:
-        return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
-
-    successes, trials, population = draw
-    counts = numpy.arange(successes, min(trials, among) + 1)
-    ways = log_ways(among, counts) + log_ways(population - among, trials - counts)
-    return round(float(numpy.exp(ways - log_ways(population, trials)).sum()), 10)  # Or noise would decide a tie.
+    return possible[bisect_left(possible, True, key=is_plausible)]
 
 
 def weighted_rate(strata: Sequence[Draw]) -> tuple[float, float]:
@@ -164,7 +157,8 @@ def sign_flip_p_value(differences: Iterable[float]) -> float:
     """Two-sided: how often swapping the two runs within whole dialogues gives a total difference this large.
 
     With one case a dialogue this is McNemar's exact test. For very many dialogues, or the fractions that
-    repeats give, it is the permutation distribution's normal approximation.
+    repeats give, it is the permutation distribution's normal approximation. SciPy's `permutation_test` is exact
+    only by listing every swap, and otherwise gives another answer each time.
     """
     signed = [each for each in differences if each]
     sizes, observed = list(map(abs, signed)), abs(sum(signed))

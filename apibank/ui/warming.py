@@ -14,6 +14,7 @@ from plotly.graph_objects import Figure
 async def warmed_up(_app: object) -> AsyncIterator[None]:
     for module in walk_packages([str(Path(__file__).parent)], f"{__package__}."):
         import_module(module.name)
+    import_module("scipy.stats")  # The audit pages need it, and it takes a second.
     Figure().add_scatter().to_json()  # Plotly loads its parts as they are first used.
     gc.freeze()  # All this lives as long as the server. Looking through it would stop everyone for 0.1 s now and then.
     yield

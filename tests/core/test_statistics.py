@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from rouge import Rouge
-from scipy.stats import binomtest
+from scipy.stats import binomtest, permutation_test
 
 from apibank.core.statistics import clustered_interval, sign_flip_p_value, wilson_interval
 from apibank.judge.rouge import rouge_l
@@ -20,6 +20,12 @@ def test_rouge_l_gives_the_numbers_of_the_package_that_the_paper_used(reference,
 
 def test_rouge_l_survives_empty_and_very_long_replies():
     assert [rouge_l("It is set", reply) for reply in ("", "...", "It is set " * 20_000)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("successes", "trials"), [(94, 100), (0, 20), (20, 20), (1, 1), (31_337, 1_000_000)])
+def test_on_whole_counts_our_wilson_interval_is_scipys(successes, trials):
+    theirs = binomtest(successes, trials).proportion_ci(method="wilson")
+    assert wilson_interval(successes, trials) == pytest.approx((theirs.low, theirs.high), abs=1e-12)
 
 
 def test_with_one_case_a_dialogue_the_interval_is_wilsons():
@@ -47,6 +53,12 @@ def test_the_clustered_interval_covers_where_the_plain_one_does_not():
 def test_with_one_case_a_dialogue_the_paired_test_is_mcnemars(wins, losses):
     p_value = sign_flip_p_value([1] * wins + [-1] * losses + [0] * 20)
     assert p_value == pytest.approx(binomtest(wins, wins + losses).pvalue, rel=1e-9 if wins < 100 else 0.15)
+
+
+def test_on_few_dialogues_the_paired_test_is_scipys_exact_permutation_test():
+    differences = [3, -1, 2, 2, 0, 1, -2, 4, 1]
+    theirs = permutation_test([differences], sum, permutation_type="samples")
+    assert sign_flip_p_value(differences) == pytest.approx(theirs.pvalue)
 
 
 def test_many_wins_inside_one_dialogue_prove_nothing():
