@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
@@ -19,8 +19,8 @@ from apibank.core.progress import Progress
 COMMIT = "1d76900822d9ecfcd6e9eb0ca64a073cb892b735"
 PINNED_URL = f"https://raw.githubusercontent.com/AlibabaResearch/DAMO-ConvAI/{COMMIT}/api-bank"
 
-_WAITS = (0.25, 1.0, 3.0)
-"""Seconds before each new attempt."""
+_ATTEMPTS = 4
+_BACK_OFF = wait_exponential(multiplier=0.25, exp_base=4, max=3)
 _LONGEST_WAIT = 60
 _MAX_BYTES = 512 * 1024**2
 _WORTH_RETRYING = (408, 416, 429)
@@ -33,6 +33,9 @@ class _TransientError(Exception):
     def __init__(self, cause: str, wait: float = 0) -> None:
         super().__init__(cause)
         self.wait = wait
+
+
+_FAILURES = (httpx.HTTPError, httpx.InvalidURL, _TransientError)
 
 
 def released_files() -> dict[str, str]:
@@ -106,28 +109,23 @@ def _copy(root: Path, path: str, blob: str, target: Path) -> bool:
 
 
 def _download(client: httpx.Client, base: str, path: str, blob: str, target: Path) -> bool:
-    url, part = f"{base}/{quote(path)}", _part(target)
-    for wait in (*_WAITS, None):
-        try:
-            if not _receive(client, url, part):
-                return False
-            if blob_hash(part.read_bytes()) != blob:
-                part.unlink()
-                raise _TransientError("it is not the released file: its hash differs")
-        except (httpx.HTTPError, httpx.InvalidURL, _TransientError) as error:
-            if wait is None:
-                raise InputError(
-                    f"{path} could not be downloaded in {len(_WAITS) + 1} attempts: {error}. "
-                    "Nothing was loaded. Download again to go on from here."
-                ) from None
-            time.sleep(max(wait, error.wait if isinstance(error, _TransientError) else 0))
-        else:
-            break
-    part.replace(target)
-    return True
+    try:
+        return _attempt(client, f"{base}/{quote(path)}", blob, target)
+    except _FAILURES as error:
+        raise InputError(
+            f"{path} could not be downloaded in {_ATTEMPTS} attempts: {error}. "
+            "Nothing was loaded. Download again to go on from here."
+        ) from None
 
 
-def _receive(client: httpx.Client, url: str, part: Path) -> bool:
+def _wait(state: RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    return max(_BACK_OFF(state), error.wait if isinstance(error, _TransientError) else 0)
+
+
+@retry(retry=retry_if_exception_type(_FAILURES), stop=stop_after_attempt(_ATTEMPTS), wait=_wait, reraise=True)
+def _attempt(client: httpx.Client, url: str, blob: str, target: Path) -> bool:
+    part = _part(target)
     have = part.stat().st_size if part.exists() else 0
     with client.stream("GET", url, headers={"Range": f"bytes={have}-"} if have else {}) as response:
         status = response.status_code
@@ -146,6 +144,10 @@ def _receive(client: httpx.Client, url: str, part: Path) -> bool:
                 stream.write(chunk)
                 if stream.tell() > _MAX_BYTES:  # The hash will refuse it.
                     break
+    if blob_hash(part.read_bytes()) != blob:
+        part.unlink()
+        raise _TransientError("it is not the released file: its hash differs")
+    part.replace(target)
     return True
 
 

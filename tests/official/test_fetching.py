@@ -5,7 +5,6 @@ import pytest
 
 from apibank.core.errors import InputError
 from apibank.core.progress import CancelledError, silent
-from apibank.official import fetching
 from apibank.official.fetching import blob_hash, fetch_files, released_files
 
 from support.needs import shared
@@ -16,8 +15,11 @@ FILES = {"tables/big one.json": blob_hash(CONTENT)}
 
 
 @pytest.fixture(autouse=True)
-def _short_waits(monkeypatch):
-    monkeypatch.setattr(fetching, "_WAITS", (0, 0, 0))
+def waits(monkeypatch):
+    """The seconds that a download would have slept."""
+    slept = []
+    monkeypatch.setattr("time.sleep", slept.append)
+    return slept
 
 
 def server(*script):
@@ -32,6 +34,8 @@ def server(*script):
             body = b"garbage" if step == "garbage" else CONTENT[start:]
             self.send_response(step if isinstance(step, int) else 206 if start else 200)
             self.send_header("Content-Length", str(len(body)))
+            if step == 429:
+                self.send_header("Retry-After", "3600")
             self.end_headers()
             self.wfile.write(body[:1000] if step == "cut" or isinstance(step, int) else body)
 
@@ -63,6 +67,13 @@ def test_a_second_run_resumes_what_the_first_gave_up(tmp_path):
             fetch_files(url, FILES, tmp_path, silent)
         assert fetch_files(url, FILES, tmp_path, silent) == []
     assert ranges[-1] == "bytes=1000-"
+
+
+@pytest.mark.parametrize(("script", "expected"), [((500, 503, 408), [0.25, 1, 3]), ((500, 429), [0.25, 60])])
+def test_a_download_waits_longer_each_time_or_as_the_server_asks_up_to_a_minute(tmp_path, waits, script, expected):
+    with server(*script, "whole")[0] as url:
+        assert fetch_files(url, FILES, tmp_path, silent) == []
+    assert waits == expected
 
 
 def test_a_file_with_another_hash_is_never_kept(tmp_path):
