@@ -1,6 +1,5 @@
 """The one place that reads people's files, however they were saved: any common encoding, zipped or not."""
 
-import codecs
 import gzip
 import io
 import re
@@ -10,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -26,12 +26,11 @@ _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
 _ARCHIVE_SUFFIXES = (".gz", ".zip", ".tar", ".tgz")
 _ARCHIVES_DEEP = 4
 _CHUNK = 1 << 20
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5hkscs", *(f"cp{page}" for page in range(1250, 1258))),
 )
+"""Unicode, and what Windows saves in each language. With more to choose from, chardet takes ASCII for UTF-7."""
 
 
 @dataclass(frozen=True)
@@ -55,17 +54,19 @@ class InputFile:
     def stem(self) -> str:
         return PurePosixPath(self.name).stem
 
+    @cached_property
+    def _encoding(self) -> str | None:
+        import chardet
+
+        found = chardet.detect(self.data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+        return found["encoding"]
+
     def text(self) -> str:
-        head = self.data[:200]
-        encoding = next((name for mark, name in _MARKS if head.startswith(mark)), "utf-8-sig")
-        if encoding == "utf-8-sig" and head.count(0) > len(head) // 4:
-            encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+        if self._encoding is None:
+            raise InputError(f"{self.name} is not a text file. Save it as text, in UTF-8.")
         try:
-            return self.data.decode(encoding)
+            return self.data.decode(self._encoding)
         except UnicodeDecodeError as error:
-            # Text with any other UTF-8 in it is damaged UTF-8: as Windows-1252 it would be garbled silently.
-            if encoding == "utf-8-sig" and self.data.decode("utf-8", "ignore").isascii():
-                return self.data.decode("cp1252", "replace")
             line = self.data.count(b"\n", 0, error.start) + 1
             raise InputError(f"{self.name}, line {line}: this is not readable text. Save it as UTF-8.") from None
 

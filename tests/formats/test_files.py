@@ -32,7 +32,7 @@ def tarred(name, data):
 @pytest.mark.parametrize(
     "data",
     [
-        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")),
         '[{"a": "café"},\n {"a": 2}]'.encode(),
         f"// From Ana\n```jsonl\n{TEXT}```".encode(),
         gzip.compress(TEXT.encode()),
@@ -45,6 +45,55 @@ def tarred(name, data):
 def test_rows_are_the_same_however_the_file_was_saved(data):
     [file] = unpack("a.json", data)
     assert [row.value for row in file.json_rows()] == [{"a": "café"}, {"a": 2}]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "rater", "note"),
+    [
+        ("cp1251", "Иван", ""),
+        ("cp1251", "Ольга", "неверная дата"),
+        ("cp1250", "Łukasz", "brak godziny, zła data"),
+        ("cp1250", "Dvořák", "špatné datum, chybí čas"),
+        ("cp1252", "José", "it’s fine"),
+        ("cp1252", "Zoë", "la réponse ne correspond pas à la demande"),
+        ("cp1253", "Γιώργος", ""),
+        ("shift_jis", "山田", "日付が違います"),
+        ("gbk", "王伟", "日期不对"),
+        ("utf-16-le", "Иван", "the date is wrong"),
+        ("utf-16-be", "José", "the date is wrong"),
+    ],
+)
+def test_a_sheet_is_read_in_the_encoding_that_it_was_saved_in(encoding, rater, note):
+    sheet = f"item;rater;verdict;note\r\n2;{rater};no;{note}\r\n"
+    assert InputFile("a.csv", sheet.encode(encoding)).text() == sheet
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "a", "é", "😀", "id\nZoë", "1+ZeVnLIqe- x", "~{<:Ky2;S{#,NpJ)l6HK!#~}"),
+        '{"pred": "<meta charset=\'shift_jis\'>\\n~"}',
+        "case,pred\n" + "a#0,[Add(a=1)]\n" * 50 + "b#0,\x1b[1m\\~\x1a",
+        "x" * 3_000_000 + "é",
+    ],
+    ids=range(10),
+)
+def test_utf_8_is_never_taken_for_something_else(text):
+    assert InputFile("a.txt", text.encode()).text() == text
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"\x89PNG\r\n\x1a\n" + bytes(50), "a.csv is not a text file"),
+        (bytes(range(256)) * 4, "a.csv is not a text file"),
+        ("item\nИван".encode()[:-1], "a.csv, line 2: this is not readable text"),
+    ],
+    ids=["picture", "bytes", "cut"],
+)
+def test_what_is_not_text_is_refused(data, cause):
+    with pytest.raises(InputError, match=cause):
+        InputFile("a.csv", data).text()
 
 
 @pytest.mark.parametrize(
