@@ -17,8 +17,8 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from apibank.audit.audits import Design, create_audit, get_audit
-from apibank.audit.ledger import sample_ids
 from apibank.audit.sheets import import_ratings
+from apibank.audit.votes import sample_ids
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.formats.files import InputFile, read_paths

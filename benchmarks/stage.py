@@ -7,17 +7,17 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from apibank.annotate.batches import create_batch, make_plan
-from apibank.annotate.drafts import copy_dialogue
+from apibank.annotate.workflow import copy_dialogue
 from apibank.audit import rating
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement
 from apibank.core.records import Status
-from apibank.store import invitations
+from apibank.store import accounts
 from apibank.store.database import Database
 from apibank.store.derived.scores import score_run
 from apibank.store.dialogues import iterate_dialogues
-from apibank.store.entries import Action
 from apibank.store.people import WORKBENCH, Role
+from apibank.store.reviews import Action
 from apibank.store.runs import list_runs
 from apibank.ui.team.visits import COOKIE_PREFIX
 from apibank.workspace import open_workspace
@@ -50,8 +50,8 @@ class Stage:
         return cls(db, dataset)
 
     def sign_in(self, name: str) -> Person:
-        invitation = invitations.invite(self.db, name, Role.LEAD, user=WORKBENCH)
-        return Person(name, {f"{COOKIE_PREFIX}benchmark": invitations.accept(self.db, invitation.secret)})
+        invitation = accounts.invite(self.db, name, Role.LEAD, user=WORKBENCH)
+        return Person(name, {f"{COOKIE_PREFIX}benchmark": accounts.accept(self.db, invitation.secret)})
 
     def rating(self) -> str:
         return address("audit", audit=OPEN_AUDIT, step="Rate")

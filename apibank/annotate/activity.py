@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from apibank.annotate.approvals import LEASE
 from apibank.store.database import Database
-from apibank.store.entries import Work
 from apibank.store.people import Role, require
+from apibank.store.reviews import Work
 
 IDLE = timedelta(minutes=5)
 """A longer gap is a break, and none of it counts."""

@@ -6,7 +6,7 @@ from apibank.core.records import Status
 from apibank.store import people
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, set_status
-from apibank.store.entries import Action, Author, Correction, Review, entries_of, record
+from apibank.store.reviews import Action, Author, Correction, Review, entries_of, record
 
 LEASE = timedelta(minutes=15)
 """How long a dialogue stays out of others' queues after its verifier or fixer last did something."""

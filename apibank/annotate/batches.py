@@ -8,14 +8,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from apibank.annotate.drafts import new_draft, world_to_write_in
+from apibank.annotate.workflow import new_draft, world_to_write_in
 from apibank.core.errors import InputError, explain, unknown
 from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Level, Record, Status
 from apibank.env.world import World
 from apibank.store.database import Database, marks
 from apibank.store.dialogues import StoredDialogue, load_dialogue
-from apibank.store.entries import Brief, add_entry, entries_of
 from apibank.store.people import Role, require
+from apibank.store.reviews import Brief, add_entry, entries_of
 
 _LEVELS: tuple[Level, ...] = (1, 2, 3)
 _IN_HAND = (Status.DRAFT, Status.CHANGES_REQUESTED)

@@ -12,8 +12,8 @@ from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import StoredDialogue
-from apibank.store.entries import Waiver, entries_of, record, remark_text
 from apibank.store.people import Role, require
+from apibank.store.reviews import Waiver, entries_of, record, remark_text
 
 
 @dataclass(frozen=True)

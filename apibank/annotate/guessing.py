@@ -4,8 +4,8 @@ from apibank.core.records import Dialogue
 from apibank.core.turns import index_of
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, as_of
-from apibank.store.entries import Guess, entries_of, record, remark_text
 from apibank.store.people import Role, require
+from apibank.store.reviews import Guess, entries_of, record, remark_text
 
 
 def record_guess(db: Database, stored: StoredDialogue, turn_id: str, text: str, *, matched: bool, user: str) -> None:

@@ -10,8 +10,8 @@ from apibank.core.records import Status
 from apibank.store.database import Database
 from apibank.store.derived.findings import FRESH_COUNTS, check_changed, counts_stamp
 from apibank.store.dialogues import StoredDialogue, load_dialogue
-from apibank.store.entries import Action
 from apibank.store.people import Role, require
+from apibank.store.reviews import Action
 from apibank.store.search import Query, checked, count_matches
 
 MOST_CHECKED_FIRST = 2_000

@@ -14,8 +14,8 @@ from apibank.annotate.batches import Batch, Scope
 from apibank.core.errors import InputError
 from apibank.core.records import Status
 from apibank.store.database import Database
-from apibank.store.entries import Action
 from apibank.store.people import Role, require
+from apibank.store.reviews import Action
 
 PAPER_HOURLY_RATE = 15.0
 PAPER_COST = 8.0

@@ -4,17 +4,21 @@ Gold that is edited becomes `submitted` at once and never a private draft. So an
 reaches a verifier, who approves it or brings the gold back.
 """
 
+import json
+
 from pydantic import Field
 
 from apibank.annotate import approvals
-from apibank.core.errors import InputError
+from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, Result, Status
 from apibank.core.turns import executed
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, as_of, revise, set_status
-from apibank.store.entries import Correction, add_entry
 from apibank.store.people import Role, require
+from apibank.store.reviews import Correction, add_entry
+
+Pad = dict[str, str]
 
 
 class Trail(Record):
@@ -139,3 +143,27 @@ def _changed_results(trail: Trail, before: Dialogue, after: Dialogue) -> dict[st
 
 def _by_place(dialogue: Dialogue) -> dict[tuple[str, int], RecordedCall]:
     return {(turn.id, position): call for turn in dialogue.turns for position, call in enumerate(turn.calls)}
+
+
+def load_pad(db: Database, key: int, user: str) -> Pad:
+    pad: Pad = json.loads(db.value("SELECT content FROM pads WHERE dialogue = ? AND person = ?", key, user) or "{}")
+    return pad
+
+
+def save_pad(db: Database, key: int, seen: Pad, pad: Pad, *, user: str) -> None:
+    """Replaces the pad that the user has `seen`, unless another tab has written to it since."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        if load_pad(db, key, user) not in (seen, pad):
+            raise ConflictError("You typed in this dialogue in another tab meanwhile. Nothing was saved.")
+        db.execute("INSERT OR REPLACE INTO pads VALUES (?, ?, ?)", key, user, json.dumps(pad))
+
+
+def merged_pads(seen: Pad, mine: Pad, theirs: Pad) -> Pad:
+    """The other tab's pad, with what this one typed since it last saved. Where both typed, both are kept."""
+    pad = dict(theirs)
+    for name, text in mine.items():
+        base, other = seen.get(name, ""), pad.get(name, "")
+        if text != base and text not in other:
+            pad[name] = text if other == base or other in text else f"{other}\n{text}"
+    return pad

@@ -17,6 +17,7 @@ from apibank.store.people import Role, require
 MAX_RATERS = 20
 MAX_PILOT = 200
 
+_EVERYONE = 1_000_000
 _NAME = re.compile(r"\w[\w .+%-]{0,79}")
 
 
@@ -53,6 +54,11 @@ class Audit:
     def size(self) -> int:
         """How many items are being rated now: the pilot's, and then the sample's."""
         return self.design.pilot if self.piloting else self.design.size
+
+    @property
+    def seats(self) -> int:
+        """How many people rate one item. In a pilot, all who like."""
+        return _EVERYONE if self.piloting else self.design.raters
 
 
 def paper_claim(db: Database, dataset: str) -> Claim:

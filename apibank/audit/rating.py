@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from apibank.audit.audits import Audit, check_current
-from apibank.audit.ledger import ITEM_COLUMNS, Entry, Item, Kind, entries_of, entries_on, get_item, items_of, record
 from apibank.audit.rubric import Judgement
+from apibank.audit.votes import ITEM_COLUMNS, Item, Kind, Vote, entries_of, entries_on, get_item, items_of, record
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue, Finding
 from apibank.judge.checks import run_checks
@@ -26,7 +26,6 @@ _HELD = "(SELECT count(*) FROM audit_leases WHERE item = i.key AND rater != ?3 A
 _MINE = f"(SELECT kind {_CURRENT} AND rater = ?3 AND kind != 'ruling')"
 _WANTING = f"{_RATINGS} < ?4 AND NOT EXISTS (SELECT 1 {_CURRENT} AND kind = 'ruling')"
 _FREE = f"{_WANTING} AND {_RATINGS} + {_HELD} < ?4"
-_EVERYONE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,6 @@ class Workload:
     @property
     def share_done(self) -> float:
         return self.rated / max(1, self.rated + self.to_do + self.skipped)
-
-
-def seats(audit: Audit) -> int:
-    """How many people rate one item. In a pilot, all who like."""
-    return _EVERYONE if audit.piloting else audit.design.raters
 
 
 def claim_next(db: Database, audit: Audit, user: str) -> Item | None:
@@ -109,7 +103,7 @@ def reopen_skipped(db: Database, audit: Audit, *, user: str) -> None:
         )
 
 
-def last_step(db: Database, audit: Audit, user: str) -> tuple[Item, Entry] | None:
+def last_step(db: Database, audit: Audit, user: str) -> tuple[Item, Vote] | None:
     """What `undo` would take back."""
     row = db.row(
         """SELECT r.key, r.item FROM audit_items i JOIN audit_ratings r ON r.item = i.key
@@ -153,14 +147,14 @@ def workload(db: Database, audit: Audit, user: str) -> Workload:
     return Workload(*map(int, counts))
 
 
-def own_ratings(db: Database, audit: Audit, user: str) -> list[tuple[Item, Entry]]:
+def own_ratings(db: Database, audit: Audit, user: str) -> list[tuple[Item, Vote]]:
     """This rater's current verdicts and skips, latest first."""
     items = {item.key: item for item in items_of(db, audit)}
     entries = entries_of(db, audit, "r.rater = ? AND r.state = 'current' AND r.kind != 'ruling'", user)
     return [(items[entry.item], entry) for entry in reversed(entries)]
 
 
-def history(db: Database, item: Item, user: str) -> list[Entry]:
+def history(db: Database, item: Item, user: str) -> list[Vote]:
     """All that this rater has said about the item, oldest first."""
     return [entry for entry in entries_on(db, item) if entry.rater == user and entry.kind is not Kind.RULING]
 
@@ -177,14 +171,14 @@ def view(db: Database, audit: Audit, item: Item) -> tuple[Dialogue, list[Finding
 
 
 def _asking(db: Database, audit: Audit, user: str) -> tuple[object, ...]:
-    return (audit.key, audit.piloting, user, seats(audit), db.now())
+    return (audit.key, audit.piloting, user, audit.seats, db.now())
 
 
 def _has_seat(db: Database, audit: Audit, item: Item, user: str) -> bool:
     return bool(db.value(f"SELECT 1 {_ITEMS} AND i.key = ?6 AND {_FREE}", *_asking(db, audit, user), item.key))
 
 
-def _own_entry(db: Database, item: Item, user: str) -> Entry | None:
+def _own_entry(db: Database, item: Item, user: str) -> Vote | None:
     return next((entry for entry in history(db, item, user) if entry.state == "current"), None)
 
 

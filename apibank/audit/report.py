@@ -1,19 +1,178 @@
-"""An audit's result. The fields of `Report` are the keys of `apibank audit report --json`."""
+"""An audit's result, and what lies behind its rate. `AuditReport` holds the keys of `apibank audit report --json`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from apibank.audit import breakdowns
 from apibank.audit.audits import Audit
-from apibank.audit.breakdowns import Agreement, Definition, Machines, ReasonCount, counts, shares_by
 from apibank.audit.claims import PAPER_SAMPLE, ClaimVerdict, Counted, Estimate, Share, estimate
-from apibank.audit.decisions import Standing, Votes, standing, tallies
-from apibank.audit.ledger import Kind, Remark, entries_of
+from apibank.audit.rubric import OTHER, Rubric
 from apibank.audit.sampling import NO_VALUE
-from apibank.core.statistics import Interval, difference_interval
+from apibank.audit.votes import (
+    AuditProgress,
+    Kind,
+    PublishedVote,
+    Votes,
+    entries_of,
+    majority_of,
+    progress_of,
+    votes_of,
+)
+from apibank.core.records import Severity
+from apibank.core.statistics import Interval, difference_interval, gwet_ac1, krippendorff_alpha, percent_agreement
+from apibank.judge.checks import run_checks
 from apibank.store.database import Database
+from apibank.store.derived.findings import subject_in
+from apibank.store.dialogues import load_revision
 from apibank.store.people import Role, may, require
+
+
+@dataclass(frozen=True)
+class Agreement:
+    percent: float | None
+    """A fraction, like every rate."""
+    alpha: float | None
+    ac1: float | None
+    items: int
+    """Those with two ratings or more."""
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    relation: str
+    """looser, fixed or stricter."""
+    fatal: list[str]
+    rate: float
+    interval: Interval
+    split: int
+    """Items whose raters would have tied with no lead to decide. They keep the audit's decision."""
+
+
+@dataclass(frozen=True)
+class ReasonCount:
+    reason: str
+    fatal: bool | None
+    """None for `other`, which is fatal as the rater sees fit."""
+    ratings: int
+    items: int
+    rate_if_switched: float | None
+    """Had this reason alone been fatal where it is not, or the reverse."""
+
+
+@dataclass(frozen=True)
+class FlagRates:
+    """A machine's flags against people's decisions."""
+
+    caught: Share
+    """Flagged, of the items that people found unusable."""
+    false_alarms: Share
+    """Flagged, of the items that people found usable."""
+    deserved: Share
+    """Unusable, of the flagged items."""
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[bool, bool]]) -> "FlagRates":
+        """From each item's (flagged, usable)."""
+        return cls(
+            caught=Share.among(flagged for flagged, usable in pairs if not usable),
+            false_alarms=Share.among(flagged for flagged, usable in pairs if usable),
+            deserved=Share.among(not usable for flagged, usable in pairs if flagged),
+        )
+
+
+@dataclass(frozen=True)
+class MachineFlags:
+    checks: FlagRates
+    """An item is flagged if any check finds an error in it."""
+    by_check: dict[str, FlagRates]
+    """Here a warning flags it too."""
+    tester: FlagRates | None
+    """None where the dialogues record no tester's verdict."""
+
+
+def agreement(tallied: Sequence[Votes]) -> Agreement:
+    """Of the raters' own verdicts: rulings play no part."""
+    units = [[rating.usable for rating in tally.ratings] for tally in tallied]
+    paired = sum(len(unit) > 1 for unit in units)
+    return Agreement(percent_agreement(units), krippendorff_alpha(units), gwet_ac1(units, (True, False)), paired)
+
+
+def counts(audit: Audit, usable: bool | None) -> bool:
+    """Whether an item with this verdict adds to the audited rate."""
+    return usable == (audit.design.claim.counted == "usable")
+
+
+def estimate_if(audit: Audit, decided: Sequence[Votes], fatal: frozenset[str]) -> tuple[Estimate | None, int]:
+    """The estimate had these reasons been the fatal ones, and how many items that would have left tied."""
+    verdicts = [_usable_if(audit.design.rubric, tally, fatal) for tally in decided]
+    outcomes = [
+        (tally.item.stratum, counts(audit, tally.usable if usable is None else usable))
+        for tally, usable in zip(decided, verdicts, strict=True)
+    ]
+    return estimate(outcomes, audit.population.strata), verdicts.count(None)
+
+
+def definitions(audit: Audit, decided: Sequence[Votes]) -> list[Definition]:
+    """From the loosest to the strictest: each makes one more reason fatal, the audit's own first."""
+    rubric = audit.design.rubric
+    ladder = sorted(rubric.reasons, key=lambda reason: not reason.fatal)
+    found: list[Definition] = []
+    for rung in range(min(1, len(rubric.fatal)), len(ladder) + 1):
+        fatal = [reason.key for reason in ladder[:rung]]
+        result, split = estimate_if(audit, decided, frozenset(fatal))
+        relation = "looser" if rung < len(rubric.fatal) else "stricter" if rung > len(rubric.fatal) else "fixed"
+        name = f"{'and' if found else 'Only'} {ladder[rung - 1].label}" if rung else "No listed reason"
+        if result:
+            found.append(Definition(name, relation, fatal, result.rate, result.interval, split))
+    return found
+
+
+def reason_counts(audit: Audit, tallied: Sequence[Votes]) -> list[ReasonCount]:
+    rubric, found = audit.design.rubric, []
+    decided = [tally for tally in tallied if tally.usable is not None]
+    for key in rubric.keys:
+        ticks = [sum(key in rating.reasons for rating in tally.ratings) for tally in tallied]
+        switched = None if key == OTHER else estimate_if(audit, decided, rubric.fatal ^ {key})[0]
+        fatal = None if key == OTHER else key in rubric.fatal
+        found.append(ReasonCount(key, fatal, sum(ticks), sum(map(bool, ticks)), switched.rate if switched else None))
+    return found
+
+
+def shares_by(groups: Sequence[tuple[str, bool]]) -> dict[str, Share]:
+    outcomes = defaultdict(list)
+    for group, outcome in groups:
+        outcomes[group].append(outcome)
+    return {group: Share.among(outcomes[group]) for group in sorted(outcomes, key=str.casefold)}
+
+
+def machines(db: Database, audit: Audit, decided: Sequence[Votes]) -> MachineFlags:
+    usable = [bool(tally.usable) for tally in decided]
+    findings, tested = [], []
+    for tally in decided:
+        dialogue = load_revision(db, tally.item.revision)
+        findings.append(run_checks(subject_in(db, audit.design.dataset, dialogue)))
+        tester = dialogue.meta.get("tester")
+        if isinstance(tester, dict) and isinstance(tester.get("accepted"), bool):
+            tested.append((not tester["accepted"], bool(tally.usable)))
+
+    def compared(flags: Sequence[bool]) -> FlagRates:
+        return FlagRates.of(list(zip(flags, usable, strict=True)))
+
+    names = sorted({finding.check for found in findings for finding in found})
+    return MachineFlags(
+        checks=compared([any(each.severity is Severity.ERROR for each in found) for found in findings]),
+        by_check={name: compared([any(each.check == name for each in found) for found in findings]) for name in names},
+        tester=FlagRates.of(tested) if tested else None,
+    )
+
+
+def _usable_if(rubric: Rubric, tally: Votes, fatal: frozenset[str]) -> bool | None:
+    majority = majority_of(rubric.usable_if(each.judgement, fatal) for each in tally.ratings) if tally.full else None
+    if majority is None and tally.ruling:
+        return rubric.usable_if(tally.ruling.judgement, fatal)
+    return majority
 
 
 @dataclass(frozen=True)
@@ -54,7 +213,7 @@ class ItemResult:
     item: str
     state: str
     """available, unavailable, tied, skipped or waiting."""
-    verdicts: list[Remark]
+    verdicts: list[PublishedVote]
 
 
 @dataclass(frozen=True)
@@ -75,7 +234,7 @@ class AuditReport:
     below_claim: bool | None
     above_floor: bool | None
     verdict: ClaimVerdict
-    standing: Standing
+    progress_of: AuditProgress
     versus_paper: Difference | None
     agreement: Agreement
     definitions: list[Definition]
@@ -83,7 +242,7 @@ class AuditReport:
     by_level: dict[str, Share]
     by_stratum: dict[str, Share]
     by_rater: dict[str, Share]
-    machines: Machines | None
+    machines: MachineFlags | None
     """None where it was not asked for: it runs the checks on every item."""
     conduct: Conduct
     items: list[ItemResult]
@@ -91,7 +250,7 @@ class AuditReport:
 
 def is_sealed(db: Database, audit: Audit, user: str) -> bool:
     """Whether the report would show this person a running rate that they may not see, or have not asked to."""
-    progress = standing(db, audit)
+    progress = progress_of(db, audit)
     if not may(db, user, Role.LEAD):
         return audit.piloting or not progress.complete
     asked = db.value("SELECT 1 FROM audit_looks WHERE audit = ? AND person = ?", audit.key, user)
@@ -103,7 +262,7 @@ def unseal(db: Database, audit: Audit, *, user: str) -> None:
     require(db, user, Role.LEAD)
     with db.write():
         if is_sealed(db, audit, user):
-            decided = standing(db, audit).decided
+            decided = progress_of(db, audit).decided
             db.insert("audit_looks", audit=audit.key, person=user, decided=decided, looked_at=db.now())
 
 
@@ -111,9 +270,9 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> A
     """Of the sample. During a pilot, whose ratings never count, nothing is decided yet."""
     design, claim = audit.design, audit.design.claim
     with db.snapshot():
-        tallied = [] if audit.piloting else tallies(db, audit)
+        tallied = [] if audit.piloting else votes_of(db, audit)
         conduct = _conduct(db, audit, tallied)
-    progress = Standing(design.size, 0, 0, 0, 0) if audit.piloting else Standing.of(tallied)
+    progress = AuditProgress(design.size, 0, 0, 0, 0) if audit.piloting else AuditProgress.of(tallied)
     decided = [tally for tally in tallied if tally.usable is not None]
     outcomes = [(tally.item.stratum, counts(audit, tally.usable)) for tally in decided]
     result = estimate(outcomes, audit.population.strata)
@@ -137,13 +296,13 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> A
         verdict=claim.verdict(final.interval) if final else ClaimVerdict.INCOMPLETE,
         standing=progress,
         versus_paper=_versus_paper(result) if result and claim.counted == "usable" else None,
-        agreement=breakdowns.agreement(tallied),
-        definitions=breakdowns.definitions(audit, decided),
-        reasons=breakdowns.reason_counts(audit, tallied),
+        agreement=agreement(tallied),
+        definitions=definitions(audit, decided),
+        reasons=reason_counts(audit, tallied),
         by_level=shares_by([(str(each.item.level or NO_VALUE), counts(audit, each.usable)) for each in decided]),
         by_stratum=shares_by(outcomes) if design.strata else {},
         by_rater=shares_by([(each.rater, counts(audit, each.usable)) for tally in tallied for each in tally.ratings]),
-        machines=breakdowns.machines(db, audit, decided) if with_machines else None,
+        machines=machines(db, audit, decided) if with_machines else None,
         conduct=conduct,
         items=list(map(_item_result, tallied)),
     )

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from apibank.audit import wording
+from apibank.audit import report_text
 from apibank.audit.audits import Audit
-from apibank.audit.breakdowns import Agreement, Comparison, Machines
 from apibank.audit.claims import PAPER_SAMPLE, Claim, ClaimVerdict, Share
-from apibank.audit.ledger import Kind, Remark
-from apibank.audit.report import AuditReport
+from apibank.audit.report import Agreement, AuditReport, FlagRates, MachineFlags
+from apibank.audit.report_text import coefficient, percent, span, stated
 from apibank.audit.rubric import Rubric
-from apibank.audit.wording import coefficient, percent, span, stated
+from apibank.audit.votes import Kind, PublishedVote
 from apibank.core.statistics import Interval, wilson_interval
 from apibank.render.elements import Note, Tone, badge, document, join, table_html, tag
 
@@ -101,8 +100,8 @@ def report_document(audit: Audit, report: AuditReport) -> str:
 
 
 def verdict_html(audit: Audit, report: AuditReport) -> Markup:
-    claim = tag("div", f"The claim: {wording.claim_in_words(audit)}.", css="ab-muted")
-    said = tag("div", tag("strong", report.verdict.label), tag("span", wording.conclusion(audit, report)))
+    claim = tag("div", f"The claim: {report_text.claim_in_words(audit)}.", css="ab-muted")
+    said = tag("div", tag("strong", report.verdict.label), tag("span", report_text.conclusion(audit, report)))
     return tag("div", claim, said, css=f"ab-verdict ab-{_TONES[report.verdict]}")
 
 
@@ -118,9 +117,12 @@ def drawing_html(audit: Audit, report: AuditReport) -> Markup:
 
 def details_html(audit: Audit, report: AuditReport) -> Markup:
     figures = (
-        tag("div", tag("div", what, css="ab-muted"), tag("b", value)) for what, value in wording.figures(audit, report)
+        tag("div", tag("div", what, css="ab-muted"), tag("b", value))
+        for what, value in report_text.figures(audit, report)
     )
-    questions = (tag("li", question, " ", tag("b", answer)) for question, answer in wording.questions(audit, report))
+    questions = (
+        tag("li", question, " ", tag("b", answer)) for question, answer in report_text.questions(audit, report)
+    )
     results = [
         _definitions(report),
         _section("Agreement, before adjudication", agreement_html(report.agreement)),
@@ -136,9 +138,9 @@ def details_html(audit: Audit, report: AuditReport) -> Markup:
         "div",
         tag("div", *figures, css="ab-figures"),
         tag("ol", *questions),
-        Note(wording.coverage(audit), "info", "What was covered.").html(),
+        Note(report_text.coverage(audit), "info", "What was covered.").html(),
         *(results if report.standing.ratings or report.rated else ()),
-        _section("How the rating went", tag("ul", *(tag("li", line) for line in wording.conduct(audit, report)))),
+        _section("How the rating went", tag("ul", *(tag("li", line) for line in report_text.conduct(audit, report)))),
         _section("Design", design_html(audit), _aside(_methods(report))),
         _section("Rubric", rubric_html(audit.design.rubric)),
         _items(audit.design.rubric, report),
@@ -159,7 +161,9 @@ def agreement_html(agreement: Agreement) -> Markup:
 
 
 def design_html(audit: Audit) -> Markup:
-    rows = (tag("dt", what) + tag("dd", value, css="ab-text") for what, value in wording.design_in_words(audit).items())
+    rows = (
+        tag("dt", what) + tag("dd", value, css="ab-text") for what, value in report_text.design_in_words(audit).items()
+    )
     return tag("dl", *rows, css="ab-fields")
 
 
@@ -169,7 +173,7 @@ def rubric_html(rubric: Rubric) -> Markup:
     return table_html(("Reason", "Fatal", "Applies when", "Example", "Only a blemish"), [*rows, other])
 
 
-def remark_html(rubric: Rubric, remark: Remark) -> Markup:
+def remark_html(rubric: Rubric, remark: PublishedVote) -> Markup:
     """One person's word on an item."""
     who = {Kind.RULING: " (lead)", Kind.SURPLUS: " (not counted)"}.get(remark.kind, "")
     if remark.available is None:
@@ -199,7 +203,7 @@ def _methods(report: AuditReport) -> str:
 
 
 def _scale(report: AuditReport) -> str:
-    return f"0 to 100%, marked at {wording.stated(report.claim)}"
+    return f"0 to 100%, marked at {report_text.stated(report.claim)}"
 
 
 def _definitions(report: AuditReport) -> Markup:
@@ -251,8 +255,8 @@ def _share(share: Share) -> str:
     return f"{percent(share.rate)} ({share.count:,} of {share.of:,})" if share.of else "–"
 
 
-def machines_html(machines: Machines) -> Markup:
-    def row(name: object, comparison: Comparison) -> Sequence[object]:
+def machines_html(machines: MachineFlags) -> Markup:
+    def row(name: object, comparison: FlagRates) -> Sequence[object]:
         shares = (comparison.caught, comparison.false_alarms, comparison.deserved)
         return (
             name,

@@ -8,10 +8,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from apibank.audit.audits import Audit, check_current
-from apibank.audit.decisions import Votes, referred, standing, tallies, tally_of
-from apibank.audit.ledger import Entry, Item, Kind, entries_on, items_of, record
 from apibank.audit.rating import view
 from apibank.audit.rubric import RUBRIC_COLUMNS, Judgement
+from apibank.audit.votes import (
+    Item,
+    Kind,
+    Vote,
+    Votes,
+    entries_on,
+    items_of,
+    progress_of,
+    record,
+    referred,
+    votes_of,
+    votes_on,
+)
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Finding, Result
 from apibank.env.api_cards import card_from_schema
@@ -42,7 +53,7 @@ def rating_sheet(db: Database, audit: Audit, kind: SheetKind, *, rater: str = ""
     if ties:
         chosen = [tally for tally in referred(db, audit) if tally.usable is None]
     else:
-        chosen = [tally for tally in tallies(db, audit) if not rater or tally.open_to(rater)]
+        chosen = [tally for tally in votes_of(db, audit) if not rater or tally.open_to(rater)]
     if not chosen:
         raise InputError("No item is waiting for a lead." if ties else f"No item is waiting for {rater}.")
     # `no` comes first so that the byte order mark, which Excel needs, does not stick to `item` in a script.
@@ -143,7 +154,7 @@ def import_ratings(
         for row in sorted(rows, key=lambda row: (row.by_lead, -given[row.rater])):
             _take(db, audit, row, outcome, user)
         outcome.raters = sorted(given)
-        outcome.progress = "These ratings belong to the pilot." if audit.piloting else standing(db, audit).summary()
+        outcome.progress = "These ratings belong to the pilot." if audit.piloting else progress_of(db, audit).summary()
         if preview:
             raise _PreviewedError
     return outcome
@@ -186,7 +197,7 @@ def _refuse_contradictions(rows: Sequence[_Row]) -> None:
 
 
 def _take(db: Database, audit: Audit, row: _Row, outcome: ImportedRatings, user: str) -> None:
-    tally = tally_of(db, audit, row.item)
+    tally = votes_on(db, audit, row.item)
     rated = any(entry.rater == row.rater for entry in tally.ratings)
     # Compared with this person's last sheet too, so that an old sheet does not undo what they did on the page since.
     theirs = [each for each in entries_on(db, row.item) if each.rater == row.rater and _same_part(each, row, rated)]
@@ -233,14 +244,14 @@ def _kind_of(row: _Row, tally: Votes, rated: bool) -> Kind:
     return Kind.RULING if tally.usable is None else Kind.SURPLUS
 
 
-def _same_part(entry: Entry, row: _Row, rated: bool) -> bool:
+def _same_part(entry: Vote, row: _Row, rated: bool) -> bool:
     """A person may have both rated an item and ruled on it. Which of the two does the row speak of?"""
     if row.by_lead:
         return entry.kind is Kind.RULING
     return entry.kind is not Kind.RULING or not rated
 
 
-def _repeats(row: _Row, entry: Entry) -> bool:
+def _repeats(row: _Row, entry: Vote) -> bool:
     said = (None if row.skips else row.judgement.usable, row.judgement.reasons, row.judgement.note)
     return said == (entry.usable, entry.reasons, entry.note)
 
@@ -277,6 +288,6 @@ def _finding_text(finding: Finding) -> str:
     return finding.message if finding.turn is None else f"Turn {finding.turn + 1}: {finding.message}"
 
 
-def _entry_text(entry: Entry) -> str:
+def _entry_text(entry: Vote) -> str:
     verdict = "skipped" if entry.usable is None else _WORDS[entry.usable]
     return " | ".join(filter(None, (f"{entry.rater}: {verdict}", "; ".join(entry.reasons), entry.note)))

@@ -43,7 +43,7 @@ def plan(
 ) -> None:
     """Show the interval, and the chance of each verdict, for each sample size."""
     from apibank.audit import claims
-    from apibank.audit.wording import span
+    from apibank.audit.report_text import span
     from apibank.formats.files import reading
 
     with reading("The claim"):
@@ -89,10 +89,10 @@ def new(
     """Draw a seeded sample and freeze it."""
     from apibank.audit import audits, claims
     from apibank.audit.claims import PAPER_CLAIMS
-    from apibank.audit.ledger import sample_ids
+    from apibank.audit.report_text import design_in_words
     from apibank.audit.rubric import DEFAULT_RUBRIC
     from apibank.audit.sampling import members_of, new_seed
-    from apibank.audit.wording import design_in_words
+    from apibank.audit.votes import sample_ids
     from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
 
@@ -127,11 +127,12 @@ def new(
 @group.command("list")
 def list_audits(db: DbOption = None, as_json: JsonOption = False) -> None:
     """List the audits and how far each has come. It shows no rates."""
-    from apibank.audit import audits, decisions
+    from apibank.audit import audits
+    from apibank.audit.votes import progress_of
 
     database = workspace(db)
     drawn = [audits.get_audit(database, name) for name in audits.audit_names(database)]
-    listed = [(each.name, each.design.dataset, each.piloting, decisions.standing(database, each)) for each in drawn]
+    listed = [(each.name, each.design.dataset, each.piloting, progress_of(database, each)) for each in drawn]
     if as_json:
         print_json([{"name": name, "dataset": of, "pilot": pilot, **vars(now)} for name, of, pilot, now in listed])
     else:
@@ -227,9 +228,10 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Give the rate, its intervals and the verdict. A look at an unfinished audit is recorded in its report."""
-    from apibank.audit import audits, wording
+    from apibank.audit import audits
     from apibank.audit.report import build_report, report_json, unseal
     from apibank.audit.report_html import report_document
+    from apibank.audit.report_text import plain_text
 
     database = workspace(db)
     chosen = audits.get_audit(database, name)
@@ -240,7 +242,7 @@ def report(
     if as_json:
         print_json(report_json(chosen, result))
     else:
-        say(wording.plain_text(chosen, result))
+        say(plain_text(chosen, result))
 
 
 @group.command()

@@ -57,14 +57,14 @@ def invite(
 ) -> None:
     """Print a link that signs a person in, once. This also restores someone who was revoked."""
     from apibank.core.errors import InputError
-    from apibank.store import invitations
+    from apibank.store import accounts
     from apibank.store.people import Role, has_accounts
 
     if not url.startswith(("http://", "https://")):
         raise InputError("Give --url in full, such as https://workbench.example.org.")
     database = workspace(db)
     first = not has_accounts(database)
-    made = invitations.invite(database, name, role and Role(role), email=email, days=days, user=acting_user(database))
+    made = accounts.invite(database, name, role and Role(role), email=email, days=days, user=acting_user(database))
     account = made.account
     if as_json:
         print_json(_described(account) | {"link": made.link(url)})
@@ -94,10 +94,10 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Sign a person out everywhere and void their link, at once. Their work stays."""
-    from apibank.store import accounts, invitations
+    from apibank.store import accounts
 
     database = workspace(db)
-    account = (invitations.withdraw_link if link_only else accounts.revoke)(database, name, user=acting_user(database))
+    account = (accounts.withdraw_link if link_only else accounts.revoke)(database, name, user=acting_user(database))
     said = f"{account.name} has no unused link now." if link_only else f"{account.name}'s access is revoked."
     _report(_described(account), said, as_json)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from apibank.annotate.drafts import destinations_for, new_draft, prepare
+from apibank.annotate.workflow import destinations_for, new_draft, prepare
 from apibank.core.errors import InputError
 from apibank.demo.cards import RAN_LIVE, STYLE, side_by_side, step_html
 from apibank.demo.chat import Chat

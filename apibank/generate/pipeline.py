@@ -9,7 +9,7 @@ from typing import Any
 from apibank.agent.conversation import Conversation, transcript
 from apibank.agent.endpoint import Endpoint, Pace, connect
 from apibank.agent.pool import work_through
-from apibank.annotate.drafts import new_draft
+from apibank.annotate.workflow import new_draft
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
 from apibank.core.records import SEARCHER, Dialogue, Severity, Status

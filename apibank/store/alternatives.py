@@ -5,8 +5,8 @@ from apibank.core.errors import InputError
 from apibank.core.turns import call_at, index_of, with_call
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, revise
-from apibank.store.entries import Action, Review, record
 from apibank.store.people import Role, require
+from apibank.store.reviews import Action, Review, record
 
 
 def add_alternative(

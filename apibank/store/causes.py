@@ -7,8 +7,8 @@ from apibank.core.errors import InputError
 from apibank.store.database import Database
 from apibank.store.derived.listing import ListedCase
 from apibank.store.derived.selection import UNTAGGED, Selection, Show, failures_query, places_query
-from apibank.store.entries import remark_text
 from apibank.store.people import Role, require
+from apibank.store.reviews import remark_text
 from apibank.store.runs import Run
 
 MAX_CAUSE = 60

@@ -9,10 +9,9 @@ from apibank.judge.cases import case_turns
 from apibank.store.database import Database
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, iterate_dialogues
-from apibank.store.own_worlds import read_tables
 from apibank.store.people import WORKBENCH
 from apibank.store.runs import Prediction, add_predictions, create_run
-from apibank.store.worlds import save_world
+from apibank.store.worlds import read_tables, save_world
 
 STARTER = "starter"
 

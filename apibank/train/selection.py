@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from apibank.audit.audits import get_audit
-from apibank.audit.decisions import tallies
 from apibank.audit.report import is_sealed
+from apibank.audit.votes import votes_of
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress
 from apibank.core.records import GOLD_STATUSES, Record, Status
@@ -37,7 +37,7 @@ def audit_decisions(db: Database, selection: Selection, user: str) -> dict[str, 
         if found.piloting or is_sealed(db, found, user):
             raise InputError(f"The audit {name!r} is not finished, and training on it would give away its rate.")
         usable = decisions.setdefault(dataset, {})
-        for tally in tallies(db, found):
+        for tally in votes_of(db, found):
             if tally.usable is not None:
                 usable[tally.item.revision] = tally.usable and usable.get(tally.item.revision, True)
     return decisions

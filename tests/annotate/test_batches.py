@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from apibank.annotate import drafts, reporting, reviewing
+from apibank.annotate import reporting, workflow
 from apibank.annotate.activity import note_activity
 from apibank.annotate.batches import (
     Scope,
@@ -37,7 +37,7 @@ def briefs(db, count):
 def approved_in_batch(db):
     stored = claim_brief(db, "March", user="ana")
     stored = set_toolkit(db, set_level(db, stored, 1, user="ana"), "everyday", user="ana")
-    return reviewing.approve(db, drafts.submit(db, add(db, stored, *ALARM), user="ana"), user="ben")
+    return workflow.approve(db, workflow.submit(db, add(db, stored, *ALARM), user="ana"), user="ben")
 
 
 def test_briefs_meet_every_quota_and_stop_at_the_target(db):
@@ -51,8 +51,10 @@ def test_briefs_meet_every_quota_and_stop_at_the_target(db):
 
 def test_without_quotas_briefs_ask_for_what_the_dataset_lacks(db, starter):
     new_batch(db, target=100)
-    reviewing.approve(
-        db, drafts.submit(db, add(db, drafts.start_dialogue(db, "ours", user="ana"), *ALARM), user="ana"), user="ben"
+    workflow.approve(
+        db,
+        workflow.submit(db, add(db, workflow.start_dialogue(db, "ours", user="ana"), *ALARM), user="ana"),
+        user="ben",
     )
     asked = {f"{brief.toolkit}/{brief.api}" for brief in briefs(db, 70)}
     assert set(api_labels(starter)) - asked == {
@@ -66,7 +68,7 @@ def test_a_discarded_brief_is_handed_out_again_and_an_unbegun_one_is_not_doubled
     new_batch(db, target=1)
     first = claim_brief(db, "March", user="ana")
     assert claim_brief(db, "March", user="ana") == first
-    drafts.discard(db, first, user="ana")
+    workflow.discard(db, first, user="ana")
     assert briefs(db, 1)[0].api == brief_of(db, first.key).api
 
 
@@ -105,7 +107,7 @@ def test_the_finish_is_projected_from_the_recent_pace(db, clock):
 
 
 def test_coverage_counts_a_dialogue_once_for_each_api(db):
-    reviewing.approve(db, submitted(db, *ALARM[:4], ALARM[3], ALARM[4]), user="ben")
+    workflow.approve(db, submitted(db, *ALARM[:4], ALARM[3], ALARM[4]), user="ben")
     draft(db, *ALARM)
     coverage = coverage_of(db, Scope("my-gold"), GOLD_STATUSES)
     assert coverage.cells == {(f"everyday/{api}", 1): 1 for api in ("GetUserToken", "AddAlarm", "QueryAlarm")}
@@ -122,9 +124,9 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
         for minutes in gaps:
             clock.advance(timedelta(minutes=minutes))
             note_activity(db, stored.key, work, user=user)
-    reviewing.approve(db, kept, user="ben")
-    reviewing.reject(db, lost, "Duplicate", user="ben")
-    drafts.discard(db, draft(db, "Hi"), user="ana")
+    workflow.approve(db, kept, user="ben")
+    workflow.reject(db, lost, "Duplicate", user="ben")
+    workflow.discard(db, draft(db, "Hi"), user="ana")
     reporting.set_hourly_rate(db, 30, user="lead")
     report = reporting.report(db, Scope("my-gold"))
     assert report.cost_per_dialogue(reporting.hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)

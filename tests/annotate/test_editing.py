@@ -3,7 +3,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from apibank.annotate import saving
-from apibank.annotate.drafts import copy_dialogue, destinations_for, find_to_copy, submit
 from apibank.annotate.editing import (
     CallFailedError,
     add_call,
@@ -14,7 +13,8 @@ from apibank.annotate.editing import (
     set_distractors,
     set_toolkit,
 )
-from apibank.annotate.pads import load_pad, merged_pads, save_pad
+from apibank.annotate.saving import load_pad, merged_pads, save_pad
+from apibank.annotate.workflow import copy_dialogue, destinations_for, find_to_copy, submit
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Status
 from apibank.core.turns import setting_changes, turn_changes

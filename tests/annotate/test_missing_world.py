@@ -3,7 +3,7 @@ import shutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from apibank.annotate import drafts
+from apibank.annotate import workflow
 from apibank.annotate.batches import Plan, Scope, claim_brief, create_batch, list_batches, update_batch
 from apibank.annotate.editing import edit_text
 from apibank.core.errors import InputError
@@ -22,7 +22,7 @@ def stranded(db, tmp_path):
     register_world(db, "library", code=code, tables=folder / "tables", now=None, searcher=None, user="ana")
     create_dataset(db, "books", world="library", user="ana")
     create_batch(db, "loans", "books", Plan(target=5, apis={"library/BorrowBook": 2}), user="ana")
-    stored = add(db, drafts.start_dialogue(db, "books", user="ana"), "Any Shelley?", "[FindBooks('Shelley')]", "Yes.")
+    stored = add(db, workflow.start_dialogue(db, "books", user="ana"), "Any Shelley?", "[FindBooks('Shelley')]", "Yes.")
     code.unlink()
     return stored
 
@@ -30,12 +30,12 @@ def stranded(db, tmp_path):
 @pytest.mark.parametrize(
     "step",
     [
-        lambda db, _: drafts.start_dialogue(db, "books", user="ana"),
+        lambda db, _: workflow.start_dialogue(db, "books", user="ana"),
         lambda db, _: claim_brief(db, "loans", user="ana"),
         lambda db, _: create_batch(db, "more", "books", Plan(target=5), user="ana"),
-        lambda db, stored: drafts.copy_dialogue(db, stored, user="ana"),
+        lambda db, stored: workflow.copy_dialogue(db, stored, user="ana"),
         lambda db, stored: add(db, stored, "[FindBooks('Assis')]"),
-        lambda db, stored: drafts.submit(db, stored, user="ana"),
+        lambda db, stored: workflow.submit(db, stored, user="ana"),
     ],
 )
 def test_whatever_needs_a_call_to_run_names_the_missing_file(db, stranded, step):

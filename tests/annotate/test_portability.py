@@ -2,13 +2,12 @@ import json
 
 import pytest
 
-from apibank.annotate import drafts, findings
+from apibank.annotate import findings, workflow
 from apibank.annotate.activity import note_activity
 from apibank.annotate.editing import edit_text
 from apibank.annotate.guessing import record_guess
 from apibank.core.errors import InputError
-from apibank.store.comments import flag_for_review
-from apibank.store.entries import export_history, restore_history
+from apibank.store.reviews import export_history, flag_for_review, restore_history
 
 from support.drafting import draft
 
@@ -19,7 +18,7 @@ def test_a_history_survives_export_and_restoring(db, imported):
     findings.waive(db, stored, findings.check(db, stored).findings[0], "A joke", user="ben")
     record_guess(db, stored, "t2", "", matched=False, user="cy")
     note_activity(db, stored.key, "writing", user="ben")
-    drafts.submit(db, stored, user="ben")
+    workflow.submit(db, stored, user="ben")
     history = export_history(db, stored.key)
     assert len(history) == 7
     other = draft(db, "Hi")

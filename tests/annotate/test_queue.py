@@ -1,13 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from apibank.annotate import queue, reviewing
+from apibank.annotate import queue, workflow
 from apibank.annotate.approvals import LEASE
 from apibank.annotate.editing import edit_text
 from apibank.annotate.queue import QueueSize, claim_next, queue_size
 from apibank.core.records import Status
-from apibank.store.comments import flag_for_review
 from apibank.store.derived.findings import check_changed
 from apibank.store.dialogues import add_dialogues
+from apibank.store.reviews import flag_for_review
 
 from support.building import dialogue
 from support.drafting import ALARM, submitted
@@ -47,16 +47,16 @@ def test_flagged_gold_comes_first_and_is_scored_until_someone_decides(db, import
     flag_for_review(db, imported, "t3", "Wrong time", user="ana")
     stored = claim_next(db, "ben")
     assert (stored.key, stored.status) == (imported.key, Status.IMPORTED)
-    assert reviewing.keep(db, stored, user="ben").status is Status.IMPORTED
+    assert workflow.keep(db, stored, user="ben").status is Status.IMPORTED
     assert claim_next(db, "ben") == waiting
     assert claim_next(db, "ben", "theirs") is None
 
 
 def test_a_flag_brings_approved_gold_back_to_the_person_who_approved_it(db, people):
-    approved = reviewing.approve(db, submitted(db), user="ben")
+    approved = workflow.approve(db, submitted(db), user="ben")
     db.execute("UPDATE reviews SET created_at = '2020-01-01T00:00:00.000+00:00'")
     flag_for_review(db, approved, None, "Unanswerable", user="cy")
-    assert reviewing.request_changes(db, claim_next(db, "ben"), user="ben").status is Status.CHANGES_REQUESTED
+    assert workflow.request_changes(db, claim_next(db, "ben"), user="ben").status is Status.CHANGES_REQUESTED
     assert queue_size(db, "cy").flagged == 0
 
 
@@ -67,7 +67,7 @@ def test_imported_dialogues_come_with_errors_first_then_warnings(db, imported, s
     assert claim_next(db, "ana") is None
     order = []
     while stored := claim_next(db, "ana", "theirs"):
-        order.append(reviewing.keep(db, stored, user="ana").dialogue.id)
+        order.append(workflow.keep(db, stored, user="ana").dialogue.id)
     assert order == ["faulty", "warned", "example"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.annotate import approvals, drafts, findings, guessing, reviewing, saving
+from apibank.annotate import approvals, findings, guessing, saving, workflow
 from apibank.annotate.editing import add_text, delete_turn, edit_call, edit_text, restore_revision
 from apibank.annotate.queue import claim_next, corrections_waiting, next_own
 from apibank.core.errors import ConflictError, InputError
@@ -8,10 +8,9 @@ from apibank.core.records import Result, Severity, Status
 from apibank.core.turns import with_call
 from apibank.store import people
 from apibank.store.alternatives import add_alternative
-from apibank.store.comments import add_comment, open_comments
 from apibank.store.datasets import set_archived
 from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues
-from apibank.store.entries import Action
+from apibank.store.reviews import Action, add_comment, open_comments
 
 from support.drafting import ALARM, call, draft, submitted, turn_id
 
@@ -29,7 +28,7 @@ def scored(db, dataset):
 def test_a_password_from_nowhere_blocks_submission_and_cannot_be_waived(db):
     stored = draft(db, "Sign me in, I am amara.okafor.", ALARM[1], "Done.")
     with pytest.raises(InputError, match=r"Turn 2: .*password"):
-        drafts.submit(db, stored, user="ana")
+        workflow.submit(db, stored, user="ana")
     with pytest.raises(InputError, match="cannot be waived"):
         findings.waive(db, stored, findings.check(db, stored).errors[0], "Trust me", user="ana")
 
@@ -52,9 +51,9 @@ def test_a_waiver_needs_a_reason_and_follows_its_turn_but_covers_no_other_warnin
 def test_a_second_person_approves_and_only_then_is_it_scored(db):
     stored = submitted(db)
     with pytest.raises(InputError, match="someone else"):
-        reviewing.approve(db, stored, user="ana")
+        workflow.approve(db, stored, user="ana")
     assert scored(db, "my-gold") == []
-    reviewing.approve(db, stored, user="ben")
+    workflow.approve(db, stored, user="ben")
     assert scored(db, "my-gold") == [stored.dialogue]
 
 
@@ -63,41 +62,41 @@ def test_someone_alone_approves_their_own_work_and_it_is_recorded_as_such(db):
     people.join(db, "ana")
     stored = submitted(db)
     assert claim_next(db, "ana") is None
-    assert reviewing.approve(db, next_own(db, "ana"), user="ana").status is Status.APPROVED
+    assert workflow.approve(db, next_own(db, "ana"), user="ana").status is Status.APPROVED
     assert [each.own for each in approvals.approvals_of(db, stored.key)] == [True]
 
 
 def test_a_dataset_can_allow_approving_ones_own_work(db):
     stored = submitted(db)
     assert next_own(db, "ana") is None
-    reviewing.set_review_rules(db, "my-gold", approvals_needed=1, solo=True, user="ana")
+    workflow.set_review_rules(db, "my-gold", approvals_needed=1, solo=True, user="ana")
     assert next_own(db, "ana") == stored
 
 
 def test_two_approvals_must_come_from_two_people(db):
     stored = submitted(db)
-    reviewing.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
-    stored = reviewing.approve(db, stored, user="ben")
+    workflow.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
+    stored = workflow.approve(db, stored, user="ben")
     assert stored.status is Status.SUBMITTED
     assert claim_next(db, "ben") is None
     with pytest.raises(InputError, match="already"):
-        reviewing.approve(db, stored, user="ben")
-    assert reviewing.approve(db, claim_next(db, "cy"), user="cy").status is Status.APPROVED
+        workflow.approve(db, stored, user="ben")
+    assert workflow.approve(db, claim_next(db, "cy"), user="cy").status is Status.APPROVED
 
 
 def test_lowering_the_approvals_needed_approves_what_has_enough(db):
     stored = submitted(db)
-    reviewing.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
-    reviewing.approve(db, stored, user="ben")
-    reviewing.set_review_rules(db, "my-gold", approvals_needed=1, solo=False, user="ana")
+    workflow.set_review_rules(db, "my-gold", approvals_needed=2, solo=False, user="ana")
+    workflow.approve(db, stored, user="ben")
+    workflow.set_review_rules(db, "my-gold", approvals_needed=1, solo=False, user="ana")
     assert scored(db, "my-gold") == [stored.dialogue]
 
 
 def test_an_edit_voids_approvals_and_makes_the_fixer_an_author(db):
-    stored = reworded(db, reviewing.approve(db, submitted(db), user="ben"), "ben")
+    stored = reworded(db, workflow.approve(db, submitted(db), user="ben"), "ben")
     assert (stored.status, approvals.approvals_of(db, stored.key)) == (Status.SUBMITTED, [])
     assert approvals.authors(db, stored) == ["ana", "ben"]
-    drafts.submit(db, stored, user="ben")
+    workflow.submit(db, stored, user="ben")
     assert [claim_next(db, name) is None for name in ("ana", "ben", "cy")] == [True, True, False]
 
 
@@ -105,20 +104,20 @@ def test_a_decision_on_a_revision_that_has_been_replaced_is_refused(db):
     seen = submitted(db)
     reworded(db, seen, "ana")
     with pytest.raises(ConflictError):
-        reviewing.approve(db, seen, user="ben")
+        workflow.approve(db, seen, user="ben")
     assert approvals.approvals_of(db, seen.key) == []
 
 
 def test_changes_are_requested_with_comments_and_the_verifier_then_sees_what_changed(db):
     first = submitted(db)
     with pytest.raises(InputError, match="Say what to change"):
-        reviewing.request_changes(db, first, user="ben")
+        workflow.request_changes(db, first, user="ben")
     add_comment(db, first, turn_id(first, 5), "Say when.", user="ben")
-    stored = reviewing.request_changes(db, first, user="ben")
-    assert [each.key for each in drafts.written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
-    stored = drafts.submit(db, reworded(db, stored, "ana", "It is set for 7:15."), user="ana")
+    stored = workflow.request_changes(db, first, user="ben")
+    assert [each.key for each in workflow.written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
+    stored = workflow.submit(db, reworded(db, stored, "ana", "It is set for 7:15."), user="ana")
     assert approvals.revision_to_compare(db, stored) == first.number
-    reviewing.approve(db, stored, user="ben")
+    workflow.approve(db, stored, user="ben")
     assert open_comments(db, stored.key) == []
 
 
@@ -126,34 +125,34 @@ def test_a_rejection_needs_a_reason_and_can_be_reopened(db):
     stored = submitted(db)
     for reason in ("", "Other"):
         with pytest.raises(InputError, match="reason"):
-            reviewing.reject(db, stored, reason, user="ben")
-    stored = reviewing.reject(db, stored, "Unnatural", user="ben")
+            workflow.reject(db, stored, reason, user="ben")
+    stored = workflow.reject(db, stored, "Unnatural", user="ben")
     with pytest.raises(InputError, match="Reopen"):
         reworded(db, stored, "ana")
-    assert drafts.reopen(db, stored, user="ana").status is Status.DRAFT
+    assert workflow.reopen(db, stored, user="ana").status is Status.DRAFT
 
 
 def test_a_mistaken_rejection_of_imported_gold_can_be_taken_back(db, imported):
-    drafts.reopen(db, reviewing.reject(db, imported, "Duplicate", user="ben"), user="ben")
+    workflow.reopen(db, workflow.reject(db, imported, "Duplicate", user="ben"), user="ben")
     assert scored(db, "theirs") == [imported.dialogue]
 
 
 def test_a_correction_keeps_the_original_and_is_scored_once_approved(db, imported):
-    fixed = drafts.submit(db, reworded(db, imported, "ben"), user="ben")
+    fixed = workflow.submit(db, reworded(db, imported, "ben"), user="ben")
     assert (scored(db, "theirs"), corrections_waiting(db)) == ([], 1)
-    assert Action.CHANGES_REQUESTED not in reviewing.decisions_open_to(db, fixed, "ana")
-    reviewing.approve(db, claim_next(db, "ana"), user="ana")
+    assert Action.CHANGES_REQUESTED not in workflow.decisions_open_to(db, fixed, "ana")
+    workflow.approve(db, claim_next(db, "ana"), user="ana")
     assert (scored(db, "theirs"), corrections_waiting(db)) == ([fixed.dialogue], 0)
     assert as_of(db, imported.key, 1) == imported.dialogue
 
 
 def test_turning_a_correction_down_brings_the_original_back_into_scoring(db, imported):
-    stored = reviewing.revert(db, reworded(db, imported, "ben"), user="cy")
+    stored = workflow.revert(db, reworded(db, imported, "ben"), user="cy")
     assert (stored.status, scored(db, "theirs")) == (Status.IMPORTED, [imported.dialogue])
 
 
 def test_undoing_a_correction_restores_the_status_and_the_approvals(db):
-    approved = reviewing.approve(db, submitted(db), user="ben")
+    approved = workflow.approve(db, submitted(db), user="ben")
     stored = saving.undo(db, reworded(db, approved, "cy"), user="cy")
     assert stored.status is Status.APPROVED
     assert [each.person for each in approvals.approvals_of(db, stored.key)] == ["ben"]
@@ -162,11 +161,11 @@ def test_undoing_a_correction_restores_the_status_and_the_approvals(db):
 def test_a_fix_that_left_an_error_cannot_be_approved(db, imported):
     broken = delete_turn(db, imported, "t2", user="ben")
     with pytest.raises(InputError, match="cannot be approved"):
-        reviewing.approve(db, broken, user="cy")
+        workflow.approve(db, broken, user="cy")
 
 
 def test_another_right_answer_keeps_the_status_and_the_approvals(db):
-    approved = reviewing.approve(db, submitted(db), user="ben")
+    approved = workflow.approve(db, submitted(db), user="ben")
     stored = add_alternative(db, approved, turn_id(approved, 4), 0, call("GetToday()"), user="cy")
     assert (stored.status, stored.number) == (Status.APPROVED, approved.number + 1)
     assert stored.dialogue.turns[3].calls[0].alternatives == (call("GetToday()"),)

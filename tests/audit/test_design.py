@@ -3,11 +3,11 @@ from collections import Counter
 
 import pytest
 
-from apibank.audit import audits, decisions, rating
-from apibank.audit.ledger import sample_ids
+from apibank.audit import audits, rating
 from apibank.audit.report import build_report
 from apibank.audit.rubric import DEFAULT_RUBRIC
 from apibank.audit.sampling import allocate
+from apibank.audit.votes import progress_of, sample_ids, votes_of
 from apibank.core.errors import InputError
 from apibank.core.records import Status
 from apibank.store import dialogues
@@ -50,7 +50,7 @@ def test_every_stratum_gets_at_least_one_and_at_most_all_it_has(allocation, expe
 def test_a_sample_can_be_stratified_by_level_or_by_a_field_of_meta(db):
     add_dataset(db, (generated(n, level=1 if n < 30 else 3, meta={"domain": "ab"[n % 2]}) for n in range(40)))
     for strata, expected in {"level": {"1": 6, "3": 2}, "domain": {"a": 4, "b": 4}}.items():
-        drawn = decisions.tallies(db, new_audit(db, 8, name=strata, strata=strata))
+        drawn = votes_of(db, new_audit(db, 8, name=strata, strata=strata))
         assert Counter(tally.item.stratum for tally in drawn) == expected
     with pytest.raises(InputError, match="has a 'colour'"):
         new_audit(db, 8, strata="colour")
@@ -65,7 +65,7 @@ def test_a_pilot_tries_the_rubric_outside_the_sample_and_never_counts(db):
 
     stricter = DEFAULT_RUBRIC.with_fatal(["Wrong level"])
     frozen = audits.freeze(db, audits.change_rubric(db, piloted, stricter, user="lead"), user="lead")
-    assert (frozen.design.rubric.fatal, decisions.standing(db, frozen).ratings) == ({"wrong_level"}, 0)
+    assert (frozen.design.rubric.fatal, progress_of(db, frozen).ratings) == ({"wrong_level"}, 0)
     assert rating.claim_next(db, frozen, "ana").id in sample_ids(db, frozen)
     with pytest.raises(InputError, match="frozen already"):
         audits.change_rubric(db, piloted, DEFAULT_RUBRIC, user="lead")

@@ -5,10 +5,9 @@ import openpyxl
 import pytest
 
 from apibank.audit import rating
-from apibank.audit.decisions import standing, tallies
-from apibank.audit.ledger import sample_ids
 from apibank.audit.report import build_report
 from apibank.audit.sheets import import_ratings, rating_sheet
+from apibank.audit.votes import progress_of, sample_ids, votes_of
 from apibank.core.errors import InputError
 from apibank.formats.files import InputFile
 from apibank.store import people
@@ -22,7 +21,7 @@ def sheet_rows(db, current, **options):
 
 
 def decisions(db, current):
-    return {tally.item.id: tally.usable for tally in tallies(db, current)}
+    return {tally.item.id: tally.usable for tally in votes_of(db, current)}
 
 
 def test_a_sheet_has_the_text_and_nobodys_verdict(db):
@@ -116,11 +115,11 @@ def test_one_bad_row_stops_the_whole_sheet(db, row, complaint):
     double = new_audit(db, 2)
     with pytest.raises(InputError, match=f"sheet.csv, row 3: {complaint}"):
         import_rows(db, double, "d0,ana,yes", row)
-    assert (standing(db, double).ratings, people.people(db)) == (0, [])
+    assert (progress_of(db, double).ratings, people.people(db)) == (0, [])
 
 
 def test_a_preview_saves_nothing(db):
     single = new_audit(db, 1, raters=1)
     preview = import_rows(db, single, "d0,yes", header="item,verdict", rater="ana", preview=True)
     assert (preview.added, preview.raters, preview.progress) == (1, ["ana"], "1 of 1 items decided.")
-    assert (standing(db, single).ratings, people.people(db)) == (0, [])
+    assert (progress_of(db, single).ratings, people.people(db)) == (0, [])

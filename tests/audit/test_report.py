@@ -2,13 +2,14 @@ import re
 
 import pytest
 
-from apibank.audit import decisions, wording
+from apibank.audit import report_text
 from apibank.audit.audits import paper_claim
 from apibank.audit.claims import Claim
 from apibank.audit.rating import LEASE
 from apibank.audit.report import build_report, is_sealed, unseal
 from apibank.audit.report_html import report_document
 from apibank.audit.rubric import Judgement
+from apibank.audit.votes import votes_of
 from apibank.core.statistics import wilson_interval
 
 from support.auditing import USABLE, add_dataset, generated, import_rows, new_audit, rate_next, unusable
@@ -32,7 +33,7 @@ def test_a_report_is_incomplete_and_sealed_until_every_item_is_decided(db, clock
         False,
     )
     said = "ana saw the running rate with 2 of 3 items decided. Verdicts that they gave afterwards: 1."
-    assert said in wording.conduct(single, report)
+    assert said in report_text.conduct(single, report)
 
 
 def test_the_rate_is_given_under_each_looser_and_stricter_definition(db):
@@ -63,7 +64,7 @@ def test_raters_who_would_split_under_another_definition_are_counted(db):
 def test_unevenly_sampled_levels_are_weighted_by_their_population(db):
     add_dataset(db, (generated(n, level=1 if n < 90 else 3) for n in range(100)))
     uneven = new_audit(db, 20, raters=1, strata="level", allocation="equal")
-    import_rows(db, uneven, *(f"{each.item.id},ana,{each.item.level == 1}" for each in decisions.tallies(db, uneven)))
+    import_rows(db, uneven, *(f"{each.item.id},ana,{each.item.level == 1}" for each in votes_of(db, uneven)))
     report = build_report(db, uneven)
     assert (report.weighted, report.available, report.rate) == (True, 10, pytest.approx(0.9))
     assert {level: share.rate for level, share in report.by_level.items()} == {"1": 1, "3": 0}
@@ -78,7 +79,7 @@ def test_among_a_testers_rejects_the_rate_is_of_unusable_dialogues(db):
     report = build_report(db, rejects)
     assert (report.claim, report.available, report.rate, report.interval) == (0.78, 1, 0.75, wilson_interval(3, 4))
     assert (report.versus_paper, report.machines.tester.deserved.rate) == (None, 0.75)
-    assert "78% of dialogues like those in made-rejects are unusable" in wording.plain_text(rejects, report)
+    assert "78% of dialogues like those in made-rejects are unusable" in report_text.plain_text(rejects, report)
     assert paper_claim(db, "starter") == Claim()
 
 

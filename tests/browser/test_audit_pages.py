@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from apibank.audit import decisions
 from apibank.audit.audits import get_audit
+from apibank.audit.votes import progress_of, votes_of
 
 from support.audit_steps import create_audit, rate_item, rate_items, read_report, show_view
 from support.auditing import add_dataset, generated, new_audit
@@ -58,7 +58,7 @@ def test_a_newcomer_practises_then_pilots_rates_and_reads_the_verdict(db, app, b
     expect(page.get_by_text("replaced: unusable (Malformed call)")).to_be_visible()
     report = read_report(page)
     assert all(part in report for part in ("Inconclusive", "75.0% (3 of 4)", "30.1% to 95.4%", "Claim 94%"))
-    first = decisions.tallies(db, get_audit(db, "Audit 1"))[0].ratings[0]
+    first = votes_of(db, get_audit(db, "Audit 1"))[0].ratings[0]
     assert (first.reasons, first.note) == (("malformed_call",), "syntax 5")
 
 
@@ -74,7 +74,7 @@ def test_a_lead_takes_a_sheet_back_breaks_a_tie_and_publishes(db, app, browser, 
     sheet.write_text(f"item;rater;verdict;note\na;Ana;yes\nb;Ana;yes\na;{HOSTILE};yes\nb;{HOSTILE};no;{HOSTILE}\n")
     page.locator("input[type=file]").set_input_files(sheet)
     expect(page.get_by_text("Afterwards: 1 of 2 items decided, 1 tied.")).to_be_visible()
-    assert decisions.standing(db, double).ratings == 0
+    assert progress_of(db, double).ratings == 0
     page.get_by_role("button", name="Import these ratings").click()
     expect(page.get_by_text("Afterwards:")).to_have_count(0)
 

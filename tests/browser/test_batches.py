@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from apibank.annotate import drafts, reviewing
+from apibank.annotate import workflow
 from apibank.annotate.reporting import hourly_rate
 from apibank.store.dialogues import get_dialogue
 
@@ -32,7 +32,7 @@ def test_a_lead_sets_up_a_batch_and_guidelines_and_follows_the_work(db, app, bro
     page.keyboard.press("Escape")
 
     stored = get_dialogue(db, "my-gold", "my-gold-1")
-    reviewing.approve(db, drafts.submit(db, add(db, stored, *ALARM, user="Lea"), user="Lea"), user="Ben")
+    workflow.approve(db, workflow.submit(db, add(db, stored, *ALARM, user="Lea"), user="Lea"), user="Ben")
     go_to(page, "Batches")
     expect(page.get_by_text("1 of 4 approved. Projected finish:")).to_be_visible()
     page.get_by_label("Your hourly rate").fill("40")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from apibank.store.comments import open_comments
 from apibank.store.dialogues import get_dialogue
+from apibank.store.reviews import open_comments
 
 from support.browsing import choose, go_to, open_as, settle
 from support.failures_data import add_run, add_sums, add_sums_and_runs, calculate, prediction_file, prediction_rows

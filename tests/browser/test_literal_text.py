@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from apibank.store import invitations
+from apibank.store import accounts
 from apibank.store.people import Role
 
 from support.browsing import open_as, settle
@@ -164,8 +164,8 @@ def test_planted_text_shows_as_written_on_every_page_and_in_every_html_file(db, 
     check_a_generator(reader)
     explore(reader, words)
 
-    invitations.invite(db, lead, Role.LEAD, user=lead)
-    reader.page.goto(invitations.invite(db, writer, Role.LEAD, user=lead).link(app.url))
+    accounts.invite(db, lead, Role.LEAD, user=lead)
+    reader.page.goto(accounts.invite(db, writer, Role.LEAD, user=lead).link(app.url))
     expect(reader.page.locator("body")).to_contain_text(f"signs you in as {writer}")
     reader.page.get_by_role("button", name="Sign in").click()
     expect(reader.page.get_by_text("Working as")).to_be_visible()

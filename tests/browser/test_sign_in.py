@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 import httpx
 from playwright.sync_api import expect
 
-from apibank.audit import decisions, rating
+from apibank.audit import rating
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement
-from apibank.store import accounts, invitations
+from apibank.audit.votes import progress_of
+from apibank.store import accounts
+from apibank.store.accounts import invite
 from apibank.store.people import Role
 
 from support.browsing import go_to, open_as, settle, stranger
@@ -79,11 +81,11 @@ def test_a_change_of_access_reaches_an_open_tab_at_its_next_action(db, app, brow
     lead.get_by_role("button", name="Revoke access").click()
     expect(lead.get_by_text("Ben's access is revoked")).to_be_visible()
     # Even inviting him again does not revive the old tab. Its button is in a fragment, and has a callback.
-    link = invitations.invite(db, "Ben", Role.VIEWER, user="Ana").link(app.url)
+    link = invite(db, "Ben", Role.VIEWER, user="Ana").link(app.url)
     rater.get_by_role("button", name="Usable").first.click()
     expect_sign_in(rater)
     assert rater.url.startswith(f"{app.url}/audit?")
-    assert decisions.standing(db, sample).ratings == 0
+    assert progress_of(db, sample).ratings == 0
 
     viewer = follow(rater, link)
     expect(navigation(viewer)).to_have_text(["Home", "Audit report", "Overview", "Failures", "Demo", "APIs"])

@@ -2,8 +2,7 @@
 
 from playwright.sync_api import expect
 
-from apibank.store import invitations
-from apibank.store.accounts import allow_domain, revoke
+from apibank.store.accounts import allow_domain, invite, revoke
 from apibank.store.people import WORKBENCH, Role
 
 from support.browsing import stranger
@@ -32,7 +31,7 @@ def test_an_identity_provider_lets_in_only_verified_addresses_that_are_invited_o
             page.goto(f"{app.url}/write")
             expect_sign_in(page)
             expect(page.get_by_text("apibank users invite YOUR_NAME --role lead --email")).to_be_visible()
-            invitations.invite(db, "Ana", Role.LEAD, email="ana@example.org", user=WORKBENCH)
+            invite(db, "Ana", Role.LEAD, email="ana@example.org", user=WORKBENCH)
             page.reload()
 
             log_in(page, "ana@example.org", verified=False)

@@ -8,7 +8,7 @@ from contextlib import closing
 import httpx
 from playwright.sync_api import expect
 
-from apibank.store import invitations
+from apibank.store import accounts
 from apibank.store.people import WORKBENCH
 
 from support.browsing import open_as, settle, stranger
@@ -63,7 +63,7 @@ def test_a_server_that_listens_beyond_loopback_demands_sign_in_and_says_how_to_s
     with App(tmp_path, command=(*STREAMLIT, "--server.address", "0.0.0.0", "--server.port")) as app:
         for address in reversed(ADDRESSES):
             expect_shut(app, address)
-        secret = invitations.invite(db, "Ana", user=WORKBENCH).secret
+        secret = accounts.invite(db, "Ana", user=WORKBENCH).secret
         page = stranger(browser)
         page.goto(f"{app.url}/data")
         expect_sign_in(page)

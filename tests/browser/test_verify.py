@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from apibank.annotate import drafts, findings, reporting
+from apibank.annotate import findings, reporting, workflow
 from apibank.annotate.batches import Scope
 from apibank.core.records import Status
-from apibank.store.comments import flag_for_review
 from apibank.store.dialogues import iterate_dialogues, load_dialogue
+from apibank.store.reviews import flag_for_review
 
 from support import gold_steps as steps
 from support.browsing import choose, go_to, open_as
@@ -15,7 +15,7 @@ from support.gold_steps import button, turn, turns
 def test_a_dialogue_is_predicted_sent_back_mended_and_approved(db, app, browser):
     written = draft(db, *ALARM[:4], "It rings 37 times.", user="Ana")
     findings.waive(db, written, findings.check(db, written).findings[0], "A figure of speech", user="Ana")
-    drafts.submit(db, written, user="Ana")
+    workflow.submit(db, written, user="Ana")
     ana = open_as(browser, f"{app.url}/verify", "Ana")
     expect(button(ana, "Verify my own work")).to_be_visible()
     expect(turns(ana)).to_have_count(0)

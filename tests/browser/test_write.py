@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from apibank.annotate.drafts import written_by
+from apibank.annotate.workflow import written_by
 from apibank.core.records import Status
 from apibank.store.dialogues import load_dialogue
 

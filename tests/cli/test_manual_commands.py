@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from apibank.audit.audits import get_audit
-from apibank.audit.ledger import sample_ids
+from apibank.audit.votes import sample_ids
 
 from support.manual import command_lines, follow
 from support.model_server import model_server

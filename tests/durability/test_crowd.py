@@ -7,21 +7,20 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from apibank.annotate import reviewing
 from apibank.annotate.approvals import approvals_of, authors
-from apibank.annotate.drafts import submit
 from apibank.annotate.queue import claim_next
+from apibank.annotate.workflow import approve, submit
 from apibank.audit import rating
 from apibank.core.records import Status
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.store import invitations
-from apibank.store.comments import add_comment, open_comments
+from apibank.store import accounts
 from apibank.store.datasets import dataset_sizes, get_dataset
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.exchange.exporting import export_dataset
 from apibank.store.exchange.importing import import_dialogues
 from apibank.store.people import Role, join
+from apibank.store.reviews import add_comment, open_comments
 
 from support.auditing import USABLE, new_audit
 from support.drafting import ALARM, add, draft, submitted
@@ -62,7 +61,7 @@ def test_thirty_people_rate_write_and_verify_during_imports_exports_and_a_backup
         submit(db, stored, user=user)
         start.wait()
         while other := claim_next(db, user):
-            approvals.append((reviewing.approve(db, other, user=user).key, user))
+            approvals.append((approve(db, other, user=user).key, user))
         while not jobs_done.wait(0.5):
             comments.append(text := f"{user} {db.now()}")
             add_comment(db, stored, None, text, user=user)
@@ -116,9 +115,9 @@ def test_people_can_save_while_an_import_is_being_built(db):
 
 
 def test_an_import_keeps_the_history_of_people_who_have_no_account_here(db, tmp_path):
-    reviewing.approve(db, submitted(db, user="ana"), user="ben")
+    approve(db, submitted(db, user="ana"), user="ben")
     export_dataset(db, "my-gold", "native", tmp_path / "theirs.jsonl")
-    invitations.invite(db, "Cy", Role.LEAD, user="Cy")
+    accounts.invite(db, "Cy", Role.LEAD, user="Cy")
     import_dialogues(db, read_dialogues(read_paths([tmp_path / "theirs.jsonl"])), "theirs", user="Cy")
     [imported] = iterate_dialogues(db, "theirs")
     assert (get_dataset(db, "theirs").created_by, authors(db, imported)) == ("ana", ["ana"])

@@ -6,7 +6,7 @@ from apibank.core.calls.call import Call
 from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Status, Turn
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, create_dialogue, iterate_dialogues, revise
-from apibank.store.entries import restore_history
+from apibank.store.reviews import restore_history
 from apibank.store.worlds import load_world, save_world
 
 from support.building import dialogue

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from apibank.annotate.drafts import written_by
+from apibank.annotate.workflow import written_by
 from apibank.core.records import Status
 from apibank.generate.generations import list_generations
 from apibank.generate.outputs import Judgement, read_output

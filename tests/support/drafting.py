@@ -1,6 +1,6 @@
 """Writing gold through the functions that the Write page calls."""
 
-from apibank.annotate import drafts
+from apibank.annotate import workflow
 from apibank.annotate.editing import add_call, add_text, next_speaker
 from apibank.core.calls.parsing import parse_calls
 
@@ -31,12 +31,12 @@ def add(db, stored, *lines, user="ana"):
 
 
 def draft(db, *lines, user="ana", level=1):
-    dataset = drafts.prepare(db, drafts.destinations_for(db, user)[0], user=user)
-    return add(db, drafts.start_dialogue(db, dataset, level=level, user=user), *lines, user=user)
+    dataset = workflow.prepare(db, workflow.destinations_for(db, user)[0], user=user)
+    return add(db, workflow.start_dialogue(db, dataset, level=level, user=user), *lines, user=user)
 
 
 def submitted(db, *lines, user="ana"):
-    return drafts.submit(db, draft(db, *(lines or ALARM), user=user), user=user)
+    return workflow.submit(db, draft(db, *(lines or ALARM), user=user), user=user)
 
 
 def turn_id(stored, number):

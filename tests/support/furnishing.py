@@ -4,15 +4,15 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from apibank.annotate import drafts, findings, reviewing
+from apibank.annotate import findings, workflow
 from apibank.annotate.activity import note_activity
 from apibank.annotate.batches import claim_brief, create_batch, make_plan
 from apibank.annotate.editing import edit_text, set_level, set_toolkit
 from apibank.annotate.guessing import record_guess
 from apibank.annotate.guidelines import current_guidelines, save_guidelines
-from apibank.annotate.pads import save_pad
 from apibank.annotate.reporting import set_hourly_rate
-from apibank.audit import decisions, practice, rating, report
+from apibank.annotate.saving import save_pad
+from apibank.audit import practice, rating, report, votes
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement, Reason, Rubric
 from apibank.core.calls.call import Call, format_call
@@ -22,11 +22,11 @@ from apibank.runs.importing import match_predictions, store_run
 from apibank.store import people
 from apibank.store.case_reviews import review_case
 from apibank.store.causes import set_cause, set_comment
-from apibank.store.comments import add_comment, flag_for_review
 from apibank.store.datasets import create_dataset
 from apibank.store.derived.listing import find_cases
 from apibank.store.derived.selection import Selection
 from apibank.store.dialogues import add_dialogues, get_dialogue
+from apibank.store.reviews import add_comment, flag_for_review
 from apibank.store.worlds import load_world
 
 from support.building import dialogue
@@ -74,7 +74,7 @@ def _gold(db, words):
     add_dialogues(db, words.title, made, user=lead)
     save_guidelines(db, current_guidelines(db).version, f"# {text}\n- {text}", user=lead)
     set_hourly_rate(db, 15, user=lead)
-    reviewing.set_review_rules(db, words.title, approvals_needed=1, solo=True, user=lead)
+    workflow.set_review_rules(db, words.title, approvals_needed=1, solo=True, user=lead)
     create_batch(db, words.name, words.title, make_plan(target=9, instructions=text), user=lead)
 
     def draft():
@@ -85,15 +85,15 @@ def _gold(db, words):
         return stored
 
     def submitted():
-        stored = drafts.submit(db, draft(), text, user=writer)
+        stored = workflow.submit(db, draft(), text, user=writer)
         add_comment(db, stored, stored.dialogue.turns[0].id, text, user=verifier)
         record_guess(db, stored, stored.dialogue.turns[1].id, text, matched=False, user=verifier)
         return stored
 
     written = {
-        "approved": reviewing.approve(db, submitted(), text, user=verifier),
-        "rejected": reviewing.reject(db, submitted(), "Other", text, user=verifier),
-        "returned": reviewing.request_changes(db, submitted(), text, user=verifier),
+        "approved": workflow.approve(db, submitted(), text, user=verifier),
+        "rejected": workflow.reject(db, submitted(), "Other", text, user=verifier),
+        "returned": workflow.request_changes(db, submitted(), text, user=verifier),
         "submitted": submitted(),
     }
     findings.waive(db, written["submitted"], findings.check(db, written["submitted"]).findings[0], text, user=writer)
@@ -124,7 +124,7 @@ def _audit(db, words):
     for rater, judgements in ((lead, [bad, bad, bad]), (raters[0], [good, good, bad])):
         for judgement in judgements:
             rating.rate(db, current, rating.claim_next(db, current, rater), judgement, user=rater)
-    decisions.adjudicate(db, current, decisions.referred(db, current)[0].item, bad, user=lead)
+    votes.adjudicate(db, current, votes.referred(db, current)[0].item, bad, user=lead)
     report.unseal(db, current, user=lead)
     practice.answer(db, practice.next_exercise(db, raters[0]), Judgement(usable=True), user=raters[0])
 

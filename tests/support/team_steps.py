@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from apibank.store import invitations
+from apibank.store import accounts
 from apibank.store.people import WORKBENCH
 
 from support.browsing import settle, stranger
@@ -20,7 +20,7 @@ def follow(page, link):
 
 
 def signed_in(browser, app, db, name, role, **context):
-    return follow(stranger(browser, **context), invitations.invite(db, name, role, user=WORKBENCH).link(app.url))
+    return follow(stranger(browser, **context), accounts.invite(db, name, role, user=WORKBENCH).link(app.url))
 
 
 def expect_sign_in(page):

@@ -8,8 +8,8 @@ from pathlib import Path
 from apibank.annotate.editing import add_text
 from apibank.audit import rating
 from apibank.audit.audits import get_audit
-from apibank.store.comments import add_comment
 from apibank.store.migrations import open_database
+from apibank.store.reviews import add_comment
 from apibank.workspace import open_workspace
 
 from support.auditing import USABLE

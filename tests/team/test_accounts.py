@@ -5,14 +5,17 @@ import pytest
 
 from apibank.core.errors import InputError
 from apibank.core.network import is_local
-from apibank.store.accounts import admit, allow_domain, revoke, set_role
-from apibank.store.invitations import (
+from apibank.store.accounts import (
     SESSION_IDLE,
     accept,
+    admit,
+    allow_domain,
     invite,
     invited,
     prolong_session,
+    revoke,
     session_owner,
+    set_role,
     withdraw_link,
 )
 from apibank.store.people import (

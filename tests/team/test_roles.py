@@ -8,14 +8,15 @@ from importlib import import_module
 import pytest
 
 import apibank
-from apibank.annotate.drafts import start_dialogue
 from apibank.annotate.editing import add_text
+from apibank.annotate.workflow import start_dialogue
 from apibank.audit import rating, report
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement
 from apibank.core.errors import InputError
 from apibank.demo.servers import check_endpoint, name_endpoint, share_endpoint, shared_endpoint
-from apibank.store import accounts, invitations
+from apibank.store import accounts
+from apibank.store.accounts import invite
 from apibank.store.people import WORKBENCH, ForbiddenError, Role
 
 FOR_A_LEAD = """
@@ -84,7 +85,7 @@ def functions():
 def staffed(db):
     """An account named after each role, and a revoked lead."""
     for name, role in [*((role.value, role) for role in reversed(Role)), ("revoked", Role.LEAD)]:
-        invitations.invite(db, name, role, user=WORKBENCH)
+        invite(db, name, role, user=WORKBENCH)
     accounts.revoke(db, "revoked", user=WORKBENCH)
     return db
 

@@ -1,7 +1,7 @@
 import pytest
 
+from apibank.store.accounts import accept, session_owner
 from apibank.store.datasets import get_dataset
-from apibank.store.invitations import accept, session_owner
 
 
 def test_the_command_invites_changes_and_revokes(db, cli):

@@ -10,8 +10,8 @@ from apibank.formats.dialogue_files import DatasetSettings, Life, Revision, Worl
 from apibank.store.database import Database
 from apibank.store.datasets import Dataset, create_dataset
 from apibank.store.dialogues import StoredDialogue, create_dialogue, revise
-from apibank.store.entries import export_history, restore_history
 from apibank.store.people import Role, require
+from apibank.store.reviews import export_history, restore_history
 from apibank.store.worlds import save_world, set_embedding_model
 
 

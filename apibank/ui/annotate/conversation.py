@@ -11,7 +11,7 @@ from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, 
 from apibank.core.turns import index_of, only_described, written_text
 from apibank.render.dialogue import result_html
 from apibank.render.elements import Note, badge, join, tag
-from apibank.store.entries import Comment
+from apibank.store.reviews import Comment
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.editor import BEFORE, TEXT, Editor, waiver_field
 from apibank.ui.kit.findings import finding_note

@@ -4,15 +4,14 @@ import streamlit as st
 from markupsafe import Markup
 
 from apibank.annotate.approvals import approvals_of, authors, correction_of, revision_to_compare, works_alone
-from apibank.annotate.reviewing import REJECTION_REASONS, decisions_open_to
 from apibank.annotate.saving import why_not_editable
+from apibank.annotate.workflow import REJECTION_REASONS, decisions_open_to
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, Status, level_name
 from apibank.render.elements import Note, badge, tag
-from apibank.store.comments import open_comments
 from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import as_of
-from apibank.store.entries import Action
+from apibank.store.reviews import Action, open_comments
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.history import diff_html, history_html
 from apibank.ui.annotate.review import GUESS_ACTIONS

@@ -3,7 +3,7 @@
 from typing import Any
 from zlib import crc32
 
-from apibank.annotate import drafts, findings, reviewing, saving
+from apibank.annotate import findings, saving, workflow
 from apibank.annotate.assisting import SIGN_IN, Place
 from apibank.annotate.editing import (
     Speaker,
@@ -27,10 +27,10 @@ from apibank.core.errors import InputError
 from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Finding, Status
 from apibank.core.turns import call_at, executes, index_of, why_not_executed, written_text
 from apibank.env.declaring import Api
-from apibank.store.comments import resolve_comment
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import StoredDialogue
+from apibank.store.reviews import resolve_comment
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.desk import Desk
 
@@ -208,15 +208,15 @@ class Editor(Desk):
         if self.is_fix and (self.stored.status in GOLD_STATUSES or not saving.trail_of(self.db, self.stored.key).undo):
             self.outcome = "Nothing was changed."
             return
-        drafts.submit(self.db, self.stored, user=self.user)
+        workflow.submit(self.db, self.stored, user=self.user)
         self.pad, self.outcome = {}, f"{self.dialogue.id} is submitted, and waits for a verifier."
 
     def on_discard(self) -> None:
-        drafts.discard(self.db, self.stored, user=self.user)
+        workflow.discard(self.db, self.stored, user=self.user)
         self.outcome = f"{self.dialogue.id} is discarded. You can reopen it from your list."
 
     def on_withdraw(self) -> None:
-        reviewing.revert(self.db, self.stored, "Withdrawn.", user=self.user)
+        workflow.revert(self.db, self.stored, "Withdrawn.", user=self.user)
         self.pad, self.outcome = {}, "The correction is withdrawn, and the earlier gold is back."
 
     def _place(self) -> Place:

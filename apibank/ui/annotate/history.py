@@ -12,7 +12,7 @@ from apibank.render.dialogue import call_html, result_html, turn_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import RevisionLabel, StoredDialogue, as_of, revisions_of
-from apibank.store.entries import Comment, Review, entries_of
+from apibank.store.reviews import Comment, Review, entries_of
 from apibank.ui.kit.surface import button, element, row
 
 _MAX_REVISIONS = 60

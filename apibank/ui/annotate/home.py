@@ -3,8 +3,8 @@
 import streamlit as st
 
 from apibank.annotate.batches import list_batches
-from apibank.annotate.drafts import counts_written_by
 from apibank.annotate.queue import corrections_waiting, queue_size
+from apibank.annotate.workflow import counts_written_by
 from apibank.core.phrases import plural
 from apibank.core.records import Status
 from apibank.render.elements import badge, tag

@@ -14,8 +14,7 @@ from apibank.core.phrases import plural
 from apibank.core.records import Finding, Severity, Status, Turn
 from apibank.render.dialogue import changes_html, turn_html
 from apibank.render.elements import Note, Tone, badge, tag
-from apibank.store.comments import open_comments
-from apibank.store.entries import Action, Comment, Waiver
+from apibank.store.reviews import Action, Comment, Waiver, open_comments
 from apibank.ui.annotate.desk import Desk
 from apibank.ui.kit.findings import STATUS_TONES, finding_note, trace_html
 from apibank.ui.kit.surface import button, element, group

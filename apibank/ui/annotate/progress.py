@@ -16,7 +16,7 @@ from apibank.core.records import Status
 from apibank.core.statistics import wilson_interval
 from apibank.render.elements import table_html, tag
 from apibank.store.database import Database
-from apibank.store.entries import Action
+from apibank.store.reviews import Action
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.surface import element
 from apibank.ui.kit.text import html, muted

@@ -10,7 +10,7 @@ from apibank.core.records import Turn
 from apibank.core.turns import index_of
 from apibank.render.dialogue import preface_html, result_html
 from apibank.render.elements import Note, badge, tag
-from apibank.store.entries import Comment, Guess
+from apibank.store.reviews import Comment, Guess
 from apibank.ui.annotate.notes import turn_notes, turn_with_tools, with_controls
 from apibank.ui.annotate.verifier import COMMENT, GUESSED_API, GUESSED_TEXT, Verifier
 from apibank.ui.kit.findings import finding_note

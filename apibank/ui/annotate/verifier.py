@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from apibank.annotate import approvals, drafts, reviewing
+from apibank.annotate import approvals, workflow
 from apibank.annotate.assisting import Place
 from apibank.annotate.guessing import next_hidden, record_guess
 from apibank.core.calls.call import Call, format_call
@@ -14,10 +14,10 @@ from apibank.judge.cases import Case, cases_of
 from apibank.judge.judging import judge
 from apibank.judge.verdicts import Verdict
 from apibank.store.alternatives import add_alternative
-from apibank.store.comments import add_comment, resolve_comment
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue
+from apibank.store.reviews import add_comment, resolve_comment
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.desk import Desk
 
@@ -90,7 +90,7 @@ class Verifier(Desk):
         resolve_comment(self.db, self.stored.key, comment, user=self.user)
 
     def on_approve(self) -> None:
-        self._decide(reviewing.approve, "is approved")
+        self._decide(workflow.approve, "is approved")
         if self.stored.status is not Status.APPROVED:
             needed = get_dataset(self.db, self.stored.dataset).approvals_needed
             given = len(approvals.approvals_of(self.db, self.stored.key))
@@ -98,21 +98,21 @@ class Verifier(Desk):
 
     def on_request_changes(self) -> None:
         self.focus(NOTE)
-        self._decide(reviewing.request_changes, "went back to its writer")
+        self._decide(workflow.request_changes, "went back to its writer")
 
     def on_reject(self) -> None:
         reason = self.pad.get(REASON, "")
         self.focus(NOTE if reason else REASON)
-        self._decide(lambda db, seen, note, user: reviewing.reject(db, seen, reason, note, user=user), "is rejected")
+        self._decide(lambda db, seen, note, user: workflow.reject(db, seen, reason, note, user=user), "is rejected")
 
     def on_keep(self) -> None:
-        self._decide(reviewing.keep, "stays as it is")
+        self._decide(workflow.keep, "stays as it is")
 
     def on_revert(self) -> None:
-        self._decide(reviewing.revert, "is back as it was before the correction")
+        self._decide(workflow.revert, "is back as it was before the correction")
 
     def on_reopen(self) -> None:
-        self.stored = drafts.reopen(self.db, self.stored, user=self.user)
+        self.stored = workflow.reopen(self.db, self.stored, user=self.user)
 
     def on_fix(self) -> None:
         self.wants_to_fix, self.outcome = True, ""

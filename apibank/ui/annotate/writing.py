@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.annotate import drafts
+from apibank.annotate import workflow
 from apibank.annotate.batches import briefs_left, claim_brief, list_batches
 from apibank.annotate.saving import why_not_editable
 from apibank.core.errors import InputError
@@ -55,7 +55,7 @@ def current_editor(db: Database, user: str) -> Editor | None:
     try:
         if source := linked_dialogue(db, "copy"):
             del st.query_params["copy"]  # Or a reload would make another.
-            _show(drafts.copy_dialogue(db, source, user=user))
+            _show(workflow.copy_dialogue(db, source, user=user))
         stored = linked_dialogue(db, "dialogue")
         if editor and stored and editor.stored.key == stored.key:
             return editor
@@ -104,7 +104,7 @@ def ways_to_start(db: Database, user: str) -> None:
 
 
 def own_dialogues(db: Database, user: str) -> None:
-    counts = drafts.counts_written_by(db, user)
+    counts = workflow.counts_written_by(db, user)
     totals = {name: sum(counts[status] for status in statuses) for name, statuses in _LISTS.items()}
     if not any(totals.values()):
         muted("Your dialogues will be listed here. Everything is saved as you type.")
@@ -117,7 +117,7 @@ def own_dialogues(db: Database, user: str) -> None:
         format_func=lambda name: f"{name} {totals[name]}",
     )
     page = st.pagination(-(-totals[shown] // _PAGE), key=f"page {shown}") if totals[shown] > _PAGE else 1
-    listed = drafts.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
+    listed = workflow.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
     if not listed:
         muted("Nothing here. Start a new dialogue.")
     for each in listed:
@@ -132,13 +132,13 @@ def own_dialogues(db: Database, user: str) -> None:
 
 
 def _new_dialogue(db: Database, user: str, is_main: bool) -> None:
-    places = drafts.destinations_for(db, user)
+    places = workflow.destinations_for(db, user)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         place = st.selectbox("Dataset", places, format_func=str)
         level = st.selectbox(
             "Level", _LEVELS, format_func=lambda level: f"{level} {LEVEL_NAMES[level]}", key="new_level", width=150
         )
-    start = _opens(lambda: drafts.start_dialogue(db, drafts.prepare(db, place, user=user), level=level, user=user))
+    start = _opens(lambda: workflow.start_dialogue(db, workflow.prepare(db, place, user=user), level=level, user=user))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "New dialogue",
@@ -154,7 +154,7 @@ def _copy(db: Database, user: str) -> None:
     words = st.text_input(
         "Or start from a copy", placeholder="An id, or words of its request", type="search", live=True
     )
-    found: Sequence[drafts.Listed] = drafts.find_to_copy(db, words) if words.strip() else ()
+    found: Sequence[workflow.Listed] = workflow.find_to_copy(db, words) if words.strip() else ()
     if words.strip() and not found:
         muted("No dialogue has those words in its id or its first request.")
     for each in found:
@@ -162,7 +162,7 @@ def _copy(db: Database, user: str) -> None:
             st.button("Copy", key=f"copy {each.key}", on_click=partial(st.query_params.update, copy=str(each.key)))
 
 
-def _listed(each: drafts.Listed) -> st.delta_generator.DeltaGenerator:
+def _listed(each: workflow.Listed) -> st.delta_generator.DeltaGenerator:
     line = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     facts = f" {each.id} · level {each.level} · {plural(each.calls, 'call')}"
     with line:
@@ -176,7 +176,7 @@ def _listed(each: drafts.Listed) -> st.delta_generator.DeltaGenerator:
 
 def _take_back(db: Database, key: int, user: str) -> StoredDialogue:
     stored = load_dialogue(db, key)
-    return drafts.reopen(db, stored, user=user) if stored.status is Status.REJECTED else stored
+    return workflow.reopen(db, stored, user=user) if stored.status is Status.REJECTED else stored
 
 
 def _opens(get: Callable[[], StoredDialogue]) -> Callable[[], None]:

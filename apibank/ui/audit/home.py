@@ -1,7 +1,8 @@
 """Audits on the home page. It shows progress and never a running rate."""
 
-from apibank.audit import decisions, rating
+from apibank.audit import rating
 from apibank.audit.audits import audit_names, get_audit
+from apibank.audit.votes import progress_of
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.ui.audit.choosing import View, audit_link, is_open, report_link
@@ -19,7 +20,7 @@ def home_card(db: Database, user: str) -> None:
         audit_link("Practise rating", View.PRACTICE)
     to_do = {each.name: rating.workload(db, each, user).to_do for each in audits}
     for current in sorted(audits, key=lambda each: not to_do[each.name])[:_SHOWN]:
-        progress = decisions.standing(db, current)
+        progress = progress_of(db, current)
         said = "In its pilot." if current.piloting else progress.summary()
         html(tag("b", current.name), tag("div", said, css="ab-muted"), meter(progress.decided / progress.items))
         if to_do[current.name] and is_open(View.RATE):

@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.audit import decisions
+from apibank.audit import votes
 from apibank.audit.audits import Audit, change_rubric, delete_audit, freeze, is_deletable
-from apibank.audit.breakdowns import agreement
-from apibank.audit.decisions import Votes
-from apibank.audit.ledger import Kind
+from apibank.audit.report import agreement
 from apibank.audit.report_html import agreement_html, design_html, remark_html, rubric_html
 from apibank.audit.sheets import import_ratings, rating_sheet
+from apibank.audit.votes import Kind, Votes
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.formats.files import unpack
@@ -33,7 +32,7 @@ def design(db: Database, current: Audit, user: str) -> None:
     if current.piloting:
         _end_of_pilot(db, current, user)
     else:
-        html(decisions.standing(db, current).summary())
+        html(votes.progress_of(db, current).summary())
         html(rubric_html(current.design.rubric))
     if is_deletable(db, current):
         with st.popover("Delete this audit", icon=":material/delete:", type="tertiary"):
@@ -45,10 +44,10 @@ def adjudication(db: Database, current: Audit, user: str) -> None:
     if current.piloting:
         _pilot_verdicts(db, current)
         return
-    referred = decisions.referred(db, current)
+    referred = votes.referred(db, current)
     waiting = sum(tally.usable is None for tally in referred)
     if not waiting:
-        notice(f"No tied or skipped item is waiting for a lead. {decisions.standing(db, current).summary()}", "good")
+        notice(f"No tied or skipped item is waiting for a lead. {votes.progress_of(db, current).summary()}", "good")
         report_link(current.name, "Open the report")
     if not referred:
         return
@@ -59,7 +58,7 @@ def adjudication(db: Database, current: Audit, user: str) -> None:
             judging_form(
                 f"audit.rule.{tally.item.key}",
                 current.design.rubric,
-                partial(decisions.adjudicate, db, current, tally.item, user=user),
+                partial(votes.adjudicate, db, current, tally.item, user=user),
                 start=tally.ruling.judgement if tally.ruling else None,
             )
 
@@ -96,9 +95,7 @@ def _verdicts(current: Audit, tally: Votes, *, blind: bool = False) -> None:
 
 
 def _pilot_verdicts(db: Database, current: Audit) -> None:
-    rated = sorted(
-        (each for each in decisions.tallies(db, current) if each.entries), key=lambda each: not each.disputed
-    )
+    rated = sorted((each for each in votes.votes_of(db, current) if each.entries), key=lambda each: not each.disputed)
     if not rated:
         notice("Nobody has rated the pilot yet. Its verdicts will be here side by side, to talk over.")
     elif tally := _choose("The pilot's verdicts, disagreements first", rated, f"{current.key}.pilot"):
@@ -108,7 +105,7 @@ def _pilot_verdicts(db: Database, current: Audit) -> None:
 
 
 def _end_of_pilot(db: Database, current: Audit, user: str) -> None:
-    html(tag("b", "Agreement in the pilot"), agreement_html(agreement(decisions.tallies(db, current))))
+    html(tag("b", "Agreement in the pilot"), agreement_html(agreement(votes.votes_of(db, current))))
     buttons = st.container(horizontal=True)
     table = rubric_editor(current.design.rubric, f"audit.pilot.{current.key}.{hash(current.design.rubric)}")
     freezing = buttons.button("Freeze and start rating", type="primary", icon=":material/lock:")
@@ -129,10 +126,10 @@ def _send_out(db: Database, current: Audit) -> None:
     st.subheader("Send out", anchor=False)
     muted("A sheet has each dialogue's text and nobody's verdict. The xlsx has the rubric on a second tab.")
     rater = st.text_input("For", placeholder="Anyone", live=True, help="With a name, only the items that want them.")
-    tallied = decisions.tallies(db, current)
+    tallied = votes.votes_of(db, current)
     wanted = sum(not rater.strip() or tally.open_to(rater) for tally in tallied)
     _downloads(db, current, plural(wanted, "item"), rater.strip(), ties=False, disabled=not wanted)
-    if ties := sum(tally.usable is None for tally in decisions.referred(db, current)):
+    if ties := sum(tally.usable is None for tally in votes.referred(db, current)):
         muted("For a lead: the tied and skipped items, with their raters' verdicts.")
         _downloads(db, current, f"{ties:,} to decide", rater.strip(), ties=True, disabled=False)
 

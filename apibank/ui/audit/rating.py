@@ -6,11 +6,11 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank.audit import decisions, rating
+from apibank.audit import rating
 from apibank.audit.audits import Audit, get_audit
-from apibank.audit.ledger import Entry, Item, Kind
 from apibank.audit.rating import Workload
 from apibank.audit.rubric import Judgement, Rubric
+from apibank.audit.votes import Item, Kind, Vote, progress_of
 from apibank.core.phrases import plural
 from apibank.render.elements import tag
 from apibank.store.database import Database
@@ -96,19 +96,19 @@ def _nothing_to_rate(db: Database, current: Audit, work: Workload, user: str) ->
         leading = "Compare verdicts under Adjudicate; end the pilot under Design."
         notice(f"{done} {leading if may(Role.LEAD) else 'The sample opens when a lead ends the pilot.'}", "good")
     else:
-        notice(f"{done} Nothing more is waiting for you. {decisions.standing(db, current).summary()}", "good")
+        notice(f"{done} Nothing more is waiting for you. {progress_of(db, current).summary()}", "good")
         report_link(current.name, "Open the report")
     if work.skipped:
         notice(f"You skipped {plural(work.skipped, 'item')} that someone must still rate, or a lead decide.", "warning")
         st.button("Return to skipped items", on_click=partial(rating.reopen_skipped, db, current, user=user))
 
 
-def _described(rubric: Rubric, entry: Entry) -> str:
+def _described(rubric: Rubric, entry: Vote) -> str:
     reasons = f" ({rubric.labels(entry.reasons)})" if entry.reasons else ""
     return entry.word.lower() + reasons + (", not counted" if entry.kind is Kind.SURPLUS else "")
 
 
-def _history_line(rubric: Rubric, entry: Entry) -> Markup:
+def _history_line(rubric: Rubric, entry: Vote) -> Markup:
     when = entry.created_at[:16].replace("T", " ")
     facts = [f"{when} UTC", *["by sheet"] * bool(entry.imported_by), entry.state]
     note = f"\n“{entry.note}”" if entry.note else ""

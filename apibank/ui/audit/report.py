@@ -7,11 +7,11 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank.audit import decisions, rating, report_html
+from apibank.audit import rating, report_html, votes
 from apibank.audit.audits import Audit
 from apibank.audit.report import build_report, report_json, unseal
 from apibank.audit.report_html import report_document
-from apibank.audit.wording import claim_in_words
+from apibank.audit.report_text import claim_in_words
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.people import Role
@@ -22,7 +22,7 @@ from apibank.ui.kit.text import html, muted, notice
 
 
 def sealed(db: Database, current: Audit, user: str) -> None:
-    progress = decisions.standing(db, current)
+    progress = votes.progress_of(db, current)
     with st.container(width=720):
         muted(f"The claim: {claim_in_words(current)}.")
         html(
@@ -66,5 +66,5 @@ def full_report(db: Database, current: Audit, user: str, toolbar: DeltaGenerator
 def _what_next(db: Database, current: Audit, user: str) -> None:
     if rating.workload(db, current, user).to_do:
         audit_link("Rate items", View.RATE, current.name)
-    if any(tally.usable is None for tally in decisions.referred(db, current)):
+    if any(tally.usable is None for tally in votes.referred(db, current)):
         audit_link("Decide tied and skipped items", View.ADJUDICATE, current.name)

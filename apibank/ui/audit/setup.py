@@ -7,9 +7,9 @@ import streamlit as st
 
 from apibank.audit.audits import MAX_PILOT, MAX_RATERS, Design, audit_names, create_audit, paper_claim
 from apibank.audit.claims import MAX_SIZE, POWER, RELEASED, Claim, ClaimVerdict, Prospect, plan, suggested_size
+from apibank.audit.report_text import span, stated
 from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS, Rubric, rubric_from_rows
 from apibank.audit.sampling import Allocation, new_seed, strata_sizes
-from apibank.audit.wording import span, stated
 from apibank.core.errors import InputError
 from apibank.formats.files import reading
 from apibank.render.elements import table_html, tag

@@ -16,11 +16,11 @@ from apibank.failures.case_view import Answer, CaseView, Judged, judge_text, vie
 from apibank.render.dialogue import transcript_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.causes import MAX_CAUSE, known_causes
-from apibank.store.comments import open_comments
 from apibank.store.database import Database
 from apibank.store.derived.listing import CaseList, ListedCase, StoredAnswer, agreement, find_case, find_cases
 from apibank.store.derived.selection import Selection
 from apibank.store.people import Role
+from apibank.store.reviews import open_comments
 from apibank.store.runs import Run
 from apibank.ui.failures.desk import ANOTHER_CAUSE, CaseDesk, field_name
 from apibank.ui.kit.actions import flashes_waiting

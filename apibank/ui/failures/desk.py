@@ -12,8 +12,8 @@ from apibank.failures.case_view import CaseView
 from apibank.render.elements import Tone
 from apibank.store.case_reviews import review_case
 from apibank.store.causes import set_cause, set_comment
-from apibank.store.comments import flag_for_review
 from apibank.store.database import Database
+from apibank.store.reviews import flag_for_review
 from apibank.store.runs import Run
 from apibank.ui.kit.actions import flash
 from apibank.ui.kit.surface import Inbox

@@ -12,9 +12,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from apibank.core.network import HOW_TO_SET_UP, is_local
 from apibank.render.elements import tag
-from apibank.store.accounts import note_visit
+from apibank.store.accounts import end_session, note_visit, prolong_session
 from apibank.store.database import Database
-from apibank.store.invitations import end_session, prolong_session
 from apibank.store.people import Role, has_accounts, join, people
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.text import literal, muted, notice

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from apibank.core.errors import InputError
 from apibank.core.network import HOW_TO_SET_UP
-from apibank.store import invitations
+from apibank.store import accounts
 from apibank.store.database import Database
 from apibank.ui.team.visits import COOKIE_PREFIX, session_secrets
 
@@ -67,15 +67,15 @@ async def _asked(request: Request) -> tuple[str, bool]:
 
 
 def _look(request: Request, db: Database, secret: str) -> Response:
-    account = invitations.invited(db, secret)
+    account = accounts.invited(db, secret)
     said = f"This link signs you in as {account.name}, {account.role.one}. It works once, so use your usual browser."
     return JSONResponse({"said": said}, headers=_HEADERS)
 
 
 def _accept(request: Request, db: Database, secret: str) -> Response:
-    session = invitations.accept(db, secret)
+    session = accounts.accept(db, secret)
     for earlier in session_secrets(request.cookies):
-        invitations.end_session(db, earlier)
+        accounts.end_session(db, earlier)
     response = JSONResponse({"said": "Signed in."}, headers=_HEADERS)
     schemes = (request.url.scheme, request.headers.get("x-forwarded-proto", ""), request.headers.get("origin", ""))
     response.set_cookie(

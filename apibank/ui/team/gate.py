@@ -13,7 +13,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 
 from apibank.core.network import is_local
-from apibank.store.invitations import JOIN_PATH
+from apibank.store.accounts import JOIN_PATH
 from apibank.store.people import Role, has_accounts
 from apibank.ui.kit.frame import database
 from apibank.ui.team.doorstep import join, not_set_up

@@ -7,17 +7,20 @@ import streamlit as st
 from apibank.core.errors import InputError
 from apibank.render.elements import Tone, badge, tag
 from apibank.store.accounts import (
+    LINK_DAYS,
     Account,
+    Invitation,
     allow_domain,
     allowed_domains,
     disallow_domain,
     find_account,
+    invite,
     list_accounts,
     revoke,
     set_role,
+    withdraw_link,
 )
 from apibank.store.database import Database
-from apibank.store.invitations import LINK_DAYS, Invitation, invite, withdraw_link
 from apibank.store.people import MAX_NAME, Role, people
 from apibank.ui.kit.actions import action, flash
 from apibank.ui.kit.sign_in import providers, redirect

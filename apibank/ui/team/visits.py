@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from apibank.store.accounts import admit
+from apibank.store.accounts import admit, session_owner
 from apibank.store.database import Database
-from apibank.store.invitations import session_owner
 from apibank.store.people import ForbiddenError, Role, has_accounts, role_of
 
 COOKIE_PREFIX = "apibank_session_"

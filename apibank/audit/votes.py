@@ -1,0 +1,261 @@
+"""An audit's items, the votes on them, and each item's decision: a strict majority, or else a lead's ruling.
+
+Votes are added and never erased. A rater sees only their own, through `rating`.
+"""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from apibank.audit.audits import Audit, check_current
+from apibank.audit.rubric import Judgement
+from apibank.core.errors import ConflictError
+from apibank.store.database import Database
+from apibank.store.people import Role, require
+
+ITEM_COLUMNS = "i.key, i.number, i.id, i.revision, i.level, i.stratum, i.opening"
+
+
+class Kind(StrEnum):
+    RATING = "rating"
+    SKIP = "skip"
+    RULING = "ruling"
+    """A lead's decision on a tied or skipped item."""
+    SURPLUS = "surplus"
+    """From a sheet, for an item that had all its raters. It is kept and reported, but does not count."""
+
+
+@dataclass(frozen=True)
+class Item:
+    key: int
+    number: int
+    id: str
+    revision: int
+    level: int | None
+    stratum: str
+    opening: str
+
+
+@dataclass(frozen=True)
+class PublishedVote:
+    """An entry as it is published."""
+
+    rater: str
+    kind: Kind
+    available: bool | None
+    reasons: tuple[str, ...]
+    note: str
+
+
+@dataclass(frozen=True)
+class Vote:
+    key: int
+    item: int
+    rater: str
+    kind: Kind
+    usable: bool | None
+    """None in a skip."""
+    reasons: tuple[str, ...]
+    note: str
+    state: str
+    """current, replaced or undone."""
+    imported_by: str | None
+    created_at: str
+
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(usable=bool(self.usable), reasons=self.reasons, note=self.note)
+
+    @property
+    def remark(self) -> PublishedVote:
+        return PublishedVote(self.rater, self.kind, self.usable, self.reasons, self.note)
+
+    @property
+    def word(self) -> str:
+        return "Skipped" if self.kind is Kind.SKIP else self.judgement.word
+
+
+def items_of(db: Database, audit: Audit) -> list[Item]:
+    """The pilot's items during the pilot, and the sample's afterwards."""
+    sql = f"SELECT {ITEM_COLUMNS} FROM audit_items i WHERE audit = ? AND pilot = ? ORDER BY number"
+    return [Item(*row) for row in db.rows(sql, audit.key, audit.piloting)]
+
+
+def sample_ids(db: Database, audit: Audit) -> list[str]:
+    return db.column("SELECT id FROM audit_items WHERE audit = ? AND NOT pilot ORDER BY number", audit.key)
+
+
+def get_item(db: Database, key: int) -> Item:
+    return Item(*db.rows(f"SELECT {ITEM_COLUMNS} FROM audit_items i WHERE key = ?", key)[0])
+
+
+def entries_of(db: Database, audit: Audit, condition: str = "1", *values: object) -> list[Vote]:
+    """Oldest first. `condition` is SQL about the entry `r`."""
+    sql = f"""SELECT r.* FROM audit_items i JOIN audit_ratings r ON r.item = i.key
+        WHERE i.audit = ? AND i.pilot = ? AND {condition} ORDER BY r.key"""
+    return list(map(_entry, db.rows(sql, audit.key, audit.piloting, *values)))
+
+
+def entries_on(db: Database, item: Item) -> list[Vote]:
+    return list(map(_entry, db.rows("SELECT * FROM audit_ratings WHERE item = ? ORDER BY key", item.key)))
+
+
+def record(
+    db: Database, item: Item, rater: str, kind: Kind, judgement: Judgement, imported_by: str | None = None
+) -> None:
+    """Replaces the item's ruling, or else this rater's own entry. Call it inside `db.write()`."""
+    whose = "kind = 'ruling'" if kind is Kind.RULING else "kind != 'ruling' AND rater = ?"
+    db.execute(
+        f"UPDATE audit_ratings SET state = 'replaced' WHERE item = ? AND state = 'current' AND {whose}",
+        *((item.key,) if kind is Kind.RULING else (item.key, rater)),
+    )
+    db.insert(
+        "audit_ratings",
+        item=item.key,
+        rater=rater,
+        kind=kind,
+        usable=None if kind is Kind.SKIP else judgement.usable,
+        reasons=json.dumps(judgement.reasons),
+        note=judgement.note,
+        state="current",
+        imported_by=imported_by,
+        created_at=db.now(),
+    )
+    db.execute("DELETE FROM audit_leases WHERE item = ? AND rater = ?", item.key, rater)
+
+
+def _entry(row: sqlite3.Row) -> Vote:
+    usable = None if row["usable"] is None else bool(row["usable"])
+    read: dict[str, Any] = {"kind": Kind(row["kind"]), "usable": usable, "reasons": tuple(json.loads(row["reasons"]))}
+    return Vote(**(dict(row) | read))
+
+
+@dataclass(frozen=True)
+class Votes:
+    """Where one item stands."""
+
+    item: Item
+    seats: int
+    entries: list[Vote]
+    """The current ones."""
+
+    def of_kind(self, kind: Kind) -> list[Vote]:
+        return [entry for entry in self.entries if entry.kind is kind]
+
+    @property
+    def ratings(self) -> list[Vote]:
+        return self.of_kind(Kind.RATING)
+
+    @property
+    def full(self) -> bool:
+        return len(self.ratings) >= self.seats
+
+    @property
+    def majority(self) -> bool | None:
+        """Only once every rater has spoken, so that a late dissent still counts in the agreement."""
+        return majority_of(bool(rating.usable) for rating in self.ratings) if self.full else None
+
+    @property
+    def ruling(self) -> Vote | None:
+        """A lead never overrules a majority: a ruling lapses if a rater's change ends the tie."""
+        return next(iter(self.of_kind(Kind.RULING)), None) if self.majority is None else None
+
+    @property
+    def usable(self) -> bool | None:
+        """None while it is undecided."""
+        return self.ruling.usable if self.ruling else self.majority
+
+    @property
+    def tied(self) -> bool:
+        return self.full and self.majority is None
+
+    @property
+    def disputed(self) -> bool:
+        return len({rating.usable for rating in self.ratings}) > 1
+
+    @property
+    def skipped(self) -> bool:
+        return not self.full and bool(self.of_kind(Kind.SKIP))
+
+    def open_to(self, rater: str) -> bool:
+        """Whether this person could still become one of its raters."""
+        rated = any(entry.rater.casefold() == rater.strip().casefold() for entry in self.ratings)
+        return not (rated or self.full or self.ruling)
+
+    @property
+    def for_a_lead(self) -> bool:
+        return self.tied or self.skipped or self.ruling is not None
+
+
+@dataclass(frozen=True)
+class AuditProgress:
+    """How far an audit has come. It gives nothing away about the rate."""
+
+    items: int
+    decided: int
+    tied: int
+    """Like `skipped`, it counts only the undecided."""
+    skipped: int
+    ratings: int
+
+    @classmethod
+    def of(cls, tallied: list[Votes]) -> "AuditProgress":
+        undecided = [tally for tally in tallied if tally.usable is None]
+        return cls(
+            items=len(tallied),
+            decided=len(tallied) - len(undecided),
+            tied=sum(tally.tied for tally in undecided),
+            skipped=sum(tally.skipped for tally in undecided),
+            ratings=sum(len(tally.ratings) for tally in tallied),
+        )
+
+    @property
+    def complete(self) -> bool:
+        return self.decided == self.items
+
+    def summary(self) -> str:
+        waiting = self.items - self.decided - self.tied - self.skipped
+        rest = {"waiting for raters": waiting, "tied": self.tied, "skipped": self.skipped}
+        parts = [f"{self.decided:,} of {self.items:,} items decided", *(f"{n:,} {why}" for why, n in rest.items() if n)]
+        return f"{', '.join(parts)}."
+
+
+def majority_of(votes: Iterable[bool]) -> bool | None:
+    lead = sum(1 if vote else -1 for vote in votes)
+    return lead > 0 if lead else None
+
+
+def votes_of(db: Database, audit: Audit) -> list[Votes]:
+    by_item = defaultdict(list)
+    for entry in entries_of(db, audit, "r.state = 'current'"):
+        by_item[entry.item].append(entry)
+    return [Votes(item, audit.seats, by_item[item.key]) for item in items_of(db, audit)]
+
+
+def votes_on(db: Database, audit: Audit, item: Item) -> Votes:
+    return Votes(item, audit.seats, [entry for entry in entries_on(db, item) if entry.state == "current"])
+
+
+def progress_of(db: Database, audit: Audit) -> AuditProgress:
+    return AuditProgress.of(votes_of(db, audit))
+
+
+def referred(db: Database, audit: Audit) -> list[Votes]:
+    """The tied and the skipped items, with those that a lead has yet to decide first."""
+    found = [] if audit.piloting else [tally for tally in votes_of(db, audit) if tally.for_a_lead]
+    return sorted(found, key=lambda tally: (tally.ruling is not None, not tally.tied))
+
+
+def adjudicate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: str) -> None:
+    """A lead decides a tied or skipped item. The ratings, and so the agreement, stay as they were."""
+    require(db, user, Role.LEAD)
+    judgement = audit.design.rubric.checked(judgement)
+    with db.write():
+        check_current(db, audit)
+        if audit.piloting or not votes_on(db, audit, item).for_a_lead:
+            raise ConflictError(f"Item {item.number} is neither tied nor skipped, so its raters decide it.")
+        record(db, item, user, Kind.RULING, judgement)
