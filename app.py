@@ -5,10 +5,9 @@ from starlette.middleware import Middleware
 
 from apibank.store.people import Role
 from apibank.ui.kit.actions import show_error
-from apibank.ui.kit.frame import closed_page, configure, database
+from apibank.ui.kit.frame import closed_page, configure, database, warmed_up
 from apibank.ui.kit.sign_in import check_in, may
 from apibank.ui.team.gate import Gate
-from apibank.ui.warming import warmed_up
 
 # By job: each page's script in pages/, its title, its icon, and the least role that may open it.
 PAGES = {

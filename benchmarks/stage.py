@@ -19,7 +19,7 @@ from apibank.store.dialogues import iterate_dialogues
 from apibank.store.people import WORKBENCH, Role
 from apibank.store.reviews import Action
 from apibank.store.runs import list_runs
-from apibank.ui.team.visits import COOKIE_PREFIX
+from apibank.ui.kit.sign_in import COOKIE_PREFIX
 from apibank.workspace import open_workspace
 
 OPEN_AUDIT, FINISHED_AUDIT, BATCH = "Benchmark open", "Benchmark finished", "Benchmark"

@@ -5,7 +5,7 @@ import streamlit as st
 from apibank.store.worlds import load_world, world_names
 from apibank.ui import playground
 from apibank.ui.kit import frame
-from apibank.ui.kit.tables import table_browser
+from apibank.ui.kit.text import table_browser
 
 frame.page("APIs", "Find an API and try it. Your calls change only your own copy of the tables.")
 db = frame.database()

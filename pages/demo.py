@@ -1,9 +1,8 @@
 """Demo: tool calls for an audience, from recorded stories or a live model."""
 
-from apibank.ui.demo.chatting import live_chat
+from apibank.ui.demo.live_chat import live_chat
 from apibank.ui.demo.menu import menu
-from apibank.ui.demo.player import player
-from apibank.ui.demo.show import current_show
+from apibank.ui.demo.player import current_show, player
 from apibank.ui.demo.stage import choose_mode
 from apibank.ui.kit import frame
 

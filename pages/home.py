@@ -4,16 +4,14 @@ import streamlit as st
 
 from apibank.store.people import Role
 from apibank.ui import home
-from apibank.ui.annotate.home import home_card as gold
-from apibank.ui.audit.home import home_card as audits
 from apibank.ui.kit import frame, sign_in, text
 from apibank.ui.runs.home import home_card as models
 
 user = frame.page("Home", "Gold dialogues that run, audits that settle a claim, and scores that you can trust.")
 db = frame.database()
 
-cards = {"Make gold": gold} if sign_in.may(Role.ANNOTATOR) else {}
-cards |= {"Check a generator": audits, "Compare models": models}
+cards = {"Make gold": home.gold_card} if sign_in.may(Role.ANNOTATOR) else {}
+cards |= {"Check a generator": home.audit_card, "Compare models": models}
 for column, (title, card) in zip(st.columns(len(cards), border=True), cards.items(), strict=True):
     with column, st.container(gap="xsmall"):
         st.subheader(title, anchor=False)

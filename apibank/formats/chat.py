@@ -13,8 +13,7 @@ from apibank.core.records import ApiSchema, Dialogue, Record, RecordedCall, Resu
 from apibank.env.declaring import Toolkit
 from apibank.formats.corpus_schemas import place_name
 from apibank.formats.dialogue_files import OUR_KEY, Contents, Incoming, JsonFile, content_id, json_text
-from apibank.formats.files import reading
-from apibank.formats.json_values import decode_json
+from apibank.formats.files import decode_json, reading
 from apibank.formats.toolkits import usable_schemas
 
 _CARRIED = ("level", "toolkit", "distractors", "time", "model_written", "meta")

@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import json
+import math
 import re
 import tarfile
 import zipfile
@@ -11,12 +13,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from pydantic import ValidationError
 
 from apibank.core.errors import InputError, explain
-from apibank.formats.json_values import json_values
 
 MAX_BYTES = 1024**3
 """Of one file, and of all that one archive unpacks to."""
@@ -31,6 +32,10 @@ _ENCODINGS = (
     *("cp874", "cp932", "cp949", "gb18030", "big5hkscs", *(f"cp{page}" for page in range(1250, 1258))),
 )
 """Unicode, and what Windows saves in each language. With more to choose from, chardet takes ASCII for UTF-7."""
+_MAX_NESTING = 100
+# Also a comment, or the fence around what was pasted from a chat.
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a]+|```(?:\w*(?=\s))?|(?://|#)[^\r\n]*)*+")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class InputFile:
 
     def json_rows(self) -> list[JsonRow]:
         """The items of a JSON array, or the values of JSON Lines, whatever the file is called."""
-        values = list(json_values(self.text(), self.name))
+        values = list(_json_values(self.text(), self.name))
         if len(values) == 1 and isinstance(values[0][1], list):
             return [JsonRow(f"{self.name}, row {row}", value) for row, value in enumerate(values[0][1], 1)]
         return [JsonRow(f"{self.name}, line {line}", value) for line, value in values]
@@ -195,3 +200,57 @@ def _chunks(stream: IO[bytes] | gzip.GzipFile, name: str, room: int) -> Iterator
         if (room := room - len(chunk)) < 0:
             raise too_large(name, MAX_BYTES)
         yield chunk
+
+
+def _json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """Each value of the file `name`, after the number of its first line. Nothing in it is unfit to store."""
+    decoder = json.JSONDecoder(strict=False, parse_constant=_refuse_constant, parse_float=_finite)
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+            brackets = text.count("[", start, end) + text.count("{", start, end)
+            if brackets > _MAX_NESTING or _SURROGATE_ESCAPE.search(text, start, end):
+                value = _storable(value, depth=0)
+        except json.JSONDecodeError as error:
+            # A line that was cut short is noticed only on the next one.
+            at = line if error.lineno == line + 1 and text[start] == "{" else error.lineno
+            raise InputError(f"{name}, line {at}: this is not valid JSON ({error.msg}).") from None
+        except RecursionError:
+            raise InputError(f"{name}, line {line}: nested more than {_MAX_NESTING} deep.") from None
+        except ValueError as error:
+            raise InputError(f"{name}, line {line}: {error}.") from None
+        yield line, value
+
+
+def decode_json(text: str) -> Any:
+    """JSON that a field holds as text. Raises `ValueError` if it is not JSON."""
+    try:
+        return _storable(json.loads(text, strict=False, parse_constant=_refuse_constant, parse_float=_finite), depth=0)
+    except RecursionError:
+        raise ValueError(f"nested more than {_MAX_NESTING} deep") from None
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def _finite(digits: str) -> float:
+    if not math.isfinite(number := float(digits)):
+        raise ValueError(f"{digits[:40]} is too large a number")
+    return number
+
+
+def _storable(value: Any, depth: int) -> Any:
+    """The value without half emoji, which a model's cut-off output may end in and SQLite refuses."""
+    if depth > _MAX_NESTING:
+        raise RecursionError
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, list):
+        return [_storable(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {_storable(key, depth): _storable(item, depth + 1) for key, item in value.items()}
+    return value

@@ -10,7 +10,7 @@ from apibank.core.calls.parsing import parse_value, without_reasoning
 from apibank.core.errors import explain
 from apibank.core.records import SEARCHER, ApiSchema
 from apibank.env.api_cards import json_type
-from apibank.formats.json_values import decode_json
+from apibank.formats.files import decode_json
 
 M = TypeVar("M", bound=BaseModel)
 

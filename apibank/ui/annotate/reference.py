@@ -11,8 +11,7 @@ from apibank.render.elements import tag, value_html
 from apibank.ui.annotate.editor import TEXT, Editor
 from apibank.ui.annotate.history import history_html
 from apibank.ui.kit.surface import button, chip, element, row, select, surface
-from apibank.ui.kit.tables import table_browser
-from apibank.ui.kit.text import html, muted
+from apibank.ui.kit.text import html, muted, table_browser
 
 _ACCOUNT = "account"
 

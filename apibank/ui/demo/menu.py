@@ -13,7 +13,7 @@ from apibank.demo.stories import Story
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
-from apibank.ui.demo.show import open_story
+from apibank.ui.demo.player import open_story
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.text import html, muted
 

@@ -1,21 +1,117 @@
-"""Playing a story."""
+"""The story that a viewer has open: playing it, and changing a call's values in front of the room."""
 
 import time
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.demo.plain_words import LEVELS
+from apibank.core.errors import InputError
+from apibank.demo import stories
+from apibank.demo.masking import Masker
+from apibank.demo.plain_words import LEVELS, label, title
+from apibank.demo.playback import Playback
+from apibank.demo.run_steps import runs_of, steps_beside
 from apibank.demo.saving import story_file, story_labels, story_steps
+from apibank.demo.steps import Called, Step
+from apibank.demo.stories import Story
+from apibank.env.declaring import Parameter
 from apibank.render.elements import Note, tag
-from apibank.ui.demo.editing import edit_dialog
-from apibank.ui.demo.show import Show, close_story
+from apibank.store.database import Database
+from apibank.store.runs import Run
 from apibank.ui.demo.stage import file_button, stage
-from apibank.ui.kit.text import literal
+from apibank.ui.kit.api_form import call_from, closed_choices
+from apibank.ui.kit.text import literal, notice
 
+_SHOW = "demo.show"
 _SOONEST_TICK = 0.2
 _NO_RUN = "The gold alone"
+
+
+@dataclass
+class Show:
+    db: Database
+    playback: Playback
+    playlist: list[Story]
+    """Empty if the story is not on it."""
+    runs: dict[str, Run]
+    run: str | None = None
+    beside: dict[int, list[Step]] = field(default_factory=dict)
+    due: float | None = None
+    """When auto-play moves on. None while it is paused."""
+
+    def neighbour(self, offset: int) -> Story | None:
+        keys = [story.stored.key for story in self.playlist]
+        at = keys.index(self.playback.story.stored.key) + offset if keys else -1
+        return self.playlist[at] if 0 <= at < len(keys) else None
+
+    @property
+    def at_end(self) -> bool:
+        return self.playback.finished and self.neighbour(1) is None
+
+    def forward(self) -> None:
+        if not self.playback.finished:
+            self.playback.advance()
+        elif following := self.neighbour(1):
+            open_story(self.db, following, playing=self.due is not None, run=self.run)
+        self.play(self.due is not None and not self.at_end)
+
+    def back(self) -> None:
+        self.play(False)
+        if self.playback.steps:
+            self.playback.go_to(len(self.playback.steps) - 1)
+        elif previous := self.neighbour(-1):
+            playback = open_story(self.db, previous, run=self.run).playback
+            playback.go_to(len(playback.script))
+
+    def play(self, playing: bool) -> None:
+        self.due = None
+        if playing:
+            twice_as_much = len(self.playback.steps) - 1 in self.beside
+            self.due = time.monotonic() + self.playback.seconds() * (1 + twice_as_much)
+
+    def reset(self) -> None:
+        self.play(False)
+        self.playback.reset()
+
+    def compare_with(self, run: str | None) -> None:
+        self.run = run if run in self.runs else None
+        self.beside = steps_beside(self.db, self.runs[self.run], self.playback) if self.run else {}
+
+
+def open_story(db: Database, story: Story, *, playing: bool = False, run: str | None = None) -> Show:
+    stored, playlist = story.stored, stories.playlist(db)
+    listed = any(each.stored.key == stored.key for each in playlist)
+    playback = Playback(story, stories.setting_of(db, stored))
+    show = Show(db, playback, playlist if listed else [], {each.name: each for each in runs_of(db, stored)})
+    show.compare_with(run)
+    show.play(playing)
+    st.session_state[_SHOW] = show
+    st.query_params.update(dataset=stored.dataset, story=stored.dialogue.id)
+    return show
+
+
+def _close_story() -> None:
+    for name in ("dataset", "story"):
+        st.query_params.pop(name, None)
+
+
+def current_show(db: Database) -> Show | None:
+    """The story in the address, so that a link or a reload opens it."""
+    dataset, wanted = st.query_params.get("dataset", ""), st.query_params.get("story")
+    show: Show | None = st.session_state.get(_SHOW)
+    if wanted is None:
+        return None
+    if show and (show.playback.story.stored.dataset, show.playback.dialogue.id) == (dataset, wanted):
+        return show
+    try:
+        return open_story(db, stories.story_of(db, dataset, wanted))
+    except InputError as error:
+        notice(str(error), "warning")
+        _close_story()
+        return None
 
 
 def player(show: Show) -> None:
@@ -89,7 +185,7 @@ def _extras(show: Show) -> None:
     playback = show.playback
     pause, fixed = partial(show.play, False), not playback.editable()
     if st.button("Change a value", icon=":material/edit:", type="tertiary", on_click=pause, disabled=fixed):
-        edit_dialog(playback)
+        _edit_dialog(playback)
     if show.runs:
         st.menu_button(
             "Compare a model",
@@ -102,4 +198,41 @@ def _extras(show: Show) -> None:
         )
     file_button(partial(story_file, playback, show.run, show.beside), "story.html")
     st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=show.reset)
-    st.button("All stories", icon=":material/grid_view:", type="tertiary", on_click=close_story)
+    st.button("All stories", icon=":material/grid_view:", type="tertiary", on_click=_close_story)
+
+
+@st.dialog("Change a value")
+def _edit_dialog(playback: Playback) -> None:
+    calls = playback.editable()
+    names = {at: f"{number}. {_title(step)}" for number, (at, step) in enumerate(calls.items(), 1)}
+    at = st.selectbox("In the call", list(calls), len(calls) - 1, names.__getitem__)
+    api, arguments = calls[at].api, calls[at].call.arguments
+    assert api is not None
+    with st.form(f"demo_edit_{playback.story.stored.key}_{at}", border=False):
+        entered = {name: _field(each, arguments.get(name), playback.masker) for name, each in api.parameters.items()}
+        if st.form_submit_button("Run it again", type="primary"):
+            typed = call_from(api, entered).arguments
+            playback.edit(at, {name: typed.get(name) for name, value in entered.items() if value is not None})
+            st.rerun()
+
+
+def _title(step: Called) -> str:
+    return title(step.call.name, step.schema.description if step.schema else "")
+
+
+def _field(parameter: Parameter, value: Any, masker: Masker) -> Any:
+    """What was entered, or None if it was left alone. A secret never goes to the browser, not even hidden."""
+    name, tip = literal(label(parameter.name)), literal(parameter.description)
+    shown: Any = "" if value is None else str(value)
+    entered: Any
+    if masker.is_secret(parameter.name) or masker.value(value) != value:
+        hint = "Hidden. Leave it empty to keep it."
+        return st.text_input(name, type="password", placeholder=hint, autocomplete="off", help=tip) or None
+    if parameter.type == "list(str)" and isinstance(value, list):
+        shown = [str(item) for item in value]
+        entered = st.multiselect(name, list(dict.fromkeys(shown)), shown, accept_new_options=True, help=tip)
+    elif choices := closed_choices(parameter):
+        entered = st.selectbox(name, list(dict.fromkeys([shown, *choices])), help=tip)
+    else:
+        entered = st.text_input(name, shown, help=tip, autocomplete="off")
+    return None if entered == shown else entered

@@ -1,9 +1,16 @@
 """What every page starts with: the database, the look, and who is working."""
 
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
+from apibank import ui
 from apibank.core.paths import default_database
 from apibank.render.elements import STYLE
 from apibank.store.database import Database
@@ -14,7 +21,7 @@ from apibank.ui.kit.text import notice
 from apibank.workspace import open_workspace
 
 # A page's own rules are in a .css file beside its parts.
-_STYLE = STYLE + "".join(path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.css")))
+_STYLE = STYLE + "".join(path.read_text(encoding="utf-8") for path in sorted(Path(ui.__path__[0]).rglob("*.css")))
 
 
 @st.cache_resource(show_spinner=False)
@@ -24,6 +31,17 @@ def _open(path: Path) -> Database:
 
 def database() -> Database:
     return _open(default_database())
+
+
+@asynccontextmanager
+async def warmed_up(_app: object) -> AsyncIterator[None]:
+    """What the server does before it listens, so that its first visitor does not wait for it."""
+    for module in walk_packages(ui.__path__, f"{ui.__name__}."):
+        import_module(module.name)
+    import_module("scipy.stats")  # The audit pages need it, and it takes a second.
+    Figure().add_scatter().to_json()  # Plotly loads its parts as they are first used.
+    gc.freeze()  # All this lives as long as the server. Looking through it would stop everyone for 0.1 s now and then.
+    yield
 
 
 def configure() -> None:

@@ -1,27 +1,86 @@
-"""Who is working. Alone on loopback a person gives a name, which a cookie keeps; anyone else signs in."""
+"""Who is working. Alone on loopback a person gives a name, which a cookie keeps; anyone else signs in.
+
+Streamlit runs callbacks, fragments and downloads without running the page, and so without its sign-in.
+The gate therefore looks a tab's visit up here before it passes on anything that the tab sends.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NoReturn
 from urllib.parse import quote, unquote
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from apibank.core.network import HOW_TO_SET_UP, is_local
 from apibank.render.elements import tag
-from apibank.store.accounts import end_session, note_visit, prolong_session
+from apibank.store.accounts import admit, end_session, note_visit, prolong_session, session_owner
 from apibank.store.database import Database
-from apibank.store.people import Role, has_accounts, join, people
+from apibank.store.people import ForbiddenError, Role, has_accounts, join, people, role_of
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.text import literal, muted, notice
-from apibank.ui.team.visits import CONNECTION_HEADER, Credentials, Visit, access_of, session_secrets, visits
 
+COOKIE_PREFIX = "apibank_session_"
+CONNECTION_HEADER = "x-apibank-connection"
 _COOKIE = "apibank_name"
 _YEAR = 365 * 24 * 3600
 _VISIT = "_visit"
+
+
+@dataclass(frozen=True)
+class Credentials:
+    local: bool
+    """Whether a name will do, as long as there are no accounts."""
+    sessions: tuple[str, ...] = field(repr=False)
+    claims: Mapping[str, object] | None
+    """From an identity provider."""
+
+
+@dataclass(frozen=True)
+class Access:
+    role: Role | None = None
+    account: str | None = None
+    """None for a stranger, and for a person who only gives a name."""
+    refusal: str = ""
+
+
+@dataclass
+class Visit:
+    """Whom an open tab was drawn for."""
+
+    db: Database
+    credentials: Credentials
+    access: Access
+    ended: bool = False
+
+    def is_over(self) -> bool:
+        """Once its access has changed it never resumes, since what the tab holds was made for the old."""
+        self.ended = self.ended or access_of(self.db, self.credentials) != self.access
+        return self.ended
+
+
+visits: WeakValueDictionary[str, Visit] = WeakValueDictionary()
+"""By Streamlit's session id and by the gate's connection id. A visit lives as long as its session's state."""
+
+
+def session_secrets(cookies: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(value for name, value in cookies.items() if name.startswith(COOKIE_PREFIX))
+
+
+def access_of(db: Database, credentials: Credentials) -> Access:
+    if not has_accounts(db):
+        return Access(Role.LEAD if credentials.local else None)
+    name = next(filter(None, (session_owner(db, secret) for secret in credentials.sessions)), None)
+    if name is None and credentials.claims is not None:
+        try:
+            name = admit(db, credentials.claims)
+        except ForbiddenError as error:
+            return Access(refusal=str(error))
+    return Access(role_of(db, name), name) if name else Access()
 
 
 def check_in(db: Database) -> Role | None:

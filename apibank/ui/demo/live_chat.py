@@ -1,0 +1,222 @@
+"""The live chat, and setting it up."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from apibank.agent.endpoint import Endpoint
+from apibank.core.errors import InputError
+from apibank.core.records import SEARCHER, Level
+from apibank.demo import suggestions
+from apibank.demo.cards import said_html, step_html
+from apibank.demo.chat import MAX_STEPS, Arriving, Chat, ChatSettings
+from apibank.demo.plain_words import LEVELS
+from apibank.demo.saving import chat_file, chat_labels, save_draft
+from apibank.demo.servers import (
+    CALLING_NAMES,
+    check_endpoint,
+    check_server,
+    name_endpoint,
+    share_endpoint,
+    shared_endpoint,
+)
+from apibank.env.world import World
+from apibank.render.elements import join, tag
+from apibank.store.database import Database
+from apibank.store.examples import openings
+from apibank.store.people import Role, has_accounts
+from apibank.store.worlds import load_world, world_names
+from apibank.ui.demo.stage import file_button, stage
+from apibank.ui.kit.actions import action
+from apibank.ui.kit.server_fields import endpoint_fields
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, literal, muted, notice
+
+_CHAT, _SETTING_UP, _SAVED = "demo.chat", "demo.setting_up", "demo.saved"
+_MAX_MESSAGE = 4000
+_LEVELS: tuple[Level, ...] = (1, 2, 3)
+
+
+def live_chat(db: Database, user: str) -> None:
+    chat = _current_chat(db, user)
+    if chat is None or st.session_state.get(_SETTING_UP):
+        if chosen := _set_up_chat(db, chat, user):
+            st.session_state.update({_CHAT: chosen, _SETTING_UP: False})
+            st.rerun()
+        return
+    level = chat.settings.level
+    with st.container(key="demo_screen"):
+        st.html(
+            tag("div", tag("div", tag("b", f"Level {level}"), LEVELS[level]), chat_labels(chat), css="demo-billing")
+        )
+        with stage():
+            _conversation(db, chat)
+            reply = st.empty() if chat.steps_left else None
+        st.chat_input(
+            "Ask for something",
+            key="demo_message",
+            max_chars=_MAX_MESSAGE,
+            on_submit=lambda: chat.say(st.session_state.demo_message),
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _controls(db, chat, user)
+    if reply is not None:  # Last, so that the buttons work meanwhile: pressing one breaks the request off.
+        _paint(reply, Arriving("", calling=False))
+        chat.take_step(partial(_paint, reply))
+        st.rerun()
+
+
+def _current_chat(db: Database, user: str) -> Chat | None:
+    chat: Chat | None = st.session_state.get(_CHAT)
+    try:
+        if chat:
+            check_endpoint(db, chat.endpoint, user=user)
+    except InputError as error:
+        notice(str(error), "warning")
+        del st.session_state[_CHAT]
+        return None
+    return chat
+
+
+def _conversation(db: Database, chat: Chat) -> None:
+    for step in chat.steps:
+        st.html(step_html(step, chat.masker))
+    if chat.halt:
+        st.html(chat.halt.html())
+    if not chat.steps:
+        st.html(tag("div", tag("b", "What shall it do?"), css="demo-opening demo-low"))
+        for number, words in enumerate(openings(db, chat.world.name, chat.settings.toolkit, chat.settings.level)):
+            label = literal(chat.masker.text(words))
+            st.button(label, key=f"demo_say_{number}", width="stretch", wrap=True, on_click=partial(chat.say, words))
+
+
+def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:
+    doing = "Preparing a call…" if arriving.calling else "…" if arriving.words else "Thinking…"
+    reply.html(said_html("assistant", join([arriving.words, tag("span", doing, css="demo-waiting")])))
+
+
+def _controls(db: Database, chat: Chat, user: str) -> None:
+    if chat.steps_left:
+        st.button("Stop", icon=":material/stop:", on_click=chat.stop)
+    elif chat.halt:
+        st.button("Try again" if chat.halt.tone == "bad" else "Go on", type="primary", on_click=chat.resume)
+    if logins := suggestions.logins(chat.world, chat.settings.toolkit):
+        st.menu_button(
+            "Give a login",
+            list(logins),
+            format_func=literal,
+            key="demo_login",
+            icon=":material/key:",
+            type="tertiary",
+            on_click=lambda: chat.say(logins[st.session_state.demo_login]),
+        )
+    st.space("stretch")
+    saved, key = st.session_state.get(_SAVED, (None, None))
+    unready = not chat.steps or bool(chat.steps_left)
+    if saved is chat.dialogue:
+        st.page_link(
+            "pages/write.py",
+            label="Open the draft (unmasked)",
+            icon=":material/edit_note:",
+            query_params={"dialogue": str(key)},
+        )
+    elif may(Role.ANNOTATOR):
+        save = action(partial(_save, db, chat, user), "Saved as a draft. Write shows its passwords unmasked.")
+        st.button("Save as draft", icon=":material/edit_note:", type="tertiary", on_click=save, disabled=unready)
+    file_button(partial(chat_file, chat), "chat.html", disabled=unready)
+    st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=chat.reset)
+    st.button("Set up", icon=":material/tune:", type="tertiary", on_click=partial(_set_up_again, chat))
+
+
+def _save(db: Database, chat: Chat, user: str) -> None:
+    st.session_state[_SAVED] = chat.dialogue, save_draft(db, chat, user=user).key
+
+
+def _set_up_again(chat: Chat) -> None:
+    chat.stop()
+    st.session_state[_SETTING_UP] = True
+
+
+def _set_up_chat(db: Database, last: Chat | None, user: str) -> Chat | None:
+    """The chat to show, once the presenter asks for it. The fields start from the `last` one."""
+    shared = shared_endpoint(db)
+    if not (shared or may(Role.LEAD)):
+        notice("The live chat needs a model, which a lead can share from this page. The stories need none.")
+        return None
+    server, task = st.columns(2, gap="large")
+    try:
+        with server:
+            st.subheader("The model", anchor=False)
+            choose_endpoint = _model_fields(db, last.endpoint if last else shared, user)
+            with st.container(horizontal=True):
+                starting = st.button("Start a new chat" if last else "Start the chat", type="primary")
+                checking = may(Role.LEAD) and st.button("Check the server", icon=":material/network_check:")
+                if last and st.button("Back to the chat", type="tertiary"):
+                    return last
+            if may(Role.LEAD) and has_accounts(db):
+                _sharing(db, shared, choose_endpoint, user)
+        with task:
+            st.subheader("The task", anchor=False)
+            world, settings = _task_fields(db, last)
+        if not (starting or checking):
+            if not shared:
+                with server:
+                    muted("No model at hand? The stories need none.")
+            return None
+        endpoint = choose_endpoint()
+        if starting:
+            return Chat(world, endpoint, settings)
+        with server, st.spinner("Asking the model…"):
+            for finding in check_server(endpoint):
+                st.html(finding.html())
+    except InputError as error:
+        with server:
+            notice(str(error), "bad")
+    return None
+
+
+def _model_fields(db: Database, known: Endpoint | None, user: str) -> Callable[[], Endpoint]:
+    """The result raises InputError if what was typed is no endpoint."""
+    if known and not may(Role.LEAD):
+        html("A lead has shared ", tag("b", known.model), " with the team.")
+        return lambda: known
+    typed = endpoint_fields(*((known.base_url, known.model) if known else ("", "")))
+    return partial(name_endpoint, db, *typed, known, user=user)
+
+
+def _sharing(db: Database, shared: Endpoint | None, choose: Callable[[], Endpoint], user: str) -> None:
+    if shared:
+        muted("The team can chat with ", tag("b", shared.model), f" at {shared.base_url}, until a restart.")
+    tip = "Everyone who is signed in can then chat with this model, on your key, which they never see."
+    with st.container(horizontal=True):
+        if st.button("Share with the team", icon=":material/group:", help=tip):
+            share_endpoint(db, choose(), user=user)
+            st.rerun()
+        if shared:
+            st.button("Stop sharing", on_click=partial(share_endpoint, db, None, user=user))
+
+
+def _task_fields(db: Database, last: Chat | None) -> tuple[World, ChatSettings]:
+    before = last.settings if last else ChatSettings(toolkit="")
+    with st.container(horizontal=True, wrap=False):
+        worlds = world_names(db)
+        world = load_world(db, st.selectbox("World", worlds, _place(worlds, last and last.world.name)))
+        toolkits = list(world.toolkits)
+        toolkit = world.toolkit(st.selectbox("Toolkit", toolkits, _place(toolkits, before.toolkit)) or "")
+    level = st.radio("Level", _LEVELS, before.level - 1, lambda each: f"Level {each}: {LEVELS[each].lower()}")
+    apis = []
+    if level == 1:
+        names = [api.name for api in toolkit if api.name != SEARCHER]
+        chosen = [name for name in before.apis if name in names]
+        tip = "A small model does better with only a few."
+        apis = st.multiselect("Tools to hand it", names, chosen, placeholder=f"All {len(names)}", help=tip)
+    ways = list(CALLING_NAMES)
+    calling = st.radio("How it calls", ways, ways.index(before.calling), CALLING_NAMES.__getitem__, horizontal=True)
+    limit = st.number_input("Step limit for each message", 1, MAX_STEPS, before.step_limit, width=220)
+    return world, ChatSettings(toolkit=toolkit.name, level=level, calling=calling, apis=tuple(apis), step_limit=limit)
+
+
+def _place(options: list[str], wanted: object) -> int:
+    return next((at for at, option in enumerate(options) if option == wanted), 0)
