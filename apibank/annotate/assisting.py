@@ -11,8 +11,9 @@ from typing import Any
 
 from apibank.core.calls.call import Call
 from apibank.core.records import SEARCHER, Dialogue
-from apibank.core.text.days import named_days, relative_days
-from apibank.core.text.hours import named_times, possible_times
+from apibank.core.text.days import relative_days
+from apibank.core.text.hours import possible_times
+from apibank.core.text.spans import Spans
 from apibank.env.declaring import Api, Parameter
 from apibank.env.replay import ReplayedCall, replay
 from apibank.env.sandbox import Sandbox
@@ -141,14 +142,13 @@ def _moments(said: list[str], today: date, form: str) -> list[str]:
     days: list[date] = []
     minutes: list[int] = []
     for text in reversed(said):
-        named, rest = named_days(text)
-        for day in named:
+        spans = Spans(text)
+        for day in spans.days:
             with suppress(ValueError):  # 30 February
                 days.append(date(day.year or today.year, day.month or today.month, day.day))
         days += [day for day, _ in relative_days(text, today) if day >= today]
-        sure, rest = named_times(rest)
-        for readings, _ in (*sure, *possible_times(rest)):
-            minutes += sorted(readings, key=lambda minute: (minute < _DAWN, minute))  # "At 2" is seldom at night.
+        for time in (*spans.times, *possible_times(spans.without_moments)):  # "At 2" is seldom at night.
+            minutes += sorted(time.minutes, key=lambda minute: (minute < _DAWN, minute))
     if form == "timestamp":
         return [f"{day} {minute // 60:02}:{minute % 60:02}:00" for day in days[:3] or [today] for minute in minutes]
     return [str(day) if form == "date" else f"{day:%m-%d}" for day in days]

@@ -7,7 +7,7 @@ from typing import Any
 
 from apibank.core.calls.call import Unquoted
 from apibank.core.records import OPTIONAL
-from apibank.core.text.normal_form import normal_form
+from apibank.core.text.spans import normal_form
 from apibank.judge.arguments import identical, untyped
 
 Same = Callable[[Any, Any], bool]

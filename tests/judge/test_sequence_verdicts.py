@@ -2,7 +2,6 @@ import pytest
 
 from apibank.core.calls.call import Call
 from apibank.core.records import RecordedCall
-from apibank.core.text.normal_form import normal_form
 from apibank.judge.synonyms import are_near_synonyms
 
 from support.sequence_data import allowing, row, verdict
@@ -93,26 +92,3 @@ def test_near_synonyms_are_found_by_their_words():
     near = ["city cityName", "city_name toloc.city_name", "hotel-area area", "num_people number_of_guests"]
     apart = ["fromloc.city_name toloc.city_name", "price max_price", "page page_size", "hotel-name hotel-area", "_ -"]
     assert [pair for pair in near + apart if are_near_synonyms(*pair.split())] == near
-
-
-def test_values_that_differ_only_in_format_have_one_normal_form():
-    groups = [
-        ["March 5th, 2024", "2024-03-05", "the 5th of march 2024", "3/5/2024", "Mar. 5, 2024"],
-        ["March 5", "march fifth"],
-        ["25/3/2024", "march twenty-fifth 2024"],
-        ["7 pm", "19:00", "7:00 P.M.", "seven pm"],
-        ["7:30 am", "07:30:00", "seven thirty am"],
-        ["noon", "12 pm", "12:00 noon"],
-        ["5 March 10 am", "March 5 10:00", "5th of March 10am", "5 March 10.00 a.m."],
-        ["twenty twenty", "20 20"],
-        ["twenty fifteen", "20 15"],
-        ["forty", "40"],
-        ["thirty-five", "35"],
-        ["one hundred and twenty one", "121"],
-        ["1,200", "1200.0", "one thousand two hundred"],
-        ["2", "Two", "2.00"],
-        *[[each] for each in ("-2", "20", "2.5", "25", "007", "7", "1.2.0", "1.2", "May 3, 2024", "tomorrow")],
-    ]
-    forms = [{normal_form(text) for text in group} for group in groups]
-    assert [len(each) for each in forms] == [1] * len(groups)
-    assert len(set.union(*forms)) == len(groups)

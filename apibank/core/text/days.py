@@ -1,10 +1,12 @@
-"""The days that a text names, outright or from the clock."""
+"""The grammar of days: those that a text names outright, and those that count from the clock."""
 
 import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+
+from apibank.core.text.numbers import ORDINAL, SMALL_NUMBER, whole_number
 
 # In English, Spanish, French, German, Italian and Portuguese.
 _MONTH_NAMES = (
@@ -21,24 +23,33 @@ _MONTH_NAMES = (
     "november nov noviembre novembre novembro",
     "december dec diciembre décembre dezember dicembre dezembro",
 )
-MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTH = rf"\b(?P<name>{'|'.join(MONTHS)})\b\.?"
-_TH = "(?:st|nd|rd|th)?"
-_NOT_A_TIME = r"(?![\d:]|\.\d| ?[ap]\.?m\b)"
-_UNTIL = r"\s?(?:-|–|to|through|until|till|and|or)\s?(?:the )?"
-_YEAR = r"(?:,? (?:of |de )?(?P<year>[12]\d{3})(?![\d:]))?"
-_FORMS = [
+_MONTH = rf"\b(?P<name>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b\.?"
+_DAY = rf"(?:(?:3[01]|[0-2]?\d)(?:st|nd|rd|th)?|\b(?:{ORDINAL}|{SMALL_NUMBER})\b)"
+_LAST = rf"(?P<last>(?!{SMALL_NUMBER}\b(?![ -]{ORDINAL})){_DAY})"  # Not "on April 3 and two nights".
+_NOT_A_TIME = r"(?![\d:]|\.\d| ?[ap]\.? ?m\b| o['’]? ?clock)"
+_UNTIL = r"\s?(?P<link>-|–|to|through|until|till|and|or)\s?(?:the )?"
+_YEAR = rf"(?:,? (?:of |de )?(?P<year>[12]\d{{3}}(?![\d:])|two thousand(?: and)? {SMALL_NUMBER}\b))?"
+_ENDS_A_PHRASE = r"(?! (?!(?:at|to|from|and|or|in|for|until|till|through|please)\b)[a-z])"
+# Words that only look like dates: "you may first ask", "in March two people", "in July. One", "the second may be".
+_NO_VERB = rf"(?!may first\b(?!{_ENDS_A_PHRASE}))"
+_NO_COUNT = rf"(?!(?>{ORDINAL}|{SMALL_NUMBER})\b(?<!st|nd|rd|th)(?!{_ENDS_A_PHRASE}))"
+_SAME_SENTENCE = r"(?!(?<=\w{4}\.| may\.) [a-z])"
+_NO_VERB_AFTER = r"(?!(?<=[a-z]{3} )may [a-z])"
+DATE_FORMS = [
     re.compile(form, re.IGNORECASE | re.ASCII)
     for form in (
         r"(?<!\d)(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)",
         r"(?<![\d.])(?P<month>\d\d?)(?P<either>[-/.])(?P<day>\d\d?)(?P=either)(?P<year>\d{4}|\d\d)(?!\d)",
         r"(?:(?P<year>\d{4})年)?(?P<month>\d\d?)月(?P<day>\d\d?)[日号]",
-        rf"{_MONTH} (?:the )?(?P<day>\d\d?){_TH}{_NOT_A_TIME}(?:{_UNTIL}(?P<last>\d\d?){_TH}{_NOT_A_TIME})?{_YEAR}",
-        rf"(?<![\d:])(?P<day>\d\d?){_TH}(?:{_UNTIL}(?P<last>\d\d?){_TH})?(?:\.|er)? (?:of |de )?{_MONTH}{_YEAR}",
+        rf"\b{_NO_VERB}{_MONTH}{_SAME_SENTENCE} (?:the )?{_NO_COUNT}(?P<day>{_DAY}){_NOT_A_TIME}"
+        rf"(?:{_UNTIL}{_LAST}{_NOT_A_TIME})?{_YEAR}",
+        rf"(?<![\d:])(?P<day>{_DAY})(?:{_UNTIL}{_LAST})?(?:(?<=\d)(?:\.|er))? "
+        rf"(?:of |de )?{_NO_VERB_AFTER}{_MONTH}{_YEAR}",
         r"(?<![\d/-])(?P<month>\d\d?)(?P<either>/|(?<=\d\d)-(?=\d\d))(?P<day>\d\d?)(?![\d/:-])",
         rf"(?<=\bon )(?P<month>\d\d?)(?P<either>-)(?P<day>\d\d?){_NOT_A_TIME}",
-        r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)\b",
+        rf"(?P<day>(?<!\d)\d\d?(?:st|nd|rd|th)\b|(?<=\bon the ){ORDINAL}\b{_ENDS_A_PHRASE})",
     )
 ]
 _WHOLE_MONTH = re.compile(rf"{_MONTH}{_YEAR}", re.IGNORECASE | re.ASCII)
@@ -68,7 +79,6 @@ _OFFSETS = {
 }
 _OFFSET = re.compile(rf"(?<![a-z])(?:{'|'.join(_OFFSETS)})(?![a-z])")
 _WEEKDAY = re.compile(rf"\b(?:(last|next|this) )?({'|'.join(_WEEKDAYS)}|weekend)\b")
-_TODAY_IS = re.compile(r"\btoday(?:['’]s date)?(?: is|:) ([^\n]{1,40})|^(\d{4}-\d\d-\d\d)\s*$", re.IGNORECASE)
 _PERIOD = re.compile(r"\b(last|past|this|next) (week|month|year)\b")
 
 
@@ -86,38 +96,31 @@ class Day:
         return all(mine is None or theirs is None or mine == theirs for mine, theirs in pairs)
 
 
-def named_days(text: str) -> tuple[list[Day], str]:
-    """The dates in the text, and the text without them. 3/4 is read both ways."""
-    days: list[Day] = []
-
-    def take(found: re.Match[str]) -> str:
-        parts = found.groupdict()
-        year = int(parts["year"]) if parts.get("year") else None
-        year = year + 2000 if year is not None and len(parts["year"]) == 2 else year
-        month = (
-            MONTHS[parts["name"].lower()] if parts.get("name") else int(parts["month"]) if "month" in parts else None
-        )
-        readings = [(month, int(day)) for day in (parts["day"], parts.get("last")) if day]
-        readings += [(int(parts["day"]), int(parts["month"]))] if parts.get("either") else []
-        real = [Day(year, m, d, found[0]) for m, d in readings if 1 <= d <= 31 and (m is None or 1 <= m <= 12)]
-        days.extend(real)
-        return "\n" if real else found[0]
-
-    for form in _FORMS:
-        text = form.sub(take, text)
-    return days, text
+@dataclass(frozen=True)
+class Date:
+    days: tuple[Day, ...]
+    """Its readings, month first: 3/4 has two. Or the two ends of "April 3 to 5"."""
+    link: str = ""
+    """The word between two ends."""
+    may_be_numbers: bool = False
+    """As 3/4 and 10-12 may."""
 
 
-def stated_today(text: str) -> list[Day]:
-    """What the text says that today is: in so many words, or by being nothing but a date, as a clock's result is."""
-    found = _TODAY_IS.search(text)
-    return named_days(found[1] or found[2])[0][:1] if found else []
+def read_date(found: re.Match[str]) -> Date | None:
+    """Of a match of one of `DATE_FORMS`."""
+    parts = {name: words.lower() for name, words in found.groupdict().items() if words}
+    month = _MONTHS.get(parts.get("name", "")) or (int(parts["month"]) if "month" in parts else None)
+    ends = [whole_number(re.sub(r"(?<=\d)\D+", "", parts[end])) for end in ("day", "last") if end in parts]
+    readings = [(month, day) for day in ends] + ([(ends[0], month or 0)] if "either" in parts else [])
+    year = _year(found) if "year" in parts else None
+    days = tuple(Day(year, m, d, found[0]) for m, d in readings if 1 <= d <= 31 and (m is None or 1 <= m <= 12))
+    return Date(days, parts.get("link", ""), "either" in parts and year is None) if days else None
 
 
 def month_ends(text: str) -> Iterator[Day]:
     """The first and last day of a month that is named without a day, as in "all of March"."""
     for found in _WHOLE_MONTH.finditer(text):
-        month, year = MONTHS[found["name"].lower()], int(found["year"]) if found["year"] else None
+        month, year = _MONTHS[found["name"].lower()], _year(found)
         if found["name"] != "may":
             lasts = {calendar.monthrange(each, month)[1] for each in ([year] if year else [2023, 2024])}
             yield from (Day(year, month, day, found[0]) for day in (1, *lasts))
@@ -127,7 +130,7 @@ def holidays(text: str) -> Iterator[Day]:
     """Those that fall on the same date each year."""
     for found in _HOLIDAY.finditer(text):
         month, day = next(day for day, name in zip(_HOLIDAYS.values(), found.groups(), strict=False) if name)
-        yield Day(int(found["year"]) if found["year"] else None, month, day, found[0])
+        yield Day(_year(found), month, day, found[0])
 
 
 def relative_days(text: str, today: date) -> Iterator[tuple[date, str]]:
@@ -148,6 +151,10 @@ def relative_days(text: str, today: date) -> Iterator[tuple[date, str]]:
 def weekdays(text: str) -> Iterator[tuple[int, str]]:
     """Each weekday that is named, with Monday as 0."""
     return ((_WEEKDAYS.index(name), name) for _, name in _WEEKDAY.findall(text.lower()) if name in _WEEKDAYS)
+
+
+def _year(found: re.Match[str]) -> int | None:
+    return whole_number(found["year"]) + 2000 * (len(found["year"]) == 2) if found["year"] else None
 
 
 def _period_ends(which: str, unit: str, today: date) -> list[date]:

@@ -1,23 +1,33 @@
-"""The times of day and the lengths of time that a text names, in minutes."""
+"""The grammar of times of day and lengths of time, in minutes."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from apibank.core.text.numbers import SMALL_NUMBER, read_number
+from apibank.core.text.numbers import SMALL_NUMBER, whole_number
 
 DAY = 24 * 60
 
 _COUNT = rf"(?:\d\d?|{SMALL_NUMBER})"
-_HALF_OF_DAY = r"(?P<half>[ap])(?:\. ?m\b\.?|m\b)"
-_FORMS = [
+_HALF_OF_DAY = r"(?P<half>[ap])(?:\. ?m\b\.?| ?m\b)"
+_NAMED = {"noon": 12, "midday": 12, "midnight": 0}
+_PARTS = {"half": 30, "半": 30, "quarter": 15}
+TIME_FORMS = [
     re.compile(form, re.IGNORECASE | re.ASCII)
     for form in (
-        rf"(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?(?!\d)(?: ?{_HALF_OF_DAY})?",
-        rf"\b(?P<part>half|quarter|{_COUNT})(?: minutes)? (?P<way>past|to(?= [a-z])) (?P<hour>{_COUNT})\b(?![:.]\d)",
-        rf"\b(?P<hour>{_COUNT})(?:[. ](?P<minute>\d\d|{SMALL_NUMBER}))? ?(?:{_HALF_OF_DAY}|o['’]? ?clock)",
-        r"(?P<hour>\d\d?)点(?:(?P<part>半)|(?P<minute>\d\d?))?",
+        # Without "minutes", "five to seven" is as often a range.
+        rf"\b(?P<part>half|quarter|{_COUNT}(?! to))(?: minutes)? "
+        rf"(?P<way>past|to(?= [a-z])) (?P<hour>{_COUNT}|{'|'.join(_NAMED)})(?![:.]\d)(?: ?{_HALF_OF_DAY}|\b)",
+        rf"\b(?:12(?::00)? )?(?P<hour>{'|'.join(_NAMED)})\b",
+        rf"(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)(?: ?{_HALF_OF_DAY})?",
+        rf"\b(?P<hour>{_COUNT})(?:[. ](?P<minute>\d\d|{SMALL_NUMBER}))?(?=[ apo])"
+        rf"(?P<clock> ?o['’]? ?clock)?(?: ?{_HALF_OF_DAY}|(?(clock)|(?!)))",
+        r"(?P<hour>\d\d?)点(?:(?P<part>半)|(?P<minute>\d\d?)分?)?",
     )
 ]
+_BEFORE_THE_HOUR = re.compile(
+    rf"\b(?P<part>{_COUNT}) (?P<way>to) (?P<hour>{SMALL_NUMBER})\b(?: ?{_HALF_OF_DAY})?", re.IGNORECASE | re.ASCII
+)
 _BARE_HOUR = re.compile(
     rf"(?:\b(?:at|from|to|until|till|by|around|for|between|and|it) |[-–])(?P<hour>{_COUNT})"
     rf"(?:[.h ](?P<minute>\d\d|{SMALL_NUMBER}))?\b|\b(?P<first>{_COUNT})(?= ?(?:[-–]|to |until |till |in the ))",
@@ -28,8 +38,6 @@ _FOUR_DIGIT_HOUR = re.compile(
     r"\b(?:at|from|to|until|till|by|around|between|and) (\d{4})\b(?![-/.:]\d)|\b(\d{4}) ?(?:h|hrs|hours)\b",
     re.IGNORECASE | re.ASCII,
 )
-_NAMED = {"noon": 12 * 60, "midday": 12 * 60, "midnight": 0}
-_NAMED_HOUR = re.compile(rf"\b(?:{'|'.join(_NAMED)})\b")
 _UNITS = {"min": 1, "minute": 1, "hour": 60, "hr": 60, "day": DAY, "night": DAY, "week": 7 * DAY, "fortnight": 14 * DAY}
 _LENGTH = re.compile(
     rf"\b(?P<count>\d{{1,4}}(?:\.\d\d?)?|{SMALL_NUMBER}|half(?: an?)?|quarter of an|an?|next|following|previous)"
@@ -39,29 +47,41 @@ _LENGTH = re.compile(
 )
 
 
-def named_times(text: str) -> tuple[list[tuple[set[int], str]], str]:
-    """What is surely a time of day, each with its readings, and the text without those."""
-    times: list[tuple[set[int], str]] = []
+@dataclass(frozen=True)
+class Time:
+    readings: tuple[int, ...]
+    """Minutes since midnight, the written one first: "7:30" may also be in the evening."""
+    words: str
+    second: int = 0
 
-    def take(found: re.Match[str]) -> str:
-        readings = _readings(found.groupdict())
-        times.extend([(readings, found[0])] if readings else [])
-        return "\n" if readings else found[0]
-
-    for form in _FORMS:
-        text = form.sub(take, text)
-    return times, text
+    @property
+    def minutes(self) -> set[int]:
+        return {each % DAY for each in self.readings}
 
 
-def possible_times(text: str) -> Iterator[tuple[set[int], str]]:
-    """What may be a time of day: "at seven", "9 to 11", "at 1930", "noon"."""
-    for found in _BARE_HOUR.finditer(text):
-        yield _readings({"hour": found["hour"] or found["first"], "minute": found["minute"]}), found[0].strip("-–")
+def read_time(found: re.Match[str]) -> Time | None:
+    """Of a match of one of `TIME_FORMS`."""
+    parts = {name: words.lower() for name, words in found.groupdict().items() if words}
+    written = parts.get("hour") or parts["first"]
+    hour, minute = _NAMED.get(written, whole_number(written)), whole_number(parts.get("minute", "0"))
+    if hour > 24 or minute > 59:
+        return None
+    if part := parts.get("part"):
+        minute = (_PARTS.get(part) or whole_number(part)) * (-1 if parts.get("way") == "to" else 1)
+    if "half" in parts and hour <= 12:
+        hours = [hour % 12 + 12 * (parts["half"] == "p")]
+    else:
+        hours = [hour] if hour > 12 or written in _NAMED or written.startswith("0") else [hour, hour + 12]
+    readings = (each * 60 + minute for each in hours)
+    return Time(tuple(each + DAY * (each < 0) for each in readings), found[0].strip("-–"), int(parts.get("second", 0)))
+
+
+def possible_times(text: str) -> Iterator[Time]:
+    """What may be a time of day: "at seven", "ten to seven", "9 to 11", "at 1930"."""
+    yield from filter(None, map(read_time, (*_BEFORE_THE_HOUR.finditer(text), *_BARE_HOUR.finditer(text))))
     for found in _FOUR_DIGIT_HOUR.finditer(text):
         if readings := without_colon(found[1] or found[2]):
-            yield readings, found[0]
-    for word in _NAMED_HOUR.findall(text.lower()):
-        yield {_NAMED[word]}, word
+            yield Time(tuple(readings), found[0])
 
 
 def without_colon(digits: str) -> set[int]:
@@ -73,20 +93,8 @@ def without_colon(digits: str) -> set[int]:
 def lengths(text: str) -> Iterator[tuple[int, str]]:
     for found in _LENGTH.finditer(text.lower()):
         words = found["count"] or "a"
-        count = 0.5 if words.startswith("half") else 0.25 if words.startswith("quarter") else read_number(words) or 1
-        yield round((count + 0.5 * bool(found["half"] or found["more"])) * _UNITS[found["unit"] or "day"]), found[0]
-
-
-def _readings(parts: dict[str, str | None]) -> set[int]:
-    written, half, part = parts["hour"] or "", (parts.get("half") or "").lower(), (parts.get("part") or "").lower()
-    hour, minute = int(read_number(written)), int(read_number(parts.get("minute") or "0"))
-    if hour > 24 or minute > 59:
-        return set()
-    if part:
-        minute = {"half": 30, "半": 30, "quarter": 15}.get(part) or int(read_number(part))
-        minute *= -1 if (parts.get("way") or "").lower() == "to" else 1
-    if half and hour <= 12:
-        hours = [hour % 12 + 12 * (half == "p")]
-    else:
-        hours = [hour] if hour > 12 or written.startswith("0") else [hour, hour + 12]
-    return {(each * 60 + minute) % DAY for each in hours}
+        count = float(words) if words[0].isdecimal() else _PARTS.get(words.split()[0], 0) / 60 or whole_number(words)
+        yield (
+            round(((count or 1) + 0.5 * bool(found["half"] or found["more"])) * _UNITS[found["unit"] or "day"]),
+            found[0],
+        )

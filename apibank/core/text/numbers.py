@@ -1,17 +1,26 @@
-"""The numbers in a text, in digits or in words."""
+"""The grammar of numbers, in digits or in words."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 _SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
 )
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_WORDS = {word: value for value, word in enumerate(_SMALL)} | {word: 10 * at for at, word in enumerate(_TENS, 2)}
-_SCALES = {"hundred": 100, "thousand": 10**3, "k": 10**3, "万": 10**4, "million": 10**6, "billion": 10**9}
+_ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh"),
+    *("twelfth", *(f"{word}th" for word in _SMALL[13:]), "twentieth"),
+)
+_WORDS = {
+    **{word: value for value, word in (*enumerate(_SMALL), *enumerate(_ORDINALS, 1))},
+    **{word: 10 * at for at, word in enumerate(_TENS, 2)},
+    "thirtieth": 30,
+}
+_POWERS = {"hundred": 2, "thousand": 3, "k": 3, "万": 4, "million": 6, "billion": 9}
 _IMPLIED = {
     **dict.fromkeys(("couple", "pair", "both", "twice", "double", "squared"), 2),
     **dict.fromkeys(("month", "monthly"), 30),
@@ -19,26 +28,33 @@ _IMPLIED = {
     "dozen": 12,
     "week": 7,
     "hour": 60,
+    **{f"{tens}{gap}second": _WORDS[tens] for tens in _TENS[:2] for gap in " -"},  # Also the 22nd.
 }
 _CHINESE = dict(zip("一二三四五六七八九十两", (*range(1, 11), 2), strict=True))
 
 SMALL_NUMBER = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(reversed(_SMALL))})"
 """A pattern for zero to ninety-nine in words."""
+ORDINAL = rf"(?:(?:twenty|thirty)[ -](?:{'|'.join(_ORDINALS[:9])})|{'|'.join(_ORDINALS)}|thirtieth)"
+"""A pattern for the days of a month in words."""
 
-_DIGITS = re.compile(
-    r"(?<![A-Za-z\d])(\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,40}(?!\d))(\.\d{1,20})?"
-    rf"(?: ?({'|'.join(_SCALES)})(?![a-z]))?",
-    re.IGNORECASE,
-)
-_ONE_WORD = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
-SPELLED_NUMBER = re.compile(rf"\b(?:{_ONE_WORD})(?:(?:[ -]|(?<=d) and )(?:{_ONE_WORD})){{0,9}}\b", re.IGNORECASE)
+_SCALE = r"(?:hundred|thousand|[mb]illion)\b"
+# Only a scale joins two numbers: "seven thirty" is not 37.
+_SPELLED = rf"(?:{SMALL_NUMBER}|{_SCALE})(?:[ -]{_SCALE}|(?:(?<=red|and|ion)(?: and)?[ -]{SMALL_NUMBER})\b){{0,9}}"
+NUMBER_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        r"(?<![A-Za-z\d])(?P<whole>\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,40}(?!\d))(?P<fraction>\.\d{1,20})?"
+        rf"(?: ?(?P<scale>{'|'.join(_POWERS)})(?![a-z]))?",
+        rf"\b(?:{ORDINAL}|{_SPELLED})\b",
+    )
+]
 _UNIT = re.compile(r" ?(?:%|per ?cent|k[mg]\b|kilo\w{0,9}|hours?\b)", re.IGNORECASE)
 _OTHER = re.compile(rf"\b(?:{'|'.join(_IMPLIED)})\b|[{''.join(_CHINESE)}]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Number:
-    value: float
+    exact: Decimal
     """Without its sign: a dash is as often a range or a minus."""
     words: str
     step: float = 1
@@ -46,6 +62,14 @@ class Number:
 
     unit: str = ""
     """What follows it, if that lets it be put another way."""
+
+    @property
+    def value(self) -> float:
+        return round(float(self.exact), 12)
+
+    @property
+    def in_digits(self) -> bool:
+        return self.words[0].isdecimal()
 
     def rounded_from(self, ascending: Sequence[float]) -> float | None:
         """One of these that it equals, or is a rounding of."""
@@ -61,35 +85,32 @@ class Number:
         return [round(self.value * (60 if kind == "h" else 1000), 9)] if kind else []
 
 
-def numbers_in_digits(text: str) -> Iterator[Number]:
-    for found in _DIGITS.finditer(text):
-        whole, fraction, scale = found[1].replace(",", ""), found[2] or "", _SCALES.get((found[3] or "").lower(), 1)
-        value, step = round(float(whole + fraction) * scale, 12), scale / 10 ** len(fraction[1:])
-        yield Number(value, found[0], step, _unit(text, found.end()))
+def read_number(found: re.Match[str]) -> Number:
+    """Of a match of one of `NUMBER_FORMS`."""
+    unit = after[0] if (after := _UNIT.match(found.string, found.end())) else ""
+    if not found.groupdict():
+        return Number(Decimal(whole_number(found[0])), found[0], unit=unit)
+    fraction, power = found["fraction"] or "", _POWERS.get((found["scale"] or "").casefold(), 0)
+    exact = Decimal(f"{found['whole'].replace(',', '')}{fraction}e{power}")
+    return Number(exact, found[0], 10**power / 10 ** len(fraction[1:]), unit)
 
 
-def numbers_in_words(text: str) -> Iterator[Number]:
-    for found in SPELLED_NUMBER.finditer(text):
-        yield Number(read_number(found[0]), found[0], unit=_unit(text, found.end()))
+def implied_numbers(text: str) -> Iterator[Number]:
+    """What may stand for a number: "a couple", "monthly", a Chinese numeral."""
     for word in _OTHER.findall(text):
-        yield Number(_CHINESE.get(word) or _IMPLIED.get(word.casefold(), 0), word)
+        yield Number(Decimal(_CHINESE.get(word) or _IMPLIED.get(word.casefold(), 0)), word)
 
 
-def read_number(words: str) -> float:
-    """Of digits, or of words such as "two hundred and five"."""
-    if words[0].isdecimal():
-        return float(words)
+def whole_number(words: str) -> int:
+    """Of digits, or of words such as "two hundred and five" or "twenty-first"."""
+    if words.isdecimal():
+        return int(words)
     total = group = 0
     for word in re.split("[ -]", words.casefold()):
         if word == "hundred":
             group = (group or 1) * 100
-        elif word in _SCALES:
-            total, group = total + (group or 1) * _SCALES[word], 0
+        elif word in _POWERS:
+            total, group = total + (group or 1) * 10 ** _POWERS[word], 0
         else:
             group += _WORDS.get(word, 0)
     return total + group
-
-
-def _unit(text: str, after: int) -> str:
-    found = _UNIT.match(text, after)
-    return found[0] if found else ""

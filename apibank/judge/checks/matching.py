@@ -1,23 +1,30 @@
 """Finding one value among the sources, by the rules for its kind."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from difflib import get_close_matches
 from typing import Any
 
-from apibank.core.text.numbers import Number, numbers_in_digits
+from apibank.core.text.days import Day, relative_days, weekdays
+from apibank.core.text.hours import DAY, without_colon
+from apibank.core.text.numbers import NUMBER_FORMS, Number, read_number
+from apibank.core.text.spans import Spans
 from apibank.core.text.words import stem
-from apibank.judge.checks.moments import find_day, find_time, find_time_without_colon, split_moment
 from apibank.judge.checks.signatures import Expected
 from apibank.judge.checks.sources import Match, Origin, Source, spaced_words
+from apibank.judge.checks.subject import COUNTABLE_YEARS
 
 Found = list[Match | str]
 """For each part of a value, where it is, or else the part itself."""
 
 _ARITHMETIC = re.compile(r"[\d\s.,+\-*/×÷^%()$]+")
 _ADDRESS = re.compile(r"\S+@\S+|\w+://\S+|www\.\S+")
+# What makes a letter, and what a digit, part of something longer.
+_BEFORE = re.compile(r"(?<=[A-Za-z\d])"), re.compile(r"(?<=[A-Za-z\d])|(?<=\d[.:])")
+_AFTER = re.compile(r"[A-Za-z\d]"), re.compile(r"[A-Za-z\d]|\.0*[1-9]|:\d")
 _CALENDAR_AND_PERCENT = (2, 7, 12, 24, 52, 60, 100, 365)
 _NO_VALUE = ("true", "false", "any", "all", "none")
 """A switch, or a way to leave the choice open."""
@@ -31,6 +38,11 @@ _FUNCTION_WORDS = {
     *("on", "or", "our", "please", "that", "the", "this", "to", "with", "you", "your", "dr", "mr", "mrs", "ms"),
 }
 _LANGUAGES = {"zh": "chinese", "es": "spanish", "de": "german", "nl": "dutch", "sv": "swedish", "el": "greek"}
+_WHOLE_DAY = (0, DAY - 1)
+_RECENT, _COMING = timedelta(120), timedelta(366)
+_TODAY_IS = re.compile(r"\btoday(?:['’]s date)?(?: is|:) ([^\n]{1,40})|^(\d{4}-\d\d-\d\d)\s*$", re.IGNORECASE)
+"""In so many words, or by being nothing but a date, as a clock's result is."""
+_LEFT_OVER = re.compile(r"[\s,TZ]*(?:\.\d+Z?)?(?:[+-][\d:\s]*)?")
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,7 @@ class Search:
         if match := find_time_without_colon(text, self.sources):
             return [match]
         if _ARITHMETIC.fullmatch(text):
-            numbers = list(numbers_in_digits(text))
+            numbers = [read_number(found) for form in NUMBER_FORMS for found in form.finditer(text)]  # 6/3 is no date.
             return [self._number(each, in_formula=len(numbers) > 1) or each.words for each in numbers]
         return [text] if _ADDRESS.fullmatch(text) else [self._in_other_words(text) or self._described(text) or text]
 
@@ -118,12 +130,22 @@ class Search:
 
 def _occurrence(wanted: str, text: str, any_case: bool) -> str | None:
     """`wanted` as the text has it, unless it is only part of a longer word or number there."""
-    if wanted.casefold() not in text.casefold():
-        return None
-    before = r"(?<![A-Za-z\d])" * wanted[0].isalnum() + r"(?<!\d[.:])" * wanted[0].isdigit()
-    after = r"(?![A-Za-z\d])" * wanted[-1].isalnum() + r"(?!\.0*[1-9]|:\d)" * wanted[-1].isdigit()
-    found = re.search(before + re.escape(wanted) + after, text, re.IGNORECASE if any_case else 0)
-    return found[0] if found else None
+    held, sought = (_lower(text), _lower(wanted)) if any_case else (text, wanted)
+    start = -1
+    while (start := held.find(sought, start + 1)) >= 0:
+        end = start + len(sought)
+        if not (_joined(wanted[0], _BEFORE, text, start) or _joined(wanted[-1], _AFTER, text, end)):
+            return text[start:end]
+    return None
+
+
+def _joined(edge: str, neighbours: tuple[re.Pattern[str], re.Pattern[str]], text: str, at: int) -> bool:
+    return edge.isalnum() and bool(neighbours[edge.isdigit()].match(text, at))
+
+
+def _lower(text: str) -> str:
+    """Of the same length, so that places in it are places in the text."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 def _like(wanted: str, source: Source) -> str | None:
@@ -135,3 +157,95 @@ def _like(wanted: str, source: Source) -> str | None:
     longer = (each for each in related if each.startswith(wanted[:_ROOT]) or wanted.startswith(each))
     nearest = next(longer, None) or next(iter(get_close_matches(wanted, related, n=1, cutoff=0.8)), "")
     return stems.get(nearest)
+
+
+def split_moment(text: str) -> tuple[list[Day], set[int]] | None:
+    """The readings of its date and of its time of day, if the text is nothing else."""
+    said = Spans(text)
+    if not (said.days or said.times) or not _LEFT_OVER.fullmatch(said.without_moments.replace(" at ", " ")):
+        return None
+    return said.days, said.times[0].minutes if said.times else set()
+
+
+def find_day(wanted: Day, sources: Sequence[Source], now: datetime | None) -> Match | None:
+    for source in sources:
+        for said in source.holds.days:
+            if said.fits(wanted) and _rest_follows(said, wanted, sources, now):
+                return Match.within(source, said.words)
+    starts = list(_known_days(sources, now))
+    for day, match in starts:
+        if wanted.fits(day):
+            return match
+    named = {weekday: (source, name) for source in sources for weekday, name in weekdays(source.holds.text)}
+    for weekday, (source, name) in named.items():  # "From March 14 until Friday."
+        for day, match in starts:
+            if match.origin is Origin.USER and wanted.fits(day + timedelta((weekday - day.weekday()) % 7)):
+                return Match(match.origin, source.turn, f"{match.words}, {name}")
+    starts += [(now.date(), Match(Origin.CLOCK, None, "today"))] if now else []
+    for source, minutes, words in _lengths(sources):
+        for day, match in starts if minutes >= DAY else ():
+            if any(wanted.fits(day + timedelta(sign * (minutes // DAY))) for sign in (1, -1)):
+                return Match(match.origin, source.turn, f"{match.words}, {words}")
+    return Match(Origin.CLOCK, None, "today") if now and wanted.fits(now.date()) else None
+
+
+def find_time(wanted: set[int], sources: Sequence[Source], now: datetime | None) -> Match | None:
+    said = [(time.minutes, Match.within(source, time.words)) for source in sources for time in source.holds.times]
+    said += [({now.hour * 60 + now.minute}, Match(Origin.CLOCK, None, "now"))] if now else []
+    for readings, match in said:
+        if readings & wanted and (match.origin is not Origin.CLOCK or _speak_of_now(sources)):
+            return match
+    for source, minutes, words in _lengths(sources):
+        for readings, match in said if minutes < DAY else ():
+            if any((reading + sign * minutes) % DAY in wanted for reading in readings for sign in (1, -1)):
+                return Match(match.origin, source.turn, f"{match.words}, {words}")
+    return Match(Origin.SCHEMA, None, "") if wanted.intersection(_WHOLE_DAY) else None
+
+
+def find_time_without_colon(digits: str, sources: Sequence[Source]) -> Match | None:
+    """As "1930" is more often a year or an amount, only a time that was said in full gives it."""
+    wanted = without_colon(digits)
+    said = ((source, time) for source in sources if wanted for time in source.holds.spans.times)
+    return next((Match.within(source, time.words) for source, time in said if time.minutes & wanted), None)
+
+
+def _rest_follows(said: Day, wanted: Day, sources: Sequence[Source], now: datetime | None) -> bool:
+    """Whether a month or year that was left unsaid is the one that anybody would assume."""
+    others = [day for source in sources for day in source.holds.days]
+    if said.month is None and wanted.month not in (None, *(day.month for day in others)):
+        return now is not None and ((wanted.month or 0) - now.month) % 12 in (0, 1, 11)
+    if said.year is not None or wanted.year is None or now is None or wanted.year == now.year:
+        return True
+    if any(str(wanted.year) in source.holds.text for source in sources):
+        return True
+    day = _date(wanted, now)
+    return day is not None and -_RECENT <= day - now.date() <= _COMING
+
+
+def _known_days(sources: Sequence[Source], now: datetime | None) -> Iterator[tuple[date, Match]]:
+    statements = filter(None, (_TODAY_IS.search(source.holds.text) for source in sources))
+    stated = (_date(day, now) for found in statements for day in Spans(found[1] or found[2]).days[:1])
+    today = next(filter(None, stated), now.date() if now else None)
+    for source in sources:
+        if today and source.origin is not Origin.RESULT:
+            for day, words in relative_days(source.holds.text, today):
+                yield day, Match(Origin.CLOCK, source.turn, words)
+        for said in source.holds.days:
+            if whole := _date(said, now):
+                yield whole, Match.within(source, said.words)
+
+
+def _lengths(sources: Sequence[Source]) -> Iterator[tuple[Source, int, str]]:
+    return ((source, *length) for source in sources for length in source.holds.lengths)
+
+
+def _speak_of_now(sources: Sequence[Source]) -> bool:
+    return any(word in source.holds.stems for source in sources for word in ("now", "just", "current", "today"))
+
+
+def _date(day: Day, now: datetime | None) -> date | None:
+    year, month = day.year or (now and now.year), day.month or (now and now.month)
+    with suppress(ValueError):
+        if year and month and year in COUNTABLE_YEARS:
+            return date(year, month, day.day)
+    return None

@@ -8,10 +8,8 @@ from typing import Any
 
 from apibank.core.phrases import first_few
 from apibank.core.records import SEARCHER, Finding, Severity
-from apibank.core.text.days import named_days
-from apibank.core.text.hours import named_times
-from apibank.core.text.numbers import numbers_in_digits
-from apibank.judge.checks.moments import find_day, find_time, find_time_without_colon
+from apibank.core.text.spans import Spans
+from apibank.judge.checks.matching import find_day, find_time, find_time_without_colon
 from apibank.judge.checks.sources import Origin, Source, own_words, read, sources_in
 from apibank.judge.checks.subject import Subject, check
 
@@ -41,29 +39,28 @@ def unsupported_number(subject: Subject) -> Iterator[Finding]:
 def _unsupported(reply: str, sources: Sequence[Source], outputs: list[Any], now: datetime | None) -> list[str]:
     everything = "\n".join(source.holds.text for source in sources).casefold()
     codes = [code for code in _CODE.findall(reply) if code.casefold() not in everything]
-    days, rest = named_days(_CODE.sub("\n", reply))
-    times, rest = named_times(rest)
+    said = Spans(_CODE.sub("\n", reply))
     # A part of a date may be said alone: "in 1969", "the 3rd floor".
     held = {number for source in sources for number in source.holds.numbers}
     parts = {float(digits) for digits in re.findall(r"\d{1,40}", everything)}
     known = {*held, *parts, *_derived(held, outputs), *([now.year] if now else [])}
     ascending = sorted({*known, *(each * 100 for each in known if each < 1)})  # A share may be told in per cent.
-    numbers = list(numbers_in_digits(_LIST_MARK.sub("", rest)))
+    numbers = [each for each in Spans(_LIST_MARK.sub("", said.without_moments)).numbers if each.in_digits]
     dated = {
         day.words
-        for day in set(days)
+        for day in set(said.days)
         if find_day(day, sources, now) or day.month is None or day.words.casefold() in everything
     }
     timed = {  # "7.45" may be a time of day.
         words
-        for words in _DOTTED_TIME.findall(rest)
-        if any(find_time(readings, sources, now) for readings, _ in named_times(words.replace(".", ":"))[0])
+        for words in _DOTTED_TIME.findall(said.without_moments)
+        if any(find_time(time.minutes, sources, now) for time in Spans(words.replace(".", ":")).times)
     }
     timed |= {each.words for each in numbers if find_time_without_colon(each.words, sources)}
     stated = [
         *codes,
-        *(day.words for day in days if day.words not in dated),
-        *(words for readings, words in times if not find_time(readings, sources, now)),
+        *(day.words for day in said.days if day.words not in dated),
+        *(time.words for time in said.times if not find_time(time.minutes, sources, now)),
         *(each.words for each in numbers if each.rounded_from(ascending) is None and each.words not in timed),
     ]
     return list(dict.fromkeys(stated))

@@ -10,9 +10,10 @@ from typing import Any
 from apibank.core.calls.parsing import parse_value
 from apibank.core.phrases import split_camel_case
 from apibank.core.records import SEARCHER, Turn
-from apibank.core.text.days import Day, holidays, month_ends, named_days
-from apibank.core.text.hours import lengths, named_times, possible_times
-from apibank.core.text.numbers import numbers_in_digits, numbers_in_words
+from apibank.core.text.days import Day, holidays, month_ends
+from apibank.core.text.hours import Time, lengths, possible_times
+from apibank.core.text.numbers import implied_numbers
+from apibank.core.text.spans import Spans
 from apibank.core.text.words import stem, words
 
 _MOST_LENGTHS = 20
@@ -32,10 +33,10 @@ class Origin(StrEnum):
 
 
 class Reading:
-    """What a text holds. Each kind is found on first use."""
+    """What a text says outright, in `spans`, and all that it may mean. Each kind is found on first use."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text, self.spans = text, Spans(text)
 
     @cached_property
     def stems(self) -> dict[str, str]:
@@ -54,9 +55,10 @@ class Reading:
     @cached_property
     def numbers(self) -> dict[float, str]:
         """Each with its words, those in dates and times aside."""
-        said = [*numbers_in_digits(self._times[1]), *numbers_in_words(self._times[1])]
+        said = [*self.spans.numbers, *implied_numbers(self.spans.without_moments)]
         restated = {value: each.words + each.unit for each in said for value in each.restated()}
-        return restated | {each.value: each.words for each in reversed(said)}
+        ordinals = {float(day.day): day.words for day in self.spans.days if day.month is None}  # "The 3rd floor."
+        return restated | ordinals | {each.value: each.words for each in reversed(said)}
 
     @cached_property
     def ascending(self) -> list[float]:
@@ -64,28 +66,15 @@ class Reading:
 
     @cached_property
     def days(self) -> list[Day]:
-        return list(dict.fromkeys([*self._days[0], *month_ends(self._days[1]), *holidays(self.text)]))
-
-    @property
-    def sure_times(self) -> list[tuple[set[int], str]]:
-        return self._times[0]
+        return list(dict.fromkeys([*self.spans.days, *month_ends(self.spans.without_days), *holidays(self.text)]))
 
     @cached_property
-    def times(self) -> list[tuple[set[int], str]]:
-        said = [*self.sure_times, *possible_times(self._days[1])]
-        return list({words: (readings, words) for readings, words in said}.values())
+    def times(self) -> list[Time]:
+        return list(dict.fromkeys([*self.spans.times, *possible_times(self.spans.without_days)]))
 
     @cached_property
     def lengths(self) -> list[tuple[int, str]]:
         return list(dict.fromkeys(lengths(self.text)))[:_MOST_LENGTHS]
-
-    @cached_property
-    def _days(self) -> tuple[list[Day], str]:
-        return named_days(self.text)
-
-    @cached_property
-    def _times(self) -> tuple[list[tuple[set[int], str]], str]:
-        return named_times(self._days[1])
 
 
 # An edit changes one turn, so the others are read already.
