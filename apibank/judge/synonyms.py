@@ -1,6 +1,7 @@
 """Parameter names that say nearly the same, by their words alone."""
 
 import re
+from functools import cache
 
 from apibank.core.text.words import stem
 
@@ -32,7 +33,6 @@ _GROUPS = (
     "people person guest",
     "datetime timestamp",
 )
-_STANDS_FOR = {stem(word): group.split()[0] for group in _GROUPS for word in group.split()}
 _CONTRASTS = frozenset({"min", "max", "not", "no", "non", "new", "old", "other", "sub", "per", "skip", "include"})
 """With one of these before it, a name is for another thing: `max_price` is not `price`."""
 
@@ -46,4 +46,9 @@ def are_near_synonyms(one: str, other: str) -> bool:
 def _words(name: str) -> list[str]:
     found = [word.lower() for word in _WORD.findall(name)]
     stems = map(stem, [word for word in found if word not in _EMPTY] or found)
-    return [_STANDS_FOR.get(each, each) for each in stems]
+    return [_stands_for().get(each, each) for each in stems]
+
+
+@cache
+def _stands_for() -> dict[str, str]:
+    return {stem(word): group.split()[0] for group in _GROUPS for word in group.split()}

@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from apibank.core.text.words import same_content, same_name
+from apibank.core.text.words import same_content, same_name, stem
 
 
 @pytest.mark.parametrize(
@@ -45,7 +47,24 @@ def test_names(one, other, same):
         ("Fly from Oslo to Rome", "Fly from Rome to Oslo", False),
         ("Due 2024-03-04", "Due 2024-04-03", False),
         ("Pay $5", "Pay €5", False),
+        ("Booked flights", "Book a flight", True),
+        ("Planned activities", "Planning an activity", True),
+        ("Celebrating Kim's presentations", "Celebrate Kim presentation", True),
+        ("Making plans", "Make a plan", True),
+        ("Make a plan", "Make a plane", False),
+        ("Read the news", "Read the new", False),
+        ("Prepare the presentation", "Prepare the presents", False),
+        ("Call the manager", "Call the management", False),
+        ("Visit the university", "Visit the universe", False),
+        ("Organ donation", "Organization donation", False),
+        ("General offer", "Generous offer", False),
     ],
 )
 def test_notes(one, other, same):
     assert same_content(one, other) is same is same_content(other, one)
+
+
+def test_threads_may_stem_at_once():
+    roots = [f"{first}{second}ook" for first in "bcdfghjklmnpqrstvw" for second in "bcdfghjklmnpqrstvw"]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(stem, (f"{root}ed" for root in roots))) == roots

@@ -21,6 +21,7 @@ _FILLERS = _ARTICLES | {
     *("this", "that", "these", "those", "my", "our", "be", "is", "please"),
     *("about", "and", "at", "for", "in", "of", "to", "with"),
 }
+_INFLECTION = re.compile(r"(?:e|ed|ing)?s?$")
 _DIRECTED = frozenset({"from", "before", "after", "not", "than"})
 
 
@@ -72,15 +73,15 @@ def _stems(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in _FILLERS] or words(text) or [text.strip()]
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    """Drops the commonest English endings, so that "paying bills" meets "pay bill"."""
+    """The same for an English word's inflections, so that "paying bills" meets "pay bill"."""
+    import snowballstemmer  # Only here, since it loads every language.
+
     word = word.removesuffix("'s")
     if not word.isalpha():
         return word
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if len(word) > 3 and not word.endswith("ss"):
-        word = word.removesuffix("s")
-    if len(word) > 5 and word.endswith("ing"):
-        word = re.sub(r"([bdgmnpt])\1$", r"\1", word[:-3])
-    return word.removesuffix("e") if len(word) > 3 else word
+    root: str = snowballstemmer.stemmer("english").stemWord(word)  # A new one, as threads cannot share its state.
+    # Snowball also drops endings that make another word, and "presentation" must not pass for "presents".
+    derived = _INFLECTION.sub("", word)
+    return derived.rstrip("iys") if len(derived) > len(root) + 1 else root
