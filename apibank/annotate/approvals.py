@@ -1,15 +1,20 @@
 """Where a dialogue stands: who wrote it, who approved it, and whether it corrects earlier gold."""
 
-from datetime import timedelta
-
 from apibank.core.records import Status
 from apibank.store import people
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, set_status
-from apibank.store.reviews import Action, Author, Correction, Review, entries_of, record
-
-LEASE = timedelta(minutes=15)
-"""How long a dialogue stays out of others' queues after its verifier or fixer last did something."""
+from apibank.store.reviews import (
+    Action,
+    Author,
+    Correction,
+    Review,
+    end_correction,
+    entries_of,
+    record,
+    renew_approvals,
+    void_approvals,
+)
 
 
 def authors(db: Database, stored: StoredDialogue) -> list[str]:
@@ -26,18 +31,9 @@ def may_finish(db: Database, stored: StoredDialogue, user: str) -> bool:
     return people.may(db, user, people.Role.LEAD) and not set(written_by) & set(people.workers(db))
 
 
-def add_author(db: Database, key: int, user: str) -> None:
-    db.execute("INSERT OR IGNORE INTO authors VALUES (?, ?)", key, user)
-
-
 def approvals_of(db: Database, key: int) -> list[Review]:
     """Those that still count."""
     return [each for each in entries_of(db, key, Review) if each.action is Action.APPROVED and each.voided_in is None]
-
-
-def void_approvals(db: Database, stored: StoredDialogue) -> None:
-    sql = "UPDATE reviews SET voided_in = ? WHERE dialogue = ? AND action = ? AND voided_in IS NULL"
-    db.execute(sql, stored.number, stored.key, Action.APPROVED)
 
 
 def last_review(db: Database, key: int) -> Review | None:
@@ -56,15 +52,10 @@ def revision_to_compare(db: Database, stored: StoredDialogue) -> int | None:
     return max((each.revision for each in reviews if each.revision < stored.number), default=None)
 
 
-def end_correction(db: Database, key: int) -> None:
-    db.execute("DELETE FROM corrections WHERE dialogue = ?", key)
-
-
 def reinstate(db: Database, stored: StoredDialogue, gold: Correction, user: str, note: str) -> StoredDialogue:
     """Gives a dialogue that reads as its gold again the status and the approvals that the gold had."""
     void_approvals(db, stored)
-    sql = "UPDATE reviews SET voided_in = NULL WHERE dialogue = ? AND revision <= ? AND voided_in = ?"
-    db.execute(sql, stored.key, gold.revision, gold.revision + 1)
+    renew_approvals(db, stored.key, gold.revision)
     end_correction(db, stored.key)
     record(db, stored, Review, user, action=Action.REVERTED, note=note)
     return set_status(db, stored, gold.status)
@@ -79,14 +70,7 @@ def is_solo(db: Database, dataset: str) -> bool:
     return bool(db.value("SELECT 1 FROM solo_datasets WHERE dataset = ?", dataset))
 
 
-def claim(db: Database, key: int, user: str) -> None:
-    """A person holds one dialogue at a time."""
-    with db.write():
-        db.execute("DELETE FROM claims WHERE person = ? OR dialogue = ?", user, key)
-        db.insert("claims", dialogue=key, person=user, until=db.now(LEASE))
-
-
-def put_away(db: Database, key: int) -> None:
-    """Ends the work in hand: the dialogue is free for others, and its edits can no longer be undone."""
-    db.execute("DELETE FROM claims WHERE dialogue = ?", key)
-    db.execute("DELETE FROM edit_trails WHERE dialogue = ?", key)
+def set_solo(db: Database, dataset: str, solo: bool, person: str) -> None:
+    db.execute("DELETE FROM solo_datasets WHERE dataset = ?", dataset)
+    if solo:
+        db.insert("solo_datasets", dataset=dataset, set_by=person)

@@ -1,70 +1,38 @@
 """Batches: a lead's order for so many dialogues, handed out as briefs that fill the gaps in coverage."""
 
-import json
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from math import isfinite
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from apibank.annotate.workflow import new_draft, world_to_write_in
 from apibank.core.errors import InputError, explain, unknown
 from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Level, Record, Status
 from apibank.env.world import World
-from apibank.store.database import Database, marks
-from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.database import Database
+from apibank.store.datasets import list_datasets
+from apibank.store.dialogues import StoredDialogue
+from apibank.store.drafts import empty_drafts, new_draft, world_to_write_in
 from apibank.store.people import Role, require
 from apibank.store.reviews import Brief, add_entry, entries_of
+from apibank.store.work_reports import Scope, approval_pace, briefs_of, coverage_of
 
 _LEVELS: tuple[Level, ...] = (1, 2, 3)
 _IN_HAND = (Status.DRAFT, Status.CHANGES_REQUESTED)
 _COUNTED = (*_IN_HAND, Status.SUBMITTED, Status.APPROVED)
 
 _Quota = Annotated[int, Field(ge=0)]
+PAPER_HOURLY_RATE = 15.0
 
+PAPER_COST = 8.0
 
-@dataclass(frozen=True)
-class Scope:
-    """A dataset, or those of its dialogues that belong to one batch."""
+PAPER_DISCARDED = 0.215
 
-    dataset: str
-    batch: str | None = None
+_PACE_WINDOW = timedelta(days=14)
 
-    @property
-    def sql(self) -> str:
-        """A condition on `dialogues d`, which takes `values`."""
-        return "d.dataset = ?" + (" AND (SELECT batch FROM briefs WHERE dialogue = d.key) = ?" if self.batch else "")
-
-    @property
-    def values(self) -> tuple[str, ...]:
-        return (self.dataset, self.batch) if self.batch else (self.dataset,)
-
-    def counts(self, db: Database) -> Counter[Status]:
-        rows = db.rows(f"SELECT status, count(*) FROM dialogues d WHERE {self.sql} GROUP BY status", *self.values)
-        return Counter({Status(status): count for status, count in rows})
-
-
-@dataclass(frozen=True)
-class Coverage:
-    cells: Counter[tuple[str, int]]
-    """Dialogues by `toolkit/Name` and level. A dialogue counts once for an API, however often it calls it."""
-    levels: Counter[int]
-
-
-def coverage_of(db: Database, scope: Scope, statuses: Collection[Status]) -> Coverage:
-    chosen = f"{scope.sql} AND d.status IN ({marks(statuses)})"
-    alike = db.rows(
-        f"""SELECT apis, level, count(*) FROM dialogues d JOIN called_apis ON dialogue = d.key
-        WHERE {chosen} GROUP BY apis, level""",
-        *(*scope.values, *statuses),
-    )
-    coverage = Coverage(Counter(), Counter())
-    for apis, level, count in alike:
-        coverage.levels[level] += count
-        for api in filter(None, json.loads(apis)):
-            coverage.cells[api, level] += count
-    return coverage
+_FURTHEST = timedelta(days=3650)
 
 
 class Plan(Record):
@@ -139,13 +107,12 @@ def update_batch(db: Database, name: str, plan: Plan, *, closed: bool, user: str
 
 def list_batches(db: Database) -> list[Batch]:
     """Open ones first, latest first."""
-    rows = db.rows(
-        """SELECT b.name, dataset, plan, closed, b.created_at FROM batches b JOIN datasets s ON s.name = b.dataset
-        WHERE NOT s.archived ORDER BY closed, b.rowid DESC"""
-    )
+    shown = {dataset.name for dataset in list_datasets(db)}
+    rows = db.rows("SELECT name, dataset, plan, closed, created_at FROM batches ORDER BY closed, rowid DESC")
     return [
         Batch(name, dataset, Plan.model_validate_json(plan), bool(closed), at)
         for name, dataset, plan, closed, at in rows
+        if dataset in shown
     ]
 
 
@@ -173,13 +140,9 @@ def claim_brief(db: Database, name: str, *, user: str) -> StoredDialogue:
         batch = get_batch(db, name)
         if not batch.is_open_to(user):
             raise InputError(f"The batch {name!r} is closed, or you are not one of its writers.")
-        unbegun = db.value(
-            f"""SELECT key FROM dialogues d WHERE {batch.scope.sql}
-            AND author = ? AND status = ? AND opening = '' AND NOT calls""",
-            *(*batch.scope.values, user, Status.DRAFT),
-        )
-        if unbegun:
-            return load_dialogue(db, unbegun)
+        for stored in empty_drafts(db, batch.dataset, user):
+            if (brief := brief_of(db, stored.key)) and brief.batch == name:
+                return stored
         if not briefs_left(db, batch):
             raise InputError(f"Every brief of the batch {name!r} is taken.")
         brief = _widest_gap(db, batch)
@@ -205,9 +168,7 @@ def _widest_gap(db: Database, batch: Batch) -> Brief:
     # What is handed in counts as it was written, and what is still in hand as it was asked for.
     handed_in = coverage_of(db, batch.scope, (Status.SUBMITTED, Status.APPROVED))
     cells, levels = Counter(handed_in.cells), Counter(handed_in.levels)
-    promised = f"""SELECT b.toolkit || '/' || b.api, b.level FROM briefs b JOIN dialogues d ON d.key = b.dialogue
-        WHERE {batch.scope.sql} AND d.status IN (?, ?)"""
-    for api, level in db.rows(promised, *batch.scope.values, *_IN_HAND):
+    for api, level in briefs_of(db, batch.scope, _IN_HAND):
         cells[api, level] += 1
         levels[level] += 1
     plan, earlier = batch.plan, coverage_of(db, Scope(batch.dataset), GOLD_STATUSES).cells
@@ -235,3 +196,26 @@ def _check_apis(db: Database, dataset: str, plan: Plan) -> None:
     for api in plan.apis:
         if api not in known:
             raise unknown("API", api, known)
+
+
+def projected_finish(db: Database, batch: Batch) -> date | None:
+    """At the pace of the last 14 days, or of the batch's life (at least a day). None if there is no pace."""
+    now = db.clock()
+    window = max(timedelta(days=1), min(_PACE_WINDOW, now - datetime.fromisoformat(batch.created_at)))
+    approved, recent, last = approval_pace(db, batch.scope, window)
+    left = batch.plan.target - approved
+    if left <= 0:
+        return datetime.fromisoformat(last).date()
+    return (now + min(_FURTHEST, window / recent * left)).date() if recent else None
+
+
+def hourly_rate(db: Database, user: str) -> float:
+    rate = db.value("SELECT rate FROM hourly_rates WHERE person = ?", user)
+    return PAPER_HOURLY_RATE if rate is None else float(rate)
+
+
+def set_hourly_rate(db: Database, rate: float, *, user: str) -> None:
+    require(db, user, Role.LEAD)
+    if not isfinite(rate) or rate < 0:
+        raise InputError("An hourly rate is a number, 0 or more.")
+    db.execute("INSERT OR REPLACE INTO hourly_rates VALUES (?, ?)", user, rate)

@@ -1,4 +1,4 @@
-"""Storing an edit: one revision, with the calls run again, and what follows for status, approvals and undo.
+"""Saving a writer's work: each edit as one revision, and what is typed but not yet added on a pad.
 
 Gold that is edited becomes `submitted` at once and never a private draft. So an abandoned correction still
 reaches a verifier, who approves it or brings the gold back.
@@ -16,9 +16,11 @@ from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, as_of, revise, set_status
 from apibank.store.people import Role, require
-from apibank.store.reviews import Correction, add_entry
+from apibank.store.queue import claim, end_claim
+from apibank.store.reviews import Correction, add_author, add_entry, void_approvals
 
 Pad = dict[str, str]
+"""What one person has typed about one dialogue and not yet added: texts, by the name of their field."""
 
 
 class Trail(Record):
@@ -100,6 +102,12 @@ def accept_change(db: Database, seen: StoredDialogue, turn_id: str, *, user: str
         _put_trail(db, seen.key, trail.replace(changed=rest))
 
 
+def put_away(db: Database, key: int) -> None:
+    """Ends the work in hand: the dialogue is free for others, and its edits can no longer be undone."""
+    end_claim(db, key)
+    db.execute("DELETE FROM edit_trails WHERE dialogue = ?", key)
+
+
 def _store(
     db: Database, seen: StoredDialogue, dialogue: Dialogue, trail: Trail, note: str, user: str
 ) -> StoredDialogue:
@@ -107,8 +115,8 @@ def _store(
         _require_editable(db, seen, user)
         stored = revise(db, seen, dialogue, user=user, note=note)
         _put_trail(db, seen.key, trail.replace(changed=_changed_results(trail, seen.dialogue, dialogue)))
-        approvals.add_author(db, seen.key, user)
-        approvals.void_approvals(db, stored)
+        add_author(db, seen.key, user)
+        void_approvals(db, stored)
         gold = approvals.correction_of(db, seen.key)
         if gold and dialogue == as_of(db, seen.key, gold.revision):
             return approvals.reinstate(db, stored, gold, user, "The correction was undone.")
@@ -116,7 +124,7 @@ def _store(
             add_entry(db, seen.key, Correction.model_validate({"revision": seen.number, "status": seen.status}))
             stored = set_status(db, stored, Status.SUBMITTED)
         if stored.status is Status.SUBMITTED:
-            approvals.claim(db, seen.key, user)
+            claim(db, seen.key, user)
         return stored
 
 

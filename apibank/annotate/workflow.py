@@ -1,32 +1,35 @@
 """A dialogue's way to gold: a writer starts and submits it, and verifiers decide on it."""
 
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Collection
 
 from apibank.annotate import approvals
 from apibank.annotate.findings import refuse_errors
-from apibank.annotate.saving import trail_of
+from apibank.annotate.saving import load_pad, put_away, trail_of
 from apibank.core.errors import InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Status
-from apibank.env.world import World
-from apibank.store.database import Database, marks
+from apibank.store.database import Database
 from apibank.store.datasets import (
-    MAX_APPROVALS,
-    create_dataset,
-    dataset_world,
-    find_dataset,
     get_dataset,
-    list_datasets,
+    set_approvals_needed,
 )
-from apibank.store.dialogues import StoredDialogue, as_of, create_dialogue, load_dialogue, revise, set_status
+from apibank.store.dialogues import StoredDialogue, as_of, load_dialogue, revise, revisions_of, set_status
+from apibank.store.drafts import empty_drafts, new_draft, prepare_target, writing_targets
 from apibank.store.people import Role, require
-from apibank.store.reviews import Action, Review, open_comments, record, remark_text, resolve_all
-from apibank.store.starter import STARTER
-from apibank.store.worlds import world_names
+from apibank.store.queue import own_waiting
+from apibank.store.reviews import (
+    Action,
+    Review,
+    end_correction,
+    lower_flags,
+    open_comments,
+    partly_approved,
+    record,
+    remark_text,
+    resolve_all,
+    void_approvals,
+)
 
-_PUBLISHED = (STARTER, "official")
-"""Benchmarks that others' scores depend on. Nobody is led to add to them."""
-_OWN = "my-gold"
+_STARTED = "Started"
 REJECTION_REASONS = (
     "Not answerable",
     "Wrong or needless call",
@@ -38,88 +41,15 @@ REJECTION_REASONS = (
 )
 
 
-@dataclass(frozen=True)
-class WritingTarget:
-    """A dataset to write in. It need not exist yet."""
-
-    dataset: str
-    world: str
-
-    def __str__(self) -> str:
-        return f"{self.dataset} ({self.world} world)"
-
-
-def destinations_for(db: Database, user: str) -> list[WritingTarget]:
-    """First where the user last started a dialogue, then a default for each world, then the other datasets."""
-    existing = list_datasets(db, with_archived=True)
-    usable = [
-        WritingTarget(each.name, each.world)
-        for each in existing
-        if each.world and not each.archived and each.name not in _PUBLISHED
-    ]
-    taken = {each.name for each in existing}
-    defaults = []
-    for world in world_names(db):
-        base = _OWN if world == STARTER else f"{_OWN}-{world}"[:70]
-        numbered = (WritingTarget(base if number == 1 else f"{base}-{number}", world) for number in count(1))
-        defaults.append(next(each for each in numbered if each in usable or each.dataset not in taken))
-    latest = db.value(
-        """SELECT d.dataset FROM authors a JOIN dialogues d ON d.key = a.dialogue
-        WHERE a.person = ? AND d.author = a.person ORDER BY d.key DESC LIMIT 1""",
-        user,
-    )
-    return sorted(dict.fromkeys([*defaults, *usable]), key=lambda each: each.dataset != latest)
-
-
-def world_to_write_in(db: Database, dataset: str) -> World:
-    world = dataset_world(db, dataset)
-    if world is None or get_dataset(db, dataset).archived:
-        raise InputError(f"The dataset {dataset!r} is archived or has no world, so nothing can be written in it.")
-    if world.problem:
-        raise InputError(world.problem)
-    return world
-
-
-def prepare(db: Database, destination: WritingTarget, *, user: str) -> str:
-    """Makes the dataset if this is its first use, and returns its name."""
-    require(db, user, Role.ANNOTATOR)
-    with db.write():
-        if find_dataset(db, destination.dataset) is None:
-            description = "Written in the workbench."
-            create_dataset(db, destination.dataset, world=destination.world, description=description, user=user)
-    return destination.dataset
-
-
-@dataclass(frozen=True)
-class Listed:
-    """A dialogue as a list shows it."""
-
-    key: int
-    dataset: str
-    id: str
-    status: str
-    level: int | None
-    calls: int
-    opening: str
-    updated_at: str
-
-
-_LISTED = "d.key, d.dataset, d.id, d.status, d.level, d.calls, d.opening, d.updated_at"
-
-
 def start_dialogue(db: Database, dataset: str, *, level: Level = 1, user: str) -> StoredDialogue:
     """An empty draft. One that the user started and left untouched is handed out again."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        untouched = db.value(
-            """SELECT d.key FROM dialogues d JOIN revisions r ON r.key = d.revision
-            WHERE d.author = ? AND d.status = ? AND d.dataset = ? AND d.level = ? AND r.number = 1 AND r.note = ?
-            AND d.key NOT IN (SELECT dialogue FROM briefs UNION SELECT dialogue FROM pads WHERE content <> '{}')""",
-            *(user, Status.DRAFT, dataset, level, "Started"),
-        )
-        if untouched:
-            return load_dialogue(db, untouched)
-        return new_draft(db, dataset, Dialogue(id="new", level=level), "Started", user)
+        for stored in empty_drafts(db, dataset, user):
+            untouched = [each.note for each in revisions_of(db, stored.key)] == [_STARTED]
+            if untouched and stored.dialogue.level == level and not load_pad(db, stored.key, user):
+                return stored
+        return new_draft(db, dataset, Dialogue(id="new", level=level), _STARTED, user)
 
 
 def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = None, *, user: str) -> StoredDialogue:
@@ -130,21 +60,10 @@ def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = No
         raise InputError("That dialogue's APIs are only described. Gold has to execute, so it cannot start from it.")
     with db.write():
         if dataset is None:
-            fitting = [each for each in destinations_for(db, user) if each.world == home.world]
-            dataset = prepare(db, min(fitting, key=lambda each: each.dataset != home.name), user=user)
+            fitting = [each for each in writing_targets(db, user) if each.world == home.world]
+            dataset = prepare_target(db, min(fitting, key=lambda each: each.dataset != home.name), user=user)
         copy = source.dialogue.replace(meta={"copied_from": {"dataset": home.name, "id": source.dialogue.id}})
         return new_draft(db, dataset, copy, f"Copied from {source.dialogue.id} in {home.name}", user)
-
-
-def new_draft(db: Database, dataset: str, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
-    require(db, user, Role.ANNOTATOR)
-    world = world_to_write_in(db, dataset)
-    with db.write():
-        toolkit = dialogue.toolkit or world.first_toolkit
-        dialogue = dialogue.replace(id=_free_id(db, dataset), toolkit=toolkit)
-        stored = create_dialogue(db, dataset, dialogue, status=Status.DRAFT, user=user, note=note)
-        approvals.add_author(db, stored.key, user)
-    return stored
 
 
 def submit(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:
@@ -185,37 +104,8 @@ def take_step(
     with db.write():
         stored = set_status(db, seen, to)
         record(db, stored, Review, user, action=action, **said)
-        approvals.put_away(db, stored.key)
+        put_away(db, stored.key)
     return stored
-
-
-def written_by(db: Database, user: str, *statuses: Status, limit: int = 50, offset: int = 0) -> list[Listed]:
-    """What was sent back comes first, then the latest."""
-    rows = db.rows(
-        f"""SELECT {_LISTED} FROM authors a JOIN dialogues d ON d.key = a.dialogue JOIN datasets s ON s.name = d.dataset
-        WHERE a.person = ? AND NOT s.archived AND d.status IN ({marks(statuses)})
-        ORDER BY d.status <> ?, d.updated_at DESC LIMIT ? OFFSET ?""",
-        *(user, *statuses, Status.CHANGES_REQUESTED, limit, offset),
-    )
-    return [Listed(*row) for row in rows]
-
-
-def counts_written_by(db: Database, user: str) -> dict[str, int]:
-    """By status."""
-    sql = """SELECT d.status, count(*) FROM authors a JOIN dialogues d ON d.key = a.dialogue
-        JOIN datasets s ON s.name = d.dataset WHERE a.person = ? AND NOT s.archived GROUP BY d.status"""
-    return dict.fromkeys(Status, 0) | {row[0]: row[1] for row in db.rows(sql, user)}
-
-
-def find_to_copy(db: Database, words: str, limit: int = 8) -> list[Listed]:
-    """Executable dialogues whose id or opening holds the words."""
-    rows = db.rows(
-        f"""SELECT {_LISTED} FROM dialogues d JOIN datasets s ON s.name = d.dataset
-        WHERE s.world IS NOT NULL AND NOT s.archived AND d.calls AND d.status <> ?
-        AND instr(lower(d.id || ' ' || d.opening), lower(?)) ORDER BY d.key DESC LIMIT ?""",
-        *(Status.REJECTED, words.strip(), limit),
-    )
-    return [Listed(*row) for row in rows]
 
 
 def _require_author(db: Database, stored: StoredDialogue, user: str, verb: str, *statuses: Status) -> None:
@@ -223,13 +113,6 @@ def _require_author(db: Database, stored: StoredDialogue, user: str, verb: str, 
         raise InputError(f"You cannot {verb} a dialogue whose status is '{stored.status}'.")
     if not approvals.may_finish(db, stored, user):
         raise InputError(f"Only someone who wrote or fixed a dialogue can {verb} it.")
-
-
-def _free_id(db: Database, dataset: str) -> str:
-    number = db.value("SELECT count(*) FROM dialogues WHERE dataset = ?", dataset) + 1
-    while db.value("SELECT 1 FROM dialogues WHERE dataset = ? AND id = ?", dataset, f"{dataset}-{number}"):
-        number += 1
-    return f"{dataset}-{number}"
 
 
 def decisions_open_to(db: Database, stored: StoredDialogue, user: str) -> set[Action]:
@@ -272,9 +155,8 @@ def request_changes(db: Database, seen: StoredDialogue, note: str = "", *, user:
         _require(db, seen, user, Action.CHANGES_REQUESTED)
         missing = "" if open_comments(db, seen.key) else "Say what to change, in a note or in a comment on a turn."
         note = remark_text(note, missing)
-        # From here on a flag is a comment like any other, which the writer answers.
-        db.execute("UPDATE comments SET flag = 0 WHERE dialogue = ? AND resolved_by IS NULL", seen.key)
-        approvals.void_approvals(db, seen)
+        lower_flags(db, seen.key)
+        void_approvals(db, seen)
         return take_step(db, seen, Action.CHANGES_REQUESTED, Status.CHANGES_REQUESTED, user, note=note)
 
 
@@ -285,8 +167,8 @@ def reject(db: Database, seen: StoredDialogue, reason: str, note: str = "", *, u
     note = remark_text(note, "Say in the note what the other reason is." if reason == "Other" else "")
     with db.write():
         _require(db, seen, user, Action.REJECTED)
-        approvals.void_approvals(db, seen)
-        approvals.end_correction(db, seen.key)
+        void_approvals(db, seen)
+        end_correction(db, seen.key)
         resolve_all(db, seen.key, user)
         return take_step(db, seen, Action.REJECTED, Status.REJECTED, user, reason=reason, note=note)
 
@@ -309,31 +191,24 @@ def revert(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> 
             raise InputError("This dialogue has no correction waiting.")
         original = as_of(db, seen.key, gold.revision)
         stored = revise(db, seen, original, user=user, note=f"Brought back revision {gold.revision}")
-        approvals.put_away(db, seen.key)
+        put_away(db, seen.key)
         return approvals.reinstate(db, stored, gold, user, remark_text(note))
 
 
 def set_review_rules(db: Database, dataset: str, *, approvals_needed: int, solo: bool, user: str) -> None:
     """What is approved stays so. What has gathered enough approvals for the new number becomes approved."""
     require(db, user, Role.LEAD)
-    if not 1 <= approvals_needed <= MAX_APPROVALS:
-        raise InputError(f"A dataset needs from 1 to {MAX_APPROVALS} approvals.")
     with db.write():
-        get_dataset(db, dataset)
-        db.execute("UPDATE datasets SET approvals_needed = ? WHERE name = ?", approvals_needed, dataset)
-        db.execute("DELETE FROM solo_datasets WHERE dataset = ?", dataset)
-        if solo:
-            db.insert("solo_datasets", dataset=dataset, set_by=user)
-        sql = """SELECT DISTINCT d.key FROM dialogues d JOIN reviews r ON r.dialogue = d.key
-            WHERE d.dataset = ? AND d.status IN (?, ?) AND r.action = ? AND r.voided_in IS NULL"""
-        for key in db.column(sql, dataset, Status.SUBMITTED, Status.IMPORTED, Action.APPROVED):
+        set_approvals_needed(db, dataset, approvals_needed)
+        approvals.set_solo(db, dataset, solo, user)
+        for key in partly_approved(db, dataset):
             _settle(db, load_dialogue(db, key), user)
 
 
 def _settle(db: Database, stored: StoredDialogue, user: str) -> StoredDialogue:
     if len(approvals.approvals_of(db, stored.key)) < get_dataset(db, stored.dataset).approvals_needed:
         return stored
-    approvals.end_correction(db, stored.key)
+    end_correction(db, stored.key)
     resolve_all(db, stored.key, user)
     return set_status(db, stored, Status.APPROVED)
 
@@ -350,3 +225,11 @@ def _require(db: Database, stored: StoredDialogue, user: str, action: Action) ->
     if action is Action.APPROVED and any(each.person == user for each in approvals.approvals_of(db, stored.key)):
         raise InputError("You have approved this dialogue already.")
     raise InputError(f"A dialogue whose status is '{stored.status}' cannot be marked '{action}'.")
+
+
+def next_own(
+    db: Database, user: str, dataset: str | None = None, *, skipped: Collection[int] = ()
+) -> StoredDialogue | None:
+    """The oldest waiting dialogue of their own that the user, working alone, may approve."""
+    own = (load_dialogue(db, key) for key in own_waiting(db, user, dataset) if key not in skipped)
+    return next((stored for stored in own if approvals.works_alone(db, stored)), None)

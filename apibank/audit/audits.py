@@ -8,11 +8,12 @@ from pydantic import Field
 
 from apibank.audit.claims import MAX_SIZE, PAPER_CLAIMS, Claim, Counted
 from apibank.audit.rubric import DEFAULT_RUBRIC, Rubric
-from apibank.audit.sampling import Allocation, Population, allocate, draw, holds_rejects, members_of
+from apibank.audit.sampling import Allocation, Population, allocate, draw
 from apibank.core.errors import ConflictError, InputError, unknown
 from apibank.core.records import GOLD_STATUSES, Record, Status
 from apibank.store.database import Database
 from apibank.store.people import Role, require
+from apibank.store.populations import holds_rejects, members_of
 
 MAX_RATERS = 20
 MAX_PILOT = 200
@@ -118,7 +119,6 @@ def freeze(db: Database, audit: Audit, *, user: str) -> Audit:
     with db.write():
         _still_piloting(db, audit)
         db.execute("UPDATE audits SET frozen_at = ? WHERE key = ?", db.now(), audit.key)
-        db.execute("DELETE FROM audit_leases WHERE audit = ?", audit.key)
     return get_audit(db, audit.name)
 
 

@@ -1,11 +1,22 @@
 """A rater's work. Nothing that is returned here shows another person's verdict, the tester's, or the running rate."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.rubric import Judgement
-from apibank.audit.votes import ITEM_COLUMNS, Item, Kind, Vote, entries_of, entries_on, get_item, items_of, record
+from apibank.audit.votes import (
+    ITEM_COLUMNS,
+    Item,
+    Kind,
+    Vote,
+    entries_of,
+    entries_on,
+    get_item,
+    items_of,
+    lease,
+    record,
+    set_state,
+)
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue, Finding
 from apibank.judge.checks import run_checks
@@ -15,8 +26,6 @@ from apibank.store.datasets import dataset_world
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import load_revision
 from apibank.store.people import Role, require
-
-LEASE = timedelta(minutes=15)
 
 # The fragments below share their parameters, which `_asking` gives: ?1 audit, ?2 pilot, ?3 rater, ?4 seats, ?5 now.
 _ITEMS = "FROM audit_items i WHERE i.audit = ?1 AND i.pilot = ?2"
@@ -54,14 +63,11 @@ def claim_next(db: Database, audit: Audit, user: str) -> Item | None:
             row = db.row(open_item, *asking) or db.row(
                 f"SELECT {ITEM_COLUMNS} {_ITEMS} AND {_MINE} IS NULL AND {_FREE} ORDER BY i.number LIMIT 1", *asking
             )
-            if row is None:
-                db.execute("DELETE FROM audit_leases WHERE audit = ? AND rater = ?", audit.key, user)
-                return None
-            _lease(db, audit, row["key"], user)
+            lease(db, audit, user, row["key"] if row else None)
     except StorageError:  # A full disk must not take the open item, and the note typed on it, off the screen.
         if (row := db.row(open_item, *asking)) is None:
             raise
-    return Item(*row)
+    return Item(*row) if row else None
 
 
 def rate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: str) -> None:
@@ -96,11 +102,10 @@ def reopen_skipped(db: Database, audit: Audit, *, user: str) -> None:
     """Puts the items that this rater skipped back in their queue."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        db.execute(
-            f"""UPDATE audit_ratings SET state = 'undone' WHERE rater = ?3 AND kind = 'skip' AND state = 'current'
-            AND item IN (SELECT i.key {_ITEMS} AND {_FREE})""",
-            *_asking(db, audit, user),
-        )
+        skips = f"""SELECT key FROM audit_ratings WHERE rater = ?3 AND kind = 'skip' AND state = 'current'
+            AND item IN (SELECT i.key {_ITEMS} AND {_FREE})"""
+        for key in db.column(skips, *_asking(db, audit, user)):
+            set_state(db, key, "undone")
 
 
 def last_step(db: Database, audit: Audit, user: str) -> tuple[Item, Vote] | None:
@@ -127,12 +132,12 @@ def undo(db: Database, audit: Audit, *, user: str) -> Item:
         item, step = last
         if any(entry.kind is Kind.RULING for entry in entries_on(db, item)):
             raise InputError(f"A lead has decided item {item.number}, so your step cannot be taken back.")
-        db.execute("UPDATE audit_ratings SET state = 'undone' WHERE key = ?", step.key)
+        set_state(db, step.key, "undone")
         earlier = [each for each in history(db, item, user) if each.state == "replaced" and each.kind is not Kind.SKIP]
         if earlier:
-            db.execute("UPDATE audit_ratings SET state = 'current' WHERE key = ?", earlier[-1].key)
+            set_state(db, earlier[-1].key, "current")
         elif _has_seat(db, audit, item, user):
-            _lease(db, audit, item.key, user)
+            lease(db, audit, user, item.key)
     return item
 
 
@@ -180,7 +185,3 @@ def _has_seat(db: Database, audit: Audit, item: Item, user: str) -> bool:
 
 def _own_entry(db: Database, item: Item, user: str) -> Vote | None:
     return next((entry for entry in history(db, item, user) if entry.state == "current"), None)
-
-
-def _lease(db: Database, audit: Audit, item: int, user: str) -> None:
-    db.execute("INSERT OR REPLACE INTO audit_leases VALUES (?, ?, ?, ?)", audit.key, user, item, db.now(LEASE))

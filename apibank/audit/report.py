@@ -1,14 +1,13 @@
 """An audit's result, and what lies behind its rate. `AuditReport` holds the keys of `apibank audit report --json`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from apibank.audit.audits import Audit
+from apibank.audit.audits import Audit, get_audit
 from apibank.audit.claims import PAPER_SAMPLE, ClaimVerdict, Counted, Estimate, Share, estimate
 from apibank.audit.rubric import OTHER, Rubric
-from apibank.audit.sampling import NO_VALUE
 from apibank.audit.votes import (
     AuditProgress,
     Kind,
@@ -19,6 +18,7 @@ from apibank.audit.votes import (
     progress_of,
     votes_of,
 )
+from apibank.core.errors import InputError
 from apibank.core.records import Severity
 from apibank.core.statistics import Interval, difference_interval, gwet_ac1, krippendorff_alpha, percent_agreement
 from apibank.judge.checks import run_checks
@@ -26,6 +26,7 @@ from apibank.store.database import Database
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import load_revision
 from apibank.store.people import Role, may, require
+from apibank.store.populations import NO_VALUE
 
 
 @dataclass(frozen=True)
@@ -234,7 +235,7 @@ class AuditReport:
     below_claim: bool | None
     above_floor: bool | None
     verdict: ClaimVerdict
-    progress_of: AuditProgress
+    standing: AuditProgress
     versus_paper: Difference | None
     agreement: Agreement
     definitions: list[Definition]
@@ -264,6 +265,24 @@ def unseal(db: Database, audit: Audit, *, user: str) -> None:
         if is_sealed(db, audit, user):
             decided = progress_of(db, audit).decided
             db.insert("audit_looks", audit=audit.key, person=user, decided=decided, looked_at=db.now())
+
+
+def audit_decisions(
+    db: Database, names: Iterable[str], datasets: Collection[str], user: str
+) -> dict[str, dict[int, bool]]:
+    """By audited dataset, whether each decided revision is usable. Where audits disagree, it is not."""
+    decisions: dict[str, dict[int, bool]] = {}
+    for name in names:
+        found = get_audit(db, name)
+        if (dataset := found.design.dataset) not in datasets:
+            raise InputError(f"The audit {name!r} is of {dataset}, which is not among the datasets to train on.")
+        if found.piloting or is_sealed(db, found, user):
+            raise InputError(f"The audit {name!r} is not finished, and training on it would give away its rate.")
+        usable = decisions.setdefault(dataset, {})
+        for tally in votes_of(db, found):
+            if tally.usable is not None:
+                usable[tally.item.revision] = tally.usable and usable.get(tally.item.revision, True)
+    return decisions
 
 
 def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> AuditReport:

@@ -10,9 +10,10 @@ from apibank.audit import report_text
 from apibank.audit.audits import Audit
 from apibank.audit.claims import PAPER_SAMPLE, Claim, ClaimVerdict, Share
 from apibank.audit.report import Agreement, AuditReport, FlagRates, MachineFlags
-from apibank.audit.report_text import coefficient, percent, span, stated
+from apibank.audit.report_text import coefficient, stated
 from apibank.audit.rubric import Rubric
 from apibank.audit.votes import Kind, PublishedVote
+from apibank.core.phrases import percent, span
 from apibank.core.statistics import Interval, wilson_interval
 from apibank.render.elements import Note, Tone, badge, document, join, table_html, tag
 

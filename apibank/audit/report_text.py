@@ -3,21 +3,13 @@
 from apibank.audit.audits import Audit
 from apibank.audit.claims import PAPER_OUTPUT, PAPER_SAMPLE, RELEASED, ClaimVerdict
 from apibank.audit.report import AuditReport
-from apibank.audit.sampling import NO_VALUE
-from apibank.core.statistics import Interval
-
-
-def percent(rate: float | None) -> str:
-    return "–" if rate is None else f"{rate:.1%}"
+from apibank.core.phrases import percent, span
+from apibank.store.populations import NO_VALUE
 
 
 def stated(rate: float) -> str:
     """A rate that someone chose, with no more digits than they gave."""
     return f"{rate * 100:.4g}%"
-
-
-def span(interval: Interval | None) -> str:
-    return "–" if interval is None else f"{interval[0]:.1%} to {interval[1]:.1%}"
 
 
 def coefficient(value: float | None) -> str:

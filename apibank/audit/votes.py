@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.rubric import Judgement
 from apibank.core.errors import ConflictError
 from apibank.store.database import Database
 from apibank.store.people import Role, require
+from apibank.store.queue import LEASE
 
 ITEM_COLUMNS = "i.key, i.number, i.id, i.revision, i.level, i.stratum, i.opening"
 
@@ -126,6 +127,17 @@ def record(
         created_at=db.now(),
     )
     db.execute("DELETE FROM audit_leases WHERE item = ? AND rater = ?", item.key, rater)
+
+
+def set_state(db: Database, vote: int, state: Literal["current", "undone"]) -> None:
+    db.execute("UPDATE audit_ratings SET state = ? WHERE key = ?", state, vote)
+
+
+def lease(db: Database, audit: Audit, rater: str, item: int | None) -> None:
+    """Keeps a seat on this item, and on no other, until the rater votes on it or `LEASE` has passed."""
+    db.execute("DELETE FROM audit_leases WHERE audit = ? AND rater = ?", audit.key, rater)
+    if item is not None:
+        db.insert("audit_leases", audit=audit.key, rater=rater, item=item, expires_at=db.now(LEASE))
 
 
 def _entry(row: sqlite3.Row) -> Vote:

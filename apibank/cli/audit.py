@@ -43,7 +43,7 @@ def plan(
 ) -> None:
     """Show the interval, and the chance of each verdict, for each sample size."""
     from apibank.audit import claims
-    from apibank.audit.report_text import span
+    from apibank.core.phrases import span
     from apibank.formats.files import reading
 
     with reading("The claim"):
@@ -91,10 +91,11 @@ def new(
     from apibank.audit.claims import PAPER_CLAIMS
     from apibank.audit.report_text import design_in_words
     from apibank.audit.rubric import DEFAULT_RUBRIC
-    from apibank.audit.sampling import members_of, new_seed
+    from apibank.audit.sampling import new_seed
     from apibank.audit.votes import sample_ids
     from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
+    from apibank.store.populations import members_of
 
     database, chosen = workspace(db), statuses(status, GOLD_STATUSES)
     counted = counted or audits.paper_claim(database, dataset).counted

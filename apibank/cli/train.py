@@ -58,6 +58,7 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Fine-tune a model on one dataset or a blend. The same command again resumes from the last checkpoint."""
+    from apibank.audit.report import audit_decisions
     from apibank.core.errors import InputError
     from apibank.core.progress import silent
     from apibank.core.records import GOLD_STATUSES
@@ -99,8 +100,9 @@ def train(
     leads = os.environ.get("RANK", "0") == "0"  # Of the processes that `accelerate launch` starts, one speaks.
     tell = warn if leads else lambda text: None
     database = workspace(db)
+    decisions = audit_decisions(database, selection.audits, selection.datasets, acting_user(database))
     with progress_on_stderr() if leads else nullcontext(silent) as progress:
-        blend = build_blend(database, selection, user=acting_user(database), progress=progress)
+        blend = build_blend(database, selection, decisions, progress)
         warnings = leak_warnings(database, blend, progress) if leads else []
     (say if dry_run and leads and not as_json else tell)(blend.summary())
     for warning in warnings:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from apibank.annotate.workflow import destinations_for, new_draft, prepare
 from apibank.core.errors import InputError
 from apibank.demo.cards import RAN_LIVE, STYLE, side_by_side, step_html
 from apibank.demo.chat import Chat
@@ -14,6 +13,7 @@ from apibank.demo.steps import Step
 from apibank.render.elements import badge, document, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue
+from apibank.store.drafts import new_draft, prepare_target, writing_targets
 from apibank.store.people import Role, require
 
 _RAN = "Ran in a sandbox"
@@ -80,8 +80,8 @@ def save_draft(db: Database, chat: Chat, *, user: str) -> StoredDialogue:
     if dialogue.level == 1:
         dialogue = dialogue.replace(distractors=tuple(name for name in chat.settings.apis if name not in called))
     with db.write():
-        home = next(each for each in destinations_for(db, user) if each.world == chat.world.name)
-        return new_draft(db, prepare(db, home, user=user), dialogue, f"Saved from a chat with {model}", user)
+        home = next(each for each in writing_targets(db, user) if each.world == chat.world.name)
+        return new_draft(db, prepare_target(db, home, user=user), dialogue, f"Saved from a chat with {model}", user)
 
 
 def _file(title: str, about: str, labels: Markup, steps: Iterable[Markup]) -> str:

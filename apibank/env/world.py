@@ -26,6 +26,8 @@ class World:
     table_names: Collection[str]
     table_json: Callable[[str], str]
     """A table's rows as a JSON array. Asked for on first use: most dialogues touch one or two tables."""
+    digest: str
+    """Of the clock, the searcher's name, the tables and any own code: it changes when the answers could."""
     problem: str | None = None
     """Why it has no toolkits: the file of a team's own APIs is missing or broken."""
     _parsed: dict[type[Row], tuple[Row, ...]] = field(default_factory=dict, init=False, repr=False)

@@ -9,7 +9,6 @@ from typing import Any
 from apibank.agent.conversation import Conversation, transcript
 from apibank.agent.endpoint import Endpoint, Pace, connect
 from apibank.agent.pool import work_through
-from apibank.annotate.workflow import new_draft
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
 from apibank.core.records import SEARCHER, Dialogue, Severity, Status
@@ -28,6 +27,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import create_dialogue
+from apibank.store.drafts import new_draft
 from apibank.store.people import Role, require
 
 # People may waive these warnings one by one. Nobody is there to do so for generated data.

@@ -21,7 +21,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, create_dataset, find_dataset
 from apibank.store.dialogues import Added, add_dialogues
 from apibank.store.people import Role, require
-from apibank.store.worlds import embedding_model, save_world, set_embedding_model
+from apibank.store.worlds import embedding_model, save_world, set_embedding_model, world_content
 
 RELEASE_NOW = datetime(2023, 3, 31, 9)  # The day that the authors' GetToday returns.
 _CREDIT = "The test set of API-Bank (Li et al., EMNLP 2023), annotated by the authors' team. Apache-2.0."
@@ -127,8 +127,8 @@ def _store(db: Database, files: dict[str, InputFile], outcome: Download, user: s
 
     with db.write():
         # Tables that an earlier download brought stay, even if its files have been deleted since.
-        earlier = db.rows("SELECT name, content FROM world_tables WHERE world = ?", OFFICIAL)
-        for table, rows in ((table, json.loads(content)) for table, content in earlier):
+        earlier = world_content(db, OFFICIAL)
+        for table, rows in earlier.tables.items() if earlier else ():
             tables[table] = max(tables.get(table, []), rows, key=len)
         save_world(db, OFFICIAL, now=RELEASE_NOW, searcher=EmbeddingSearcher.name, tables=tables, user=user)
         if gold:

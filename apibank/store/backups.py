@@ -4,10 +4,10 @@ import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
 from apibank.core.errors import InputError
+from apibank.core.phrases import numbered
 from apibank.store.database import StorageError, explained
 from apibank.store.outputs import explained_writing, replacing
 from apibank.store.versions import SCHEMA, format_version, latest_version
@@ -95,6 +95,6 @@ def _folder(database: Path) -> Path:
 
 def _free_name(folder: Path, label: str) -> Path:
     stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{label}"
-    names = (folder / (f"{stem}.db" if number == 1 else f"{stem}-{number}.db") for number in count(1))
+    names = (folder / f"{each}.db" for each in numbered(stem))
     with explained_writing(folder):
         return next(name for name in names if not name.exists())

@@ -86,8 +86,7 @@ class Database:
         return self._own.connection
 
     def now(self, later: timedelta = timedelta()) -> str:
-        """The time in UTC, as text that sorts in order."""
-        return (self.clock() + later).isoformat(timespec="milliseconds")
+        return stored_time(self.clock() + later)
 
     def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
         with explained(self.path), self._turn() if _WRITES.match(sql) else nullcontext():
@@ -178,6 +177,11 @@ def explained(path: Path) -> Iterator[None]:
 
 def _unusable(path: Path, code: int) -> StorageError:
     return StorageError(f"{path} cannot be used: {_CAUSES[code]}. Nothing was changed.")
+
+
+def stored_time(moment: datetime) -> str:
+    """In UTC, as text that sorts in order."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds")
 
 
 def marks(values: Sized) -> str:

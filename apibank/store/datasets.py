@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from apibank.core.errors import InputError, unknown
 from apibank.core.records import Record, Status
 from apibank.env.world import World
-from apibank.store.database import Database
+from apibank.formats.dialogue_files import DatasetSettings
+from apibank.store.database import Database, stored_time
 from apibank.store.people import Role, require
 from apibank.store.worlds import load_world
 
@@ -93,12 +94,25 @@ def set_up_dataset(
     db: Database, name: str, *, world: str | None, description: str = "", approvals_needed: int = 1, user: str
 ) -> Dataset:
     require(db, user, Role.LEAD)
-    if not 1 <= approvals_needed <= MAX_APPROVALS:
-        raise InputError(f"A dataset needs 1 to {MAX_APPROVALS} approvals for each dialogue.")
     with db.write():
         name = create_dataset(db, name, world=world, description=description.strip(), user=user).name
-        db.execute("UPDATE datasets SET approvals_needed = ? WHERE name = ?", approvals_needed, name)
+        set_approvals_needed(db, name, approvals_needed)
     return get_dataset(db, name)
+
+
+def restore_dataset(db: Database, name: str, settings: DatasetSettings, world: str | None, user: str) -> None:
+    require(db, user, Role.LEAD)
+    create_dataset(db, name, world=world, description=settings.description, user=user)
+    db.execute(
+        "UPDATE datasets SET approvals_needed = ?, archived = ?, created_by = ?, created_at = ? WHERE name = ?",
+        *(settings.approvals_needed, settings.archived, settings.created_by, stored_time(settings.created_at), name),
+    )
+
+
+def set_approvals_needed(db: Database, name: str, approvals: int) -> None:
+    if not 1 <= approvals <= MAX_APPROVALS:
+        raise InputError(f"A dataset needs 1 to {MAX_APPROVALS} approvals for each dialogue.")
+    db.execute("UPDATE datasets SET approvals_needed = ? WHERE name = ?", approvals, get_dataset(db, name).name)
 
 
 def describe_dataset(db: Database, name: str, description: str) -> None:

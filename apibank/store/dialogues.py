@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Record, Status
-from apibank.store.database import Database, marks
+from apibank.formats.dialogue_files import Life
+from apibank.store.database import Database, marks, stored_time
 from apibank.store.datasets import get_dataset
 from apibank.store.indexes import index_dialogue
 from apibank.store.people import Role, require
+from apibank.store.worlds import renew_copy
 
 _PAGE = 500
 _OPENING_LENGTH = 200
@@ -51,7 +53,7 @@ def create_dialogue(
 ) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        get_dataset(db, dataset)
+        renew_copy(db, get_dataset(db, dataset).world)
         if dialogue_key(db, dataset, dialogue.id) is not None:
             raise InputError(f"The dataset {dataset!r} already has a dialogue {dialogue.id!r}.")
         return load_dialogue(db, _insert(db, dataset, dialogue, status, user, note))
@@ -62,7 +64,7 @@ def add_dialogues(db: Database, dataset: str, dialogues: Iterable[Dialogue], *, 
     require(db, user, Role.LEAD)
     outcome = Added()
     with db.write():
-        get_dataset(db, dataset)
+        renew_copy(db, get_dataset(db, dataset).world)
         for dialogue in dialogues:
             key = dialogue_key(db, dataset, dialogue.id)
             if key is None:
@@ -75,6 +77,28 @@ def add_dialogues(db: Database, dataset: str, dialogues: Iterable[Dialogue], *, 
     return outcome
 
 
+def restore_dialogue(db: Database, dataset: str, life: Life) -> int:
+    """Adds an exported dialogue with each revision's author and time, and returns its key."""
+    first, *later = life.revisions
+    stored = create_dialogue(db, dataset, first.content, status=life.status, user=first.author, note=first.note)
+    for revision in later:
+        stored = revise(db, stored, revision.content, user=revision.author, note=revision.note)
+    if stored.number != len(life.revisions):
+        raise InputError("A revision is the same as the one before it.")
+    for number, revision in enumerate(life.revisions, 1):
+        sql = "UPDATE revisions SET created_at = ? WHERE dialogue = ? AND number = ?"
+        db.execute(sql, stored_time(revision.created_at), stored.key, number)
+    sql = "UPDATE dialogues SET author = ?, updated_at = ? WHERE key = ?"
+    db.execute(sql, life.author, stored_time(life.updated_at), stored.key)
+    return stored.key
+
+
+def link_revisions(db: Database, after: int) -> None:
+    """Points the dialogues with higher keys, which were copied in from an import, at their latest revisions."""
+    latest = "SELECT key FROM revisions WHERE dialogue = d.key ORDER BY number DESC LIMIT 1"
+    db.execute(f"UPDATE dialogues AS d SET revision = ({latest}) WHERE key > ?", after)
+
+
 def revise(db: Database, seen: StoredDialogue, dialogue: Dialogue, *, user: str, note: str) -> StoredDialogue:
     """Adds a revision on top of the one that the user has `seen`, unless another came in between."""
     require(db, user, Role.ANNOTATOR)
@@ -83,6 +107,7 @@ def revise(db: Database, seen: StoredDialogue, dialogue: Dialogue, *, user: str,
     with db.write():
         _check_unchanged(db, seen)
         if dialogue != seen.dialogue:
+            renew_copy(db, get_dataset(db, seen.dataset).world)
             _add_revision(db, seen.key, seen.number + 1, dialogue, user, note)
         return load_dialogue(db, seen.key)
 

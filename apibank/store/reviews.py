@@ -1,7 +1,7 @@
 """A dialogue's review record: authors, decisions, comments, waivers and time spent. Each kind of entry is one table."""
 
 import sqlite3
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -15,6 +15,8 @@ from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.people import Role, require
 
 MAX_REMARK = 5_000
+IDLE = timedelta(minutes=5)
+"""A longer gap between two actions is a break, and none of it counts as active time."""
 
 
 def _a_moment(text: str) -> str:
@@ -191,7 +193,7 @@ def restore_history(db: Database, key: int, data: Any) -> None:
 def add_comment(db: Database, stored: StoredDialogue, turn_id: str | None, text: str, *, user: str) -> None:
     """On a turn, or with None on the whole dialogue."""
     require(db, user, Role.ANNOTATOR)
-    _add(db, stored, turn_id, text, user, flag=False)
+    _add_comment(db, stored, turn_id, text, user, flag=False)
 
 
 def flag_for_review(db: Database, stored: StoredDialogue, turn_id: str | None, comment: str, *, user: str) -> None:
@@ -200,7 +202,7 @@ def flag_for_review(db: Database, stored: StoredDialogue, turn_id: str | None, c
     with db.write():
         if load_dialogue(db, stored.key).status is Status.REJECTED:
             raise InputError("This dialogue has been rejected already, and is not scored.")
-        _add(db, stored, turn_id, comment, user, flag=True)
+        _add_comment(db, stored, turn_id, comment, user, flag=True)
 
 
 def open_comments(db: Database, key: int) -> list[Comment]:
@@ -218,7 +220,12 @@ def resolve_all(db: Database, key: int, user: str) -> None:
     db.execute("UPDATE comments SET resolved_by = ? WHERE dialogue = ? AND resolved_by IS NULL", user, key)
 
 
-def _add(db: Database, stored: StoredDialogue, turn_id: str | None, text: str, user: str, flag: bool) -> None:
+def lower_flags(db: Database, key: int) -> None:
+    """Makes each open flag a comment like any other, which the writer answers."""
+    db.execute("UPDATE comments SET flag = 0 WHERE dialogue = ? AND resolved_by IS NULL", key)
+
+
+def _add_comment(db: Database, stored: StoredDialogue, turn_id: str | None, text: str, user: str, flag: bool) -> None:
     text = remark_text(text, "Say what is wrong." if flag else "Type the comment first.")
     if turn_id is not None:
         index_of(stored.dialogue, turn_id)
@@ -226,3 +233,43 @@ def _add(db: Database, stored: StoredDialogue, turn_id: str | None, text: str, u
         said = {(each.person, each.turn, each.text, each.flag) for each in open_comments(db, stored.key)}
         if (user, turn_id, text, flag) not in said:  # A double click says it once.
             record(db, stored, Comment, user, turn=turn_id, text=text, flag=flag)
+
+
+def add_author(db: Database, key: int, user: str) -> None:
+    db.execute("INSERT OR IGNORE INTO authors VALUES (?, ?)", key, user)
+
+
+def void_approvals(db: Database, stored: StoredDialogue) -> None:
+    sql = "UPDATE reviews SET voided_in = ? WHERE dialogue = ? AND action = ? AND voided_in IS NULL"
+    db.execute(sql, stored.number, stored.key, Action.APPROVED)
+
+
+def partly_approved(db: Database, dataset: str) -> list[int]:
+    """The keys of the dialogues that have an approval, and need more."""
+    sql = """SELECT DISTINCT d.key FROM dialogues d JOIN reviews r ON r.dialogue = d.key
+        WHERE d.dataset = ? AND d.status IN (?, ?) AND r.action = ? AND r.voided_in IS NULL"""
+    return db.column(sql, dataset, Status.SUBMITTED, Status.IMPORTED, Action.APPROVED)
+
+
+def renew_approvals(db: Database, key: int, revision: int) -> None:
+    """Those that counted for this revision, until the next one voided them, count again."""
+    sql = "UPDATE reviews SET voided_in = NULL WHERE dialogue = ?1 AND revision <= ?2 AND voided_in = ?2 + 1"
+    db.execute(sql, key, revision)
+
+
+def end_correction(db: Database, key: int) -> None:
+    db.execute("DELETE FROM corrections WHERE dialogue = ?", key)
+
+
+def add_active_time(db: Database, key: int, work: Work, person: str) -> None:
+    """Counts the time since their last action, if that was on this dialogue. So a second tab does not double it."""
+    now = db.now()
+    sql = "SELECT dialogue, last_at FROM active_time WHERE person = ? ORDER BY last_at DESC, dialogue = ? DESC LIMIT 1"
+    last = db.row(sql, person, key)
+    gap = datetime.fromisoformat(now) - datetime.fromisoformat(last["last_at"]) if last else timedelta()
+    counts = last and last["dialogue"] == key and timedelta() <= gap <= IDLE
+    db.execute(
+        """INSERT INTO active_time VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET seconds = seconds + excluded.seconds, last_at = excluded.last_at""",
+        *(key, person, work, gap.total_seconds() if counts else 0, now),
+    )

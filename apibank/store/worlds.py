@@ -1,9 +1,13 @@
-"""Worlds are kept in the database, so that gold stays true to its tables through upgrades and moves."""
+"""Worlds are kept in the database, so that gold stays true to its tables through upgrades and moves.
+
+A team's own world is loaded from its files, and loading never writes. The copy of its tables here stands in
+when the files are gone. It is renewed whenever a dialogue is saved or imported in that world.
+"""
 
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -20,12 +24,158 @@ from apibank.env.apis.orientation import tool_searcher
 from apibank.env.declaring import Toolkit
 from apibank.env.search import MODEL, EmbeddingSearcher, LexicalSearcher, Searcher
 from apibank.env.world import World
+from apibank.formats.dialogue_files import WorldContent
 from apibank.formats.files import JsonRow, read_paths
 from apibank.store.database import Database
 from apibank.store.people import WORKBENCH, Role, require
 
 Tables = dict[str, list[dict[str, Any]]]
 _BUILT_IN = ("starter", "official")
+
+
+@dataclass(frozen=True, eq=False)
+class _OwnFiles:
+    toolkits: dict[str, Toolkit]
+    tables: Tables
+    code_digest: str
+
+
+def load_world(db: Database, name: str) -> World:
+    """A world whose own files are missing or broken still loads, with no toolkits and a `problem`."""
+    row = db.row("SELECT * FROM worlds WHERE name = ?", name)
+    if row is None and name == "official":
+        raise InputError("The official world is not here yet. Get it with `apibank download`.")
+    if row is None:
+        raise unknown("world", name, world_names(db))
+    settings = (name, row["now"], row["searcher"], row["embedding_model"])
+    if row["code_path"] is None:
+        return _stored_world(db, *settings, row["digest"])
+    try:
+        return _own_world(
+            *settings, _own_files(Path(row["code_path"]), row["tables_path"] and Path(row["tables_path"]))
+        )
+    except InputError as error:
+        problem = f"The world {name} cannot run: {error} Mend that, or register it again with `apibank worlds add`."
+        return replace(_stored_world(db, *settings, row["digest"]), toolkits={}, digest="unusable", problem=problem)
+
+
+def world_names(db: Database) -> list[str]:
+    return db.column("SELECT name FROM worlds ORDER BY rowid")
+
+
+def world_digest(db: Database, name: str) -> str | None:
+    """Changes whenever the world would answer differently. None if there is no such world."""
+    return load_world(db, name).digest if name in world_names(db) else None
+
+
+def embedding_model(db: Database, name: str) -> str:
+    return str(db.value("SELECT embedding_model FROM worlds WHERE name = ?", name) or MODEL)
+
+
+def world_content(db: Database, name: str | None) -> WorldContent | None:
+    """The world as it is now, for an export: without code, which no file carries."""
+    row = db.row("SELECT name, now, searcher, embedding_model FROM worlds WHERE name = ?", name)
+    if row is None:
+        return None
+    world = load_world(db, row["name"])
+    tables = {table: json.loads(world.table_json(table)) for table in sorted(world.table_names)}
+    return WorldContent(**{**row, "embedding_model": _portable(row["embedding_model"])}, tables=tables)
+
+
+def save_world(db: Database, name: str, *, now: datetime, searcher: str, tables: Tables, user: str) -> None:
+    """Stores a world of the built-in APIs, in place of any other of that name."""
+    require(db, user, Role.LEAD)
+    _save(db, _world(name, str(now), searcher, None, TOOLKITS, tables, code_digest=""), user)
+
+
+def restore_world(db: Database, name: str, world: WorldContent, user: str) -> None:
+    require(db, user, Role.LEAD)
+    save_world(db, name, now=world.now, searcher=world.searcher, tables=world.tables, user=user)
+    if model := _portable(world.embedding_model):
+        set_embedding_model(db, name, model, user)
+
+
+def register_world(
+    db: Database, name: str, *, code: Path, tables: Path | None, now: datetime | None, searcher: str | None, user: str
+) -> World:
+    """Makes a world of a team's own APIs, or points one at other files. Unless given, its clock and searcher stay."""
+    require(db, user, Role.LEAD)
+    if name in _BUILT_IN or not re.fullmatch(r"\w[\w.-]{0,59}", name):
+        raise InputError(f"{name[:80]!r} cannot name a world. Use letters, digits and . _ -, and not a built-in name.")
+    code, tables = code.resolve(), tables and tables.resolve()
+    files = _own_files(code, tables)
+    with db.write():
+        earlier = db.row("SELECT now, searcher FROM worlds WHERE name = ?", name)
+        today = datetime.now().replace(hour=9, minute=0, second=0, microsecond=0)
+        now = now or (datetime.fromisoformat(earlier["now"]) if earlier else today)
+        searcher = searcher or (earlier["searcher"] if earlier else LexicalSearcher.name)
+        _save(db, _own_world(name, str(now), searcher, None, files), user)
+        sql = "UPDATE worlds SET code_path = ?, tables_path = ? WHERE name = ?"
+        db.execute(sql, str(code), tables and str(tables), name)
+    return load_world(db, name)
+
+
+def renew_copy(db: Database, name: str | None) -> None:
+    """Brings the copy of a team's tables up to date with their files, if those can be read."""
+    if name and not (world := load_world(db, name)).problem:
+        _save(db, world, WORKBENCH)
+
+
+def set_embedding_model(db: Database, name: str, model: str, user: str) -> None:
+    require(db, user, Role.LEAD)
+    db.execute(
+        """UPDATE worlds SET embedding_model = ?, saved_by = ?, saved_at = ?
+        WHERE name = ? AND embedding_model IS NOT ?""",
+        *(model, user, db.now(), name, model),
+    )
+
+
+def _save(db: Database, world: World, user: str) -> None:
+    if db.value("SELECT digest FROM worlds WHERE name = ?", world.name) == world.digest:
+        return
+    with db.write():
+        db.execute(
+            """INSERT INTO worlds (name, now, searcher, digest, saved_by, saved_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+            ON CONFLICT DO UPDATE SET now = ?2, searcher = ?3, digest = ?4, saved_by = ?5, saved_at = ?6""",
+            *(world.name, str(world.now), world.searcher.name, world.digest, user, db.now()),
+        )
+        db.execute("DELETE FROM world_tables WHERE world = ?", world.name)
+        for table in world.table_names:
+            db.insert("world_tables", world=world.name, name=table, content=world.table_json(table))
+
+
+@lru_cache(maxsize=8)
+def _stored_world(db: Database, name: str, now: str, searcher: str, model: str | None, digest: str) -> World:
+    def table_json(table: str) -> str:
+        return str(db.value("SELECT content FROM world_tables WHERE world = ? AND name = ?", name, table) or "[]")
+
+    names = db.column("SELECT name FROM world_tables WHERE world = ?", name)
+    return World(name, datetime.fromisoformat(now), _searcher(searcher, model), TOOLKITS, names, table_json, digest)
+
+
+@lru_cache(maxsize=8)
+def _own_world(name: str, now: str, searcher: str, model: str | None, files: _OwnFiles) -> World:
+    return _world(name, now, searcher, model, files.toolkits, files.tables, files.code_digest)
+
+
+def _world(
+    name: str, now: str, searcher: str, model: str | None, kits: Mapping[str, Toolkit], tables: Tables, code_digest: str
+) -> World:
+    texts = {table: json.dumps(rows, ensure_ascii=False) for table, rows in sorted(tables.items())}
+    digest = hashlib.sha256(json.dumps([now, searcher, texts, code_digest]).encode()).hexdigest()
+    return World(name, datetime.fromisoformat(now), _searcher(searcher, model), kits, texts, texts.__getitem__, digest)
+
+
+def _searcher(name: str, model: str | None) -> Searcher:
+    searchers = {each.name: each for each in (LexicalSearcher(), EmbeddingSearcher(model or MODEL))}
+    if name not in searchers:
+        raise unknown("searcher", name, searchers)
+    return searchers[name]
+
+
+def _portable(model: str | None) -> str | None:
+    """A model's name. A folder means nothing on another machine."""
+    return None if model is None or Path(model).is_absolute() else model
 
 
 def read_tables(path: Path) -> Tables:
@@ -42,7 +192,7 @@ def read_tables(path: Path) -> Tables:
     return {table: [row.value for row in held] for table, held in rows.items()}
 
 
-def last_changes(path: Path) -> tuple[tuple[str, int, int], ...]:
+def _last_changes(path: Path) -> tuple[tuple[str, int, int], ...]:
     """Differs once a file at this path has been edited, added or removed."""
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     return tuple((str(each), each.stat().st_mtime_ns, each.stat().st_size) for each in files if each.is_file())
@@ -52,20 +202,13 @@ def _holds_tables(value: Any) -> bool:
     return isinstance(value, dict) and all(isinstance(held, list) for held in value.values())
 
 
-@dataclass(frozen=True, eq=False)
-class OwnFiles:
-    toolkits: dict[str, Toolkit]
-    tables: Tables
-    code_digest: str
-
-
-def read_own_files(code: Path, tables: Path | None) -> OwnFiles:
+def _own_files(code: Path, tables: Path | None) -> _OwnFiles:
     """Raises `InputError`, with the file and the line or row, if they do not make a world."""
-    return _read(code, tables, (last_changes(code), tables and last_changes(tables)))
+    return _read(code, tables, (_last_changes(code), tables and _last_changes(tables)))
 
 
 @lru_cache(maxsize=8)
-def _read(code: Path, tables: Path | None, _last_changes: object) -> OwnFiles:
+def _read(code: Path, tables: Path | None, _changes: object) -> _OwnFiles:
     try:
         source = code.read_bytes()
     except OSError as error:
@@ -82,119 +225,4 @@ def _read(code: Path, tables: Path | None, _last_changes: object) -> OwnFiles:
     for toolkit in declared.toolkits.values():
         if SEARCHER not in toolkit.apis:
             toolkit.query(tool_searcher)
-    return OwnFiles(declared.toolkits, rows, hashlib.sha256(source).hexdigest())
-
-
-def save_world(
-    db: Database,
-    name: str,
-    *,
-    now: datetime,
-    searcher: str,
-    tables: Mapping[str, Sequence[Mapping[str, Any]]],
-    user: str,
-    code_digest: str = "",
-) -> None:
-    """Stores the world in place of any other of that name."""
-    require(db, user, Role.LEAD)
-    _searcher(searcher, None)
-    contents = {table: json.dumps(rows, ensure_ascii=False) for table, rows in sorted(tables.items())}
-    digest = hashlib.sha256(json.dumps([str(now), searcher, contents, code_digest]).encode()).hexdigest()
-    if db.value("SELECT digest FROM worlds WHERE name = ?", name) == digest:
-        return
-    with db.write():
-        db.execute(
-            """INSERT INTO worlds (name, now, searcher, digest, saved_by, saved_at) VALUES (?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET now = excluded.now, searcher = excluded.searcher,
-                digest = excluded.digest, saved_by = excluded.saved_by, saved_at = excluded.saved_at""",
-            *(name, str(now), searcher, digest, user, db.now()),
-        )
-        db.execute("DELETE FROM world_tables WHERE world = ?", name)
-        for table, content in contents.items():
-            db.insert("world_tables", world=name, name=table, content=content)
-
-
-def register_world(
-    db: Database, name: str, *, code: Path, tables: Path | None, now: datetime | None, searcher: str | None, user: str
-) -> World:
-    """Makes a world of a team's own APIs, or points one at other files. Unless given, its clock and searcher stay."""
-    require(db, user, Role.LEAD)
-    if name in _BUILT_IN or not re.fullmatch(r"\w[\w.-]{0,59}", name):
-        raise InputError(f"{name[:80]!r} cannot name a world. Use letters, digits and . _ -, and not a built-in name.")
-    code, tables = code.resolve(), tables and tables.resolve()
-    files = read_own_files(code, tables)
-    with db.write():
-        earlier = db.row("SELECT now, searcher FROM worlds WHERE name = ?", name)
-        today = datetime.now().replace(hour=9, minute=0, second=0, microsecond=0)
-        now = now or (datetime.fromisoformat(earlier["now"]) if earlier else today)
-        searcher = searcher or (earlier["searcher"] if earlier else LexicalSearcher.name)
-        save_world(db, name, now=now, searcher=searcher, tables=files.tables, user=user, code_digest=files.code_digest)
-        sql = "UPDATE worlds SET code_path = ?, tables_path = ? WHERE name = ?"
-        db.execute(sql, str(code), tables and str(tables), name)
-    return load_world(db, name)
-
-
-def set_embedding_model(db: Database, name: str, model: str, user: str) -> None:
-    require(db, user, Role.LEAD)
-    db.execute(
-        """UPDATE worlds SET embedding_model = ?, saved_by = ?, saved_at = ?
-        WHERE name = ? AND embedding_model IS NOT ?""",
-        *(model, user, db.now(), name, model),
-    )
-
-
-def embedding_model(db: Database, name: str) -> str:
-    return str(db.value("SELECT embedding_model FROM worlds WHERE name = ?", name) or MODEL)
-
-
-def world_digest(db: Database, name: str) -> str | None:
-    """Changes whenever the world would answer differently. None if there is no such world."""
-    if name not in world_names(db):
-        return None
-    problem = load_world(db, name).problem
-    return "unusable" if problem else str(db.value("SELECT digest FROM worlds WHERE name = ?", name))
-
-
-def world_names(db: Database) -> list[str]:
-    return db.column("SELECT name FROM worlds ORDER BY rowid")
-
-
-def load_world(db: Database, name: str) -> World:
-    """A world whose own files are missing or broken still loads, with no toolkits and a `problem`."""
-    row = db.row("SELECT * FROM worlds WHERE name = ?", name)
-    if row is None and name == "official":
-        raise InputError("The official world is not here yet. Get it with `apibank download`.")
-    if row is None:
-        raise unknown("world", name, world_names(db))
-    settings = (name, row["now"], row["searcher"], row["embedding_model"])
-    if row["code_path"] is None:
-        return _stored_world(db, *settings, row["digest"])
-    try:
-        files = read_own_files(Path(row["code_path"]), row["tables_path"] and Path(row["tables_path"]))
-    except InputError as error:
-        problem = f"The world {name} cannot run: {error} Mend that, or register it again with `apibank worlds add`."
-        return replace(_stored_world(db, *settings, row["digest"]), toolkits={}, problem=problem)
-    return _own_world(db, *settings, files)
-
-
-@lru_cache(maxsize=8)
-def _stored_world(db: Database, name: str, now: str, searcher: str, model: str | None, _digest: str) -> World:
-    def table_json(table: str) -> str:
-        return str(db.value("SELECT content FROM world_tables WHERE world = ? AND name = ?", name, table) or "[]")
-
-    table_names = db.column("SELECT name FROM world_tables WHERE world = ?", name)
-    return World(name, datetime.fromisoformat(now), _searcher(searcher, model), TOOLKITS, table_names, table_json)
-
-
-@lru_cache(maxsize=8)
-def _own_world(db: Database, name: str, now: str, searcher: str, model: str | None, files: OwnFiles) -> World:
-    clock, tables = datetime.fromisoformat(now), files.tables
-    save_world(db, name, now=clock, searcher=searcher, tables=tables, user=WORKBENCH, code_digest=files.code_digest)
-    return World(name, clock, _searcher(searcher, model), files.toolkits, tables, lambda key: json.dumps(tables[key]))
-
-
-def _searcher(name: str, model: str | None) -> Searcher:
-    searchers = {each.name: each for each in (LexicalSearcher(), EmbeddingSearcher(model or MODEL))}
-    if name not in searchers:
-        raise unknown("searcher", name, searchers)
-    return searchers[name]
+    return _OwnFiles(declared.toolkits, rows, hashlib.sha256(source).hexdigest())

@@ -23,7 +23,7 @@ from apibank.store.datasets import OFFICIAL, dataset_world, list_datasets
 from apibank.store.dialogues import count_dialogues, iterate_dialogues, load_revision
 from apibank.store.runs import PredictionKind
 from apibank.train.authors_form import AuthorsForm, call_by_call
-from apibank.train.selection import Selection, audit_decisions, chosen_dialogues
+from apibank.train.selection import Selection, chosen_dialogues
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,11 @@ class Blend:
         return {"datasets": parts, "examples": len(self.examples), "digest": digest.hexdigest()}
 
 
-def build_blend(db: Database, selection: Selection, *, user: str, progress: Progress = silent) -> Blend:
-    blend, decisions = Blend(), audit_decisions(db, selection, user)
+def build_blend(
+    db: Database, selection: Selection, decisions: dict[str, dict[int, bool]], progress: Progress = silent
+) -> Blend:
+    """`decisions` are those of the selection's audits: by dataset, whether each decided revision is usable."""
+    blend = Blend()
     for dataset in selection.datasets:
         part = Part(dataset, prompts="")
         blend.examples += _examples(db, part, selection, decisions.get(dataset), progress)

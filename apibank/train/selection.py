@@ -4,10 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from apibank.audit.audits import get_audit
-from apibank.audit.report import is_sealed
-from apibank.audit.votes import votes_of
-from apibank.core.errors import InputError
 from apibank.core.progress import Progress
 from apibank.core.records import GOLD_STATUSES, Record, Status
 from apibank.store.database import Database
@@ -25,22 +21,6 @@ class Selection(Record):
     replies: bool = True
     prompts: Literal["own", "authors"] | None = None
     """By default, the authors' form for their own training sets."""
-
-
-def audit_decisions(db: Database, selection: Selection, user: str) -> dict[str, dict[int, bool]]:
-    """By audited dataset, whether each decided revision is usable. Where audits disagree, it is not."""
-    decisions: dict[str, dict[int, bool]] = {}
-    for name in selection.audits:
-        found = get_audit(db, name)
-        if (dataset := found.design.dataset) not in selection.datasets:
-            raise InputError(f"The audit {name!r} is of {dataset}, which is not among the datasets to train on.")
-        if found.piloting or is_sealed(db, found, user):
-            raise InputError(f"The audit {name!r} is not finished, and training on it would give away its rate.")
-        usable = decisions.setdefault(dataset, {})
-        for tally in votes_of(db, found):
-            if tally.usable is not None:
-                usable[tally.item.revision] = tally.usable and usable.get(tally.item.revision, True)
-    return decisions
 
 
 def chosen_dialogues(

@@ -5,8 +5,6 @@ from functools import partial
 import streamlit as st
 
 from apibank.annotate.batches import list_batches
-from apibank.annotate.queue import corrections_waiting, queue_size
-from apibank.annotate.workflow import counts_written_by
 from apibank.audit import rating
 from apibank.audit.audits import audit_names, get_audit
 from apibank.audit.votes import progress_of
@@ -17,8 +15,10 @@ from apibank.official import install
 from apibank.render.elements import badge, table_html, tag
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, dataset_sizes, find_dataset, list_datasets
+from apibank.store.drafts import counts_written_by
 from apibank.store.jobs import dismiss, start_job
 from apibank.store.people import Role
+from apibank.store.queue import corrections_waiting, queue_size
 from apibank.ui.annotate.progress import batch_meter
 from apibank.ui.audit.choosing import View, audit_link, is_open, report_link
 from apibank.ui.audit.screen import meter

@@ -3,24 +3,26 @@ from datetime import date, timedelta
 
 import pytest
 
-from apibank.annotate import reporting, workflow
-from apibank.annotate.activity import note_activity
+from apibank.annotate import workflow
 from apibank.annotate.batches import (
-    Scope,
     api_labels,
     brief_of,
     claim_brief,
-    coverage_of,
     create_batch,
+    hourly_rate,
     make_plan,
+    projected_finish,
+    set_hourly_rate,
     update_batch,
 )
 from apibank.annotate.editing import set_level, set_toolkit
 from apibank.annotate.guidelines import current_guidelines, save_guidelines
-from apibank.annotate.reporting import Contribution
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Status
+from apibank.store import work_reports
 from apibank.store.datasets import create_dataset
+from apibank.store.queue import note_activity
+from apibank.store.work_reports import Contribution, Scope, coverage_of
 
 from support.drafting import ALARM, add, draft, submitted
 
@@ -97,13 +99,13 @@ def test_a_plan_that_cannot_be_met_is_refused(db, plan, cause):
 
 def test_the_finish_is_projected_from_the_recent_pace(db, clock):
     batch = new_batch(db, target=10)
-    assert reporting.projected_finish(db, batch) is None
+    assert projected_finish(db, batch) is None
     for _ in range(2):
         approved_in_batch(db)
         clock.advance(timedelta(days=2))
-    assert reporting.projected_finish(db, batch) == date(2026, 1, 9) + timedelta(days=16)
+    assert projected_finish(db, batch) == date(2026, 1, 9) + timedelta(days=16)
     clock.advance(timedelta(days=30))
-    assert reporting.projected_finish(db, batch) is None
+    assert projected_finish(db, batch) is None
 
 
 def test_coverage_counts_a_dialogue_once_for_each_api(db):
@@ -127,12 +129,12 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
     workflow.approve(db, kept, user="ben")
     workflow.reject(db, lost, "Duplicate", user="ben")
     workflow.discard(db, draft(db, "Hi"), user="ana")
-    reporting.set_hourly_rate(db, 30, user="lead")
-    report = reporting.report(db, Scope("my-gold"))
-    assert report.cost_per_dialogue(reporting.hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
+    set_hourly_rate(db, 30, user="lead")
+    report = work_reports.work_report(db, Scope("my-gold"))
+    assert report.cost_per_dialogue(hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
     assert (report.rejections, report.counts[Status.APPROVED]) == ({"Duplicate": 1}, 1)
     assert report.daily == {date(2026, 1, 5): {"submitted": 2, "approved": 1}}
-    assert reporting.contributions(db, Scope("my-gold")) == [
+    assert work_reports.contributions(db, Scope("my-gold")) == [
         Contribution("ana", submitted=2, approved=1, returned=0, decisions=0, writing_seconds=900, verifying_seconds=0),
         Contribution("ben", submitted=0, approved=0, returned=0, decisions=2, writing_seconds=0, verifying_seconds=300),
     ]

@@ -14,13 +14,14 @@ from apibank.annotate.editing import (
     set_toolkit,
 )
 from apibank.annotate.saving import load_pad, merged_pads, save_pad
-from apibank.annotate.workflow import copy_dialogue, destinations_for, find_to_copy, submit
+from apibank.annotate.workflow import copy_dialogue, submit
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Status
 from apibank.core.turns import setting_changes, turn_changes
 from apibank.env.replay import replay
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues, load_dialogue, revisions_of
+from apibank.store.drafts import find_to_copy, writing_targets
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_id
@@ -28,7 +29,7 @@ from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_
 
 def test_a_newcomer_writes_in_a_dataset_of_their_own(db):
     assert draft(db).dataset == "my-gold"
-    assert [each.dataset for each in destinations_for(db, "ben")] == ["my-gold"]
+    assert [each.dataset for each in writing_targets(db, "ben")] == ["my-gold"]
 
 
 def test_an_archived_dataset_is_not_edited_and_is_passed_over_as_the_default(db):

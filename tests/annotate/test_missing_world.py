@@ -4,10 +4,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from apibank.annotate import workflow
-from apibank.annotate.batches import Plan, Scope, claim_brief, create_batch, list_batches, update_batch
+from apibank.annotate.batches import Plan, claim_brief, create_batch, list_batches, update_batch
 from apibank.annotate.editing import edit_text
 from apibank.core.errors import InputError
 from apibank.store.datasets import create_dataset
+from apibank.store.work_reports import Scope
 from apibank.store.worlds import register_world
 
 from support.drafting import add, turn_id

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from apibank.annotate import findings, workflow
-from apibank.annotate.activity import note_activity
 from apibank.annotate.editing import edit_text
 from apibank.annotate.guessing import record_guess
 from apibank.core.errors import InputError
+from apibank.store.queue import note_activity
 from apibank.store.reviews import export_history, flag_for_review, restore_history
 
 from support.drafting import draft

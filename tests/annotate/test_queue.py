@@ -1,12 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from apibank.annotate import queue, workflow
-from apibank.annotate.approvals import LEASE
+from apibank.annotate import workflow
 from apibank.annotate.editing import edit_text
-from apibank.annotate.queue import QueueSize, claim_next, queue_size
 from apibank.core.records import Status
+from apibank.store import queue
 from apibank.store.derived.findings import check_changed
 from apibank.store.dialogues import add_dialogues
+from apibank.store.queue import LEASE, QueueSize, claim_next, queue_size
 from apibank.store.reviews import flag_for_review
 
 from support.building import dialogue

@@ -2,7 +2,7 @@ import pytest
 
 from apibank.annotate import approvals, findings, guessing, saving, workflow
 from apibank.annotate.editing import add_text, delete_turn, edit_call, edit_text, restore_revision
-from apibank.annotate.queue import claim_next, corrections_waiting, next_own
+from apibank.annotate.workflow import next_own
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Result, Severity, Status
 from apibank.core.turns import with_call
@@ -10,6 +10,8 @@ from apibank.store import people
 from apibank.store.alternatives import add_alternative
 from apibank.store.datasets import set_archived
 from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues
+from apibank.store.drafts import written_by
+from apibank.store.queue import claim_next, corrections_waiting
 from apibank.store.reviews import Action, add_comment, open_comments
 
 from support.drafting import ALARM, call, draft, submitted, turn_id
@@ -114,7 +116,7 @@ def test_changes_are_requested_with_comments_and_the_verifier_then_sees_what_cha
         workflow.request_changes(db, first, user="ben")
     add_comment(db, first, turn_id(first, 5), "Say when.", user="ben")
     stored = workflow.request_changes(db, first, user="ben")
-    assert [each.key for each in workflow.written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
+    assert [each.key for each in written_by(db, "ana", Status.CHANGES_REQUESTED)] == [stored.key]
     stored = workflow.submit(db, reworded(db, stored, "ana", "It is set for 7:15."), user="ana")
     assert approvals.revision_to_compare(db, stored) == first.number
     workflow.approve(db, stored, user="ben")

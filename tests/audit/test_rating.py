@@ -3,22 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from apibank.audit import votes
-from apibank.audit.rating import (
-    LEASE,
-    claim_next,
-    history,
-    own_ratings,
-    rate,
-    reopen_skipped,
-    skip,
-    undo,
-    view,
-    workload,
-)
+from apibank.audit.rating import claim_next, history, own_ratings, rate, reopen_skipped, skip, undo, view, workload
 from apibank.audit.report import build_report
 from apibank.audit.rubric import Judgement
 from apibank.audit.sheets import rating_sheet
 from apibank.core.errors import ConflictError, InputError
+from apibank.store.queue import LEASE
 
 from support.auditing import USABLE, add_dataset, generated, new_audit, rate_next, unusable
 

@@ -5,12 +5,12 @@ import pytest
 from apibank.audit import report_text
 from apibank.audit.audits import paper_claim
 from apibank.audit.claims import Claim
-from apibank.audit.rating import LEASE
 from apibank.audit.report import build_report, is_sealed, unseal
 from apibank.audit.report_html import report_document
 from apibank.audit.rubric import Judgement
 from apibank.audit.votes import votes_of
 from apibank.core.statistics import wilson_interval
+from apibank.store.queue import LEASE
 
 from support.auditing import USABLE, add_dataset, generated, import_rows, new_audit, rate_next, unusable
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from apibank.annotate import workflow
-from apibank.annotate.reporting import hourly_rate
+from apibank.annotate.batches import hourly_rate
 from apibank.store.dialogues import get_dialogue
 
 from support.browsing import choose, go_to, open_as, settle

@@ -13,6 +13,7 @@ from apibank.audit.votes import progress_of
 from apibank.store import accounts
 from apibank.store.accounts import invite
 from apibank.store.people import Role
+from apibank.store.queue import LEASE
 
 from support.browsing import go_to, open_as, settle, stranger
 from support.failures_data import add_sums_and_runs
@@ -93,7 +94,7 @@ def test_a_change_of_access_reaches_an_open_tab_at_its_next_action(db, app, brow
     expect(viewer.get_by_text("The rate is hidden")).to_be_visible()
     expect(viewer.get_by_role("button", name="Show the running rate")).to_have_count(0)
 
-    db.clock = lambda: datetime.now(UTC) + rating.LEASE  # The item that Ben had open comes back.
+    db.clock = lambda: datetime.now(UTC) + LEASE  # The item that Ben had open comes back.
     while item := rating.claim_next(db, sample, "Ana"):
         rating.rate(db, sample, item, Judgement(usable=True), user="Ana")
     viewer.reload()

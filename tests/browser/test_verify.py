@@ -1,10 +1,11 @@
 from playwright.sync_api import expect
 
-from apibank.annotate import findings, reporting, workflow
-from apibank.annotate.batches import Scope
+from apibank.annotate import findings, workflow
 from apibank.core.records import Status
+from apibank.store import work_reports
 from apibank.store.dialogues import iterate_dialogues, load_dialogue
 from apibank.store.reviews import flag_for_review
+from apibank.store.work_reports import Scope
 
 from support import gold_steps as steps
 from support.browsing import choose, go_to, open_as
@@ -86,4 +87,4 @@ def test_flagged_gold_is_corrected_and_the_original_can_be_restored(db, app, bro
     choose(ben, "Queue", "starter")
     button(ben, "Keep as it is").click()
     expect(ben.get_by_text("stays as it is")).to_be_visible()
-    assert reporting.report(db, Scope("starter")).rejections == {"Unnatural": 1}
+    assert work_reports.work_report(db, Scope("starter")).rejections == {"Unnatural": 1}

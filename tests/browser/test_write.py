@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from apibank.annotate.workflow import written_by
 from apibank.core.records import Status
 from apibank.store.dialogues import load_dialogue
+from apibank.store.drafts import written_by
 
 from support import gold_steps as steps
 from support.browsing import go_to, open_as

@@ -8,7 +8,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from apibank.annotate.approvals import approvals_of, authors
-from apibank.annotate.queue import claim_next
 from apibank.annotate.workflow import approve, submit
 from apibank.audit import rating
 from apibank.core.records import Status
@@ -20,6 +19,7 @@ from apibank.store.dialogues import iterate_dialogues
 from apibank.store.exchange.exporting import export_dataset
 from apibank.store.exchange.importing import import_dialogues
 from apibank.store.people import Role, join
+from apibank.store.queue import claim_next
 from apibank.store.reviews import add_comment, open_comments
 
 from support.auditing import USABLE, new_audit

@@ -6,12 +6,12 @@ import threading
 
 import pytest
 
-from apibank.annotate.workflow import written_by
 from apibank.core.records import Status
 from apibank.generate.generations import list_generations
 from apibank.generate.outputs import Judgement, read_output
 from apibank.generate.report import raw_answers
 from apibank.store.dialogues import iterate_dialogues
+from apibank.store.drafts import written_by
 
 from support.model_server import Raw, completion, failure, model_server
 from support.needs import ROOT

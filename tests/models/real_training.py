@@ -76,7 +76,7 @@ def test_the_loss_is_on_the_answers_alone_after_the_prompt_that_a_server_builds(
             tokenizer.apply_chat_template(each.prompt, add_generation_prompt=True)["input_ids"],
             f"{each.answer}<|im_end|>",
         )
-        for each in build_blend(db, Selection(datasets=("made",)), user="lead").examples
+        for each in build_blend(db, Selection(datasets=("made",)), {}).examples
     ]
     assert sorted(found) == sorted(wanted)
     assert {"API-Request: [Lookup(number=0)]<|im_end|>", "Done.<|im_end|>"} < {answer for _, answer in found}

@@ -4,9 +4,11 @@ import shutil
 import pytest
 
 import apibank
+from apibank.annotate.editing import add_text
+from apibank.annotate.workflow import start_dialogue
 from apibank.env.sandbox import Sandbox
 from apibank.store.dialogues import get_dialogue
-from apibank.store.worlds import load_world, world_names
+from apibank.store.worlds import load_world, world_digest, world_names
 
 from support.building import run
 from support.manual import follow
@@ -99,6 +101,40 @@ def test_a_missing_file_leaves_its_dialogues_readable(library, db, cli, tmp_path
 
     cli("worlds", "add", "library", library / "moved.py", "--tables", library / "tables")
     assert errors(cli) == []
+
+
+def exported_titles(cli, tmp_path):
+    assert cli("export", "gold", "--format", "native", "--output", "gold.jsonl").status == 0
+    header = json.loads((tmp_path / "gold.jsonl").read_bytes().splitlines()[0])
+    return {book["title"] for book in header["world"]["tables"]["books"]}
+
+
+def test_a_world_follows_its_files_without_a_write(library, db, cli, tmp_path):
+    before = world_digest(db, "library")
+    edit(library / "tables/books.json", "Kokoro", "Botchan")
+    db.execute("PRAGMA query_only = ON")
+    with db.snapshot():
+        assert "Botchan" in str(run(Sandbox(load_world(db, "library"), "library"), "FindBooks('sōseki')").output)
+        assert world_digest(db, "library") not in (before, "unusable")
+    assert "Botchan" in exported_titles(cli, tmp_path)
+
+    edit(library / "tables/books.json", "Botchan", "Kokoro")
+    assert world_digest(db, "library") == before
+
+
+@pytest.mark.parametrize("write", ["start", "edit", "import"])
+def test_once_the_files_are_gone_an_export_has_the_tables_that_gold_was_last_saved_with(
+    library, db, cli, tmp_path, write
+):
+    draft = start_dialogue(db, "gold", user="ana")
+    edit(library / "tables/books.json", "Kokoro", "Botchan")
+    {
+        "start": lambda: start_dialogue(db, "gold", user="ben"),
+        "edit": lambda: add_text(db, draft, "user", "Do you have Botchan?", user="ana"),
+        "import": lambda: cli("import", library / "dialogues.jsonl", "--dataset", "more", "--world", "library"),
+    }[write]()
+    shutil.rmtree(library)
+    assert exported_titles(cli, tmp_path) & {"Kokoro", "Botchan"} == {"Botchan"}
 
 
 def test_an_export_never_carries_code_to_run(library, cli, tmp_path):

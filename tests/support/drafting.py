@@ -3,6 +3,7 @@
 from apibank.annotate import workflow
 from apibank.annotate.editing import add_call, add_text, next_speaker
 from apibank.core.calls.parsing import parse_calls
+from apibank.store import drafts
 
 TOKEN = "dgiju5s3kpz5fjegwf"
 TIME = "2026-03-12 07:15:00"
@@ -31,7 +32,7 @@ def add(db, stored, *lines, user="ana"):
 
 
 def draft(db, *lines, user="ana", level=1):
-    dataset = workflow.prepare(db, workflow.destinations_for(db, user)[0], user=user)
+    dataset = drafts.prepare_target(db, drafts.writing_targets(db, user)[0], user=user)
     return add(db, workflow.start_dialogue(db, dataset, level=level, user=user), *lines, user=user)
 
 

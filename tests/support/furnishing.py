@@ -5,12 +5,10 @@ import sys
 from dataclasses import dataclass
 
 from apibank.annotate import findings, workflow
-from apibank.annotate.activity import note_activity
-from apibank.annotate.batches import claim_brief, create_batch, make_plan
+from apibank.annotate.batches import claim_brief, create_batch, make_plan, set_hourly_rate
 from apibank.annotate.editing import edit_text, set_level, set_toolkit
 from apibank.annotate.guessing import record_guess
 from apibank.annotate.guidelines import current_guidelines, save_guidelines
-from apibank.annotate.reporting import set_hourly_rate
 from apibank.annotate.saving import save_pad
 from apibank.audit import practice, rating, report, votes
 from apibank.audit.audits import Design, create_audit
@@ -26,6 +24,7 @@ from apibank.store.datasets import create_dataset
 from apibank.store.derived.listing import find_cases
 from apibank.store.derived.selection import Selection
 from apibank.store.dialogues import add_dialogues, get_dialogue
+from apibank.store.queue import note_activity
 from apibank.store.reviews import add_comment, flag_for_review
 from apibank.store.worlds import load_world
 

@@ -35,7 +35,7 @@ FOR_AN_ANNOTATOR = """
     answer start_again claim_next rate skip reopen_skipped undo
     create_dataset create_dialogue revise save_draft
     accept_answer set_cause set_comment review_case
-    note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare
+    note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare_target
     start_dialogue copy_dialogue new_draft submit discard reopen waive record_guess save_pad
     add_text edit_text add_call edit_call drop_alternatives delete_turn move_turn set_level set_toolkit
     set_distractors run_again restore_revision redo accept_change
@@ -45,10 +45,10 @@ FOR_A_VIEWER = "check_endpoint"
 # They only read.
 OPEN_TO_ALL = """
     attempts next_exercise last_step workload own_ratings history is_sealed
-    is_open_to destinations_for written_by counts_written_by next_hidden load_pad queue_size next_own
+    is_open_to writing_targets written_by counts_written_by next_hidden load_pad queue_size next_own
     hourly_rate decisions_open_to why_not_editable may_finish
     role_of may require
-    audit_decisions build_blend
+    audit_decisions empty_drafts own_waiting
 """
 # Parts of the guarded functions above, which no page or command may call itself.
 INNER_STEPS = "resolve_all take_step record save save_as_it_is save_executed add_author reinstate claim"

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from apibank.agent.conversation import Conversation
+from apibank.audit.report import audit_decisions
 from apibank.core.records import ApiSchema, RecordedCall, Turn
 from apibank.store.datasets import create_dataset, dataset_world
 from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, revise
@@ -59,7 +60,7 @@ def without_apis(messages):
 
 def test_official_train_is_laid_out_as_the_prompts_of_official(official_template):
     db, form = official_template, AuthorsForm(official_template)
-    blend = build_blend(db, Selection(datasets=("official", "official-train")), user="test")
+    blend = build_blend(db, Selection(datasets=("official", "official-train")), {})
     sent = {(each.dialogue, each.turn): each.prompt for each in blend.examples if each.dataset == "official"}
     for dialogue_id in ("AddAlarm-level-1-1", "QueryHistoryToday-level-3-3", "plan-0"):
         gold = get_dialogue(db, "official", dialogue_id).dialogue
@@ -80,7 +81,7 @@ def test_official_train_is_laid_out_as_the_prompts_of_official(official_template
 
 def test_in_the_authors_form_a_sequence_is_asked_call_by_call(official_db):
     add_sequences(official_db)
-    first, second = build_blend(official_db, Selection(datasets=("steps",), prompts="authors"), user="test").examples
+    first, second = build_blend(official_db, Selection(datasets=("steps",), prompts="authors"), {}).examples
     assert (first.answer, second.answer) == ("API-Request: [Alarm(hour=7)]", "API-Request: [Play(genre='jazz')]")
     assert second.prompt[1]["content"] == f"User: Wake me, then play jazz\n{first.answer}\nGenerate API Request:\n"
 
@@ -110,7 +111,9 @@ def test_an_audit_admits_only_the_revisions_that_it_found_usable(db, dry_run):
     rate_next(db, current, "ana", unusable("request_unmet"))
     stored = get_dialogue(db, "made", edited.id)
     revise(db, stored, stored.dialogue.replace(level=2), user="lead", note="")
-    blend = build_blend(db, Selection(datasets=("made",), audits=("check",)), user="lead")
+    blend = build_blend(
+        db, Selection(datasets=("made",), audits=("check",)), audit_decisions(db, ["check"], ["made"], "lead")
+    )
     assert {example.dialogue for example in blend.examples} == {kept.id}
     assert blend.parts[0].dialogues_left_out == {"found unusable": 1, "not decided by the audit": 3}
     assert "not among the datasets" in dry_run("--dataset", "starter", "--audit", "check").stderr

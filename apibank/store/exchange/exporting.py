@@ -5,20 +5,22 @@ import re
 import shutil
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
-from apibank.core.records import GOLD_STATUSES, Status
+from apibank.core.records import GOLD_STATUSES, Dialogue, Status
 from apibank.env.apis import TOOLKITS
-from apibank.formats.dialogue_files import Format, Outgoing, Piece
+from apibank.formats.dialogue_files import DatasetSettings, Format, Life, Outgoing, Piece, Revision
 from apibank.formats.registry import writable_format
 from apibank.store.database import Database
-from apibank.store.datasets import dataset_sizes, dataset_world, get_dataset
-from apibank.store.dialogues import StoredDialogue, iterate_dialogues
-from apibank.store.exchange.lossless import stored_life, stored_settings, stored_world
+from apibank.store.datasets import dataset_world, get_dataset
+from apibank.store.dialogues import StoredDialogue, count_dialogues, iterate_dialogues
 from apibank.store.outputs import explained_writing, replacing
+from apibank.store.reviews import export_history
+from apibank.store.worlds import world_content
 
 
 @dataclass
@@ -49,8 +51,7 @@ def export_dataset(
     _check_replaceable(chosen, output)
     world = dataset_world(db, dataset)
     with replacing(output, db.path) as made, db.snapshot():
-        size = dataset_sizes(db)[dataset]
-        total = sum(size.by_status[status] for status in set(statuses))
+        total, held = count_dialogues(db, dataset, statuses), count_dialogues(db, dataset, tuple(Status))
 
         def stored() -> Iterator[StoredDialogue]:
             for done, each in enumerate(iterate_dialogues(db, dataset, statuses), 1):
@@ -58,16 +59,16 @@ def export_dataset(
                 progress("Exporting", done, total)
 
         outgoing = Outgoing(
-            settings=stored_settings(found),
-            world=lambda: stored_world(db, found.world),
+            settings=DatasetSettings.model_validate(found.model_dump(exclude={"world"})),
+            world=lambda: world_content(db, found.world),
             toolkits=world.toolkits if world else TOOLKITS,
             dialogues=(each.dialogue for each in stored()),
-            lives=(stored_life(db, each) for each in stored()),
+            lives=(_life(db, each) for each in stored()),
             suffix=Path(output.name.lower().removesuffix(".gz")).suffix,
         )
         assert chosen.write
         (_write_folder if chosen.layout else _write_file)(chosen.write(outgoing), made)
-    return Exported(total - len(outgoing.left_out), size.dialogues - total, outgoing.left_out)
+    return Exported(total - len(outgoing.left_out), held - total, outgoing.left_out)
 
 
 def export_bytes(
@@ -78,6 +79,19 @@ def export_bytes(
     with explained_writing("A temporary file"), TemporaryDirectory() as folder:
         outcome = export_dataset(db, dataset, format_name, Path(folder, name), statuses, progress)
         return name, Path(folder, name).read_bytes(), outcome
+
+
+def _life(db: Database, stored: StoredDialogue) -> Life:
+    rows = db.rows(
+        "SELECT author, created_at, note, content FROM revisions WHERE dialogue = ? ORDER BY number", stored.key
+    )
+    return Life(
+        status=stored.status,
+        author=stored.author,
+        updated_at=datetime.fromisoformat(stored.updated_at),
+        revisions=tuple(Revision(**{**row, "content": Dialogue.model_validate_json(row["content"])}) for row in rows),
+        history=export_history(db, stored.key),
+    )
 
 
 def _check_replaceable(chosen: Format, output: Path) -> None:

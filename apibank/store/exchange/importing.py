@@ -14,12 +14,12 @@ from apibank.env.declaring import Toolkit
 from apibank.formats.dialogue_files import Contents, Incoming, LeftOut, WorldContent, fingerprint
 from apibank.formats.toolkits import with_schemas, with_toolkit
 from apibank.store.database import Database
-from apibank.store.datasets import Dataset, check_name, create_dataset, find_dataset
-from apibank.store.dialogues import add_dialogues, load_revision
-from apibank.store.exchange.lossless import restore_dataset, restore_life, restore_world, stored_world
+from apibank.store.datasets import Dataset, check_name, create_dataset, find_dataset, restore_dataset
+from apibank.store.dialogues import add_dialogues, load_revision, restore_dialogue
 from apibank.store.exchange.staging import copy_staged, ids_are_free, staging
 from apibank.store.people import Role, require
-from apibank.store.worlds import load_world, world_names
+from apibank.store.reviews import restore_history
+from apibank.store.worlds import load_world, renew_copy, restore_world, world_content, world_names
 
 _WORLD_NAME = re.compile(r"\w[\w .+-]{0,79}")
 _NAMED = 3
@@ -60,7 +60,7 @@ def find_destination(db: Database, dataset: str, chosen: str | None, carried: Wo
     world = load_world(db, name)
     if world.problem:
         raise InputError(world.problem)
-    differs = carried is not None and _answers(carried) != _answers(stored_world(db, name))
+    differs = carried is not None and _answers(carried) != _answers(world_content(db, name))
     if differs and not chosen:
         raise InputError(
             f"The file's world differs from the world {name!r} that is here, which is kept. To keep both, import into "
@@ -131,6 +131,7 @@ def _make_room(db: Database, contents: Contents, outcome: Imported, user: str) -
     destination = outcome.destination
     if destination.world and destination.new_world:
         restore_world(db, destination.world, destination.new_world, user)
+    renew_copy(db, destination.world)
     if not destination.existing and contents.settings:
         restore_dataset(db, outcome.dataset, contents.settings, destination.world, user)
     elif not destination.existing:
@@ -196,7 +197,9 @@ def _sort(
 def _add(db: Database, dataset: str, incoming: Incoming, user: str) -> None:
     try:
         if incoming.life:
-            restore_life(db, dataset, incoming.life)
+            key = restore_dialogue(db, dataset, incoming.life)
+            if incoming.life.history:
+                restore_history(db, key, incoming.life.history)
         else:
             add_dialogues(db, dataset, [incoming.dialogue], user=user)
     except InputError as error:

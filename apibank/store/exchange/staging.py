@@ -6,7 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from apibank.store.database import Database
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import link_revisions
 from apibank.store.outputs import explained_writing
+from apibank.store.people import WORKBENCH
 
 _CACHE_KIB = 128_000
 
@@ -24,7 +27,7 @@ def staging(db: Database, dataset: str) -> Iterator[Database]:
                 ORDER BY type DESC"""
             ):
                 staged.execute(statement)
-            staged.insert("datasets", name=dataset, description="", created_by="", created_at="")
+            create_dataset(staged, dataset, world=None, user=WORKBENCH)
             usual_cache = db.value("PRAGMA cache_size")
             db.execute("ATTACH ? AS staged", str(staged.path))
             db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -48,11 +51,7 @@ def copy_staged(db: Database) -> None:
     # A dialogue and its current revision refer to each other.
     _copy(db, "dialogues", key=f"key + {dialogues}", revision="NULL")
     _copy(db, "revisions", key=f"key + {revisions}", dialogue=dialogue)
-    db.execute(
-        """UPDATE main.dialogues AS d SET revision = (SELECT revision + ?2 FROM staged.dialogues WHERE key = d.key - ?1)
-        WHERE key > ?1""",
-        *(dialogues, revisions),
-    )
+    link_revisions(db, dialogues)
     for table in db.column("SELECT name FROM staged.sqlite_master WHERE type = 'table' AND name != 'revisions'"):
         if "dialogue" in _columns(db, table):
             _copy(db, table, key="NULL", dialogue=dialogue)

@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Self
 import streamlit as st
 
 from apibank.annotate import findings
-from apibank.annotate.activity import note_activity
 from apibank.annotate.saving import Pad, load_pad, merged_pads, save_pad
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, load_dialogue, revisions_of
+from apibank.store.queue import note_activity
 from apibank.store.reviews import Work
 from apibank.ui.kit.surface import Inbox
 

@@ -5,11 +5,12 @@ from math import ceil, log1p
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.annotate.batches import Batch, Coverage, Scope, api_labels, coverage_of
+from apibank.annotate.batches import Batch, api_labels
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Status
 from apibank.render.elements import badge, tag
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
+from apibank.store.work_reports import Coverage, Scope, coverage_of
 from apibank.ui.kit.surface import element, row
 from apibank.ui.kit.text import html, muted, notice
 

@@ -6,12 +6,14 @@ from functools import partial
 import streamlit as st
 
 from apibank.annotate.approvals import is_solo
-from apibank.annotate.batches import Batch, Plan, Scope, api_labels, create_batch, list_batches, make_plan, update_batch
-from apibank.annotate.workflow import destinations_for, prepare, set_review_rules
+from apibank.annotate.batches import Batch, Plan, api_labels, create_batch, list_batches, make_plan, update_batch
+from apibank.annotate.workflow import set_review_rules
 from apibank.core.records import LEVEL_NAMES
 from apibank.store.database import Database
 from apibank.store.datasets import MAX_APPROVALS, get_dataset, list_datasets
+from apibank.store.drafts import prepare_target, writing_targets
 from apibank.store.people import workers
+from apibank.store.work_reports import Scope
 from apibank.store.worlds import load_world
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.text import literal, muted
@@ -21,7 +23,7 @@ VIEW, _SCOPE = "view", "scope"
 
 def choose_scope(db: Database, user: str) -> tuple[Scope, Batch | None]:
     batches = {f"Batch: {batch.name}": batch for batch in list_batches(db)}
-    usual = destinations_for(db, user)[0].dataset
+    usual = writing_targets(db, user)[0].dataset
     names = sorted((each.name for each in list_datasets(db)), key=lambda name: name != usual)
     scopes = {label: batch.scope for label, batch in batches.items()}
     scopes |= {f"Dataset: {name}": Scope(name) for name in names}
@@ -36,13 +38,13 @@ def new_batch_form(db: Database, user: str) -> None:
     muted("A batch hands its writers briefs: a level and an API, chosen to fill the quotas and the gaps in coverage.")
     naming, placing = st.columns(2)
     naming.text_input("Name", key="batch.new.name", placeholder="March, round 1")
-    place = placing.selectbox("Dataset", destinations_for(db, user), format_func=str)
+    place = placing.selectbox("Dataset", writing_targets(db, user), format_func=str)
     plan = _plan_inputs(db, place.world, Plan(target=50), "batch.new")
 
     def create() -> None:
         with db.write():
             name = st.session_state["batch.new.name"]
-            batch = create_batch(db, name, prepare(db, place, user=user), plan(), user=user)
+            batch = create_batch(db, name, prepare_target(db, place, user=user), plan(), user=user)
         st.session_state.update({_SCOPE: f"Batch: {batch.name}", VIEW: "Progress"})
 
     st.button("Create the batch", type="primary", on_click=action(create, "The batch is open to its writers."))

@@ -8,15 +8,23 @@ from math import ceil
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.annotate import reporting
-from apibank.annotate.batches import Batch, Scope
-from apibank.annotate.reporting import PAPER_COST, PAPER_DISCARDED, PAPER_HOURLY_RATE
+from apibank.annotate.batches import (
+    PAPER_COST,
+    PAPER_DISCARDED,
+    PAPER_HOURLY_RATE,
+    Batch,
+    hourly_rate,
+    projected_finish,
+    set_hourly_rate,
+)
 from apibank.core.phrases import plural
 from apibank.core.records import Status
 from apibank.core.statistics import wilson_interval
 from apibank.render.elements import table_html, tag
+from apibank.store import work_reports
 from apibank.store.database import Database
 from apibank.store.reviews import Action
+from apibank.store.work_reports import Scope
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.surface import element
 from apibank.ui.kit.text import html, muted
@@ -58,7 +66,7 @@ def _round_up(count: float) -> int:
 
 def batch_meter(db: Database, batch: Batch, counts: Counter[Status]) -> Markup:
     approved, target = counts[Status.APPROVED], batch.plan.target
-    finish = reporting.projected_finish(db, batch)
+    finish = projected_finish(db, batch)
     if approved >= target or batch.closed:
         outlook = "Target reached." if approved >= target else "Closed."
     else:
@@ -68,7 +76,7 @@ def batch_meter(db: Database, batch: Batch, counts: Counter[Status]) -> Markup:
 
 
 def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) -> None:
-    report = reporting.report(db, scope)
+    report = work_reports.work_report(db, scope)
     counts = report.counts
     if batch:
         html(batch_meter(db, batch, counts))
@@ -99,8 +107,8 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
         _rejections(report)
 
 
-def _cost(db: Database, report: reporting.WorkReport, user: str) -> None:
-    rate, approved = reporting.hourly_rate(db, user), report.counts[Status.APPROVED]
+def _cost(db: Database, report: work_reports.WorkReport, user: str) -> None:
+    rate, approved = hourly_rate(db, user), report.counts[Status.APPROVED]
     cost = report.cost_per_dialogue(rate)
     total, each, money, setting = st.columns(4, vertical_alignment="center")
     breaks = "The time between a person's actions on a dialogue. A gap of over 5 minutes is a break."
@@ -108,11 +116,11 @@ def _cost(db: Database, report: reporting.WorkReport, user: str) -> None:
     each.metric("Time per approved dialogue", _duration(report.active_seconds / approved) if approved else "–")
     paper = f"Rejected work is included. The paper paid {PAPER_COST:g} dollars at {PAPER_HOURLY_RATE:g} an hour."
     money.metric("Cost per approved dialogue", "–" if cost is None else f"{cost:,.2f}", help=paper)
-    save = action(lambda: reporting.set_hourly_rate(db, st.session_state.hourly_rate, user=user))
+    save = action(lambda: set_hourly_rate(db, st.session_state.hourly_rate, user=user))
     setting.number_input("Your hourly rate", 0.0, value=rate, step=1.0, key="hourly_rate", on_change=save)
 
 
-def _rejections(report: reporting.WorkReport) -> None:
+def _rejections(report: work_reports.WorkReport) -> None:
     st.subheader("Rejections", anchor=False)
     rejected, decided = report.rejections.total(), report.rejections.total() + report.counts[Status.APPROVED]
     if not rejected:
@@ -132,7 +140,7 @@ def _rejections(report: reporting.WorkReport) -> None:
 
 
 def people_view(db: Database, scope: Scope) -> None:
-    people = reporting.contributions(db, scope)
+    people = work_reports.contributions(db, scope)
     if not people:
         muted("Nobody has worked here yet. Each person's work appears as they write and verify.")
         return

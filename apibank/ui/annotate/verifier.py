@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from apibank.annotate import approvals, workflow
+from apibank.annotate import workflow
+from apibank.annotate.approvals import approvals_of
 from apibank.annotate.assisting import Place
 from apibank.annotate.guessing import next_hidden, record_guess
 from apibank.core.calls.call import Call, format_call
@@ -93,7 +94,7 @@ class Verifier(Desk):
         self._decide(workflow.approve, "is approved")
         if self.stored.status is not Status.APPROVED:
             needed = get_dataset(self.db, self.stored.dataset).approvals_needed
-            given = len(approvals.approvals_of(self.db, self.stored.key))
+            given = len(approvals_of(self.db, self.stored.key))
             self.outcome = f"Your approval is recorded. {self.dialogue.id} needs {plural(needed - given, 'other')}."
 
     def on_request_changes(self) -> None:

@@ -4,12 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.annotate.queue import QueueSize, claim_next, next_own, queue_size
+from apibank.annotate.workflow import next_own
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.dialogues import StoredDialogue
+from apibank.store.queue import QueueSize, claim_next, queue_size
 from apibank.ui.annotate.desk import linked_dialogue
 from apibank.ui.annotate.guidelines import guidelines_button
 from apibank.ui.annotate.verifier import Verifier

@@ -12,6 +12,7 @@ from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.records import LEVEL_NAMES, Level, Status
 from apibank.render.elements import table_html, tag
+from apibank.store import drafts
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.ui.annotate.desk import linked_dialogue
@@ -104,7 +105,7 @@ def ways_to_start(db: Database, user: str) -> None:
 
 
 def own_dialogues(db: Database, user: str) -> None:
-    counts = workflow.counts_written_by(db, user)
+    counts = drafts.counts_written_by(db, user)
     totals = {name: sum(counts[status] for status in statuses) for name, statuses in _LISTS.items()}
     if not any(totals.values()):
         muted("Your dialogues will be listed here. Everything is saved as you type.")
@@ -117,7 +118,7 @@ def own_dialogues(db: Database, user: str) -> None:
         format_func=lambda name: f"{name} {totals[name]}",
     )
     page = st.pagination(-(-totals[shown] // _PAGE), key=f"page {shown}") if totals[shown] > _PAGE else 1
-    listed = workflow.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
+    listed = drafts.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
     if not listed:
         muted("Nothing here. Start a new dialogue.")
     for each in listed:
@@ -132,13 +133,15 @@ def own_dialogues(db: Database, user: str) -> None:
 
 
 def _new_dialogue(db: Database, user: str, is_main: bool) -> None:
-    places = workflow.destinations_for(db, user)
+    places = drafts.writing_targets(db, user)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         place = st.selectbox("Dataset", places, format_func=str)
         level = st.selectbox(
             "Level", _LEVELS, format_func=lambda level: f"{level} {LEVEL_NAMES[level]}", key="new_level", width=150
         )
-    start = _opens(lambda: workflow.start_dialogue(db, workflow.prepare(db, place, user=user), level=level, user=user))
+    start = _opens(
+        lambda: workflow.start_dialogue(db, drafts.prepare_target(db, place, user=user), level=level, user=user)
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "New dialogue",
@@ -154,7 +157,7 @@ def _copy(db: Database, user: str) -> None:
     words = st.text_input(
         "Or start from a copy", placeholder="An id, or words of its request", type="search", live=True
     )
-    found: Sequence[workflow.Listed] = workflow.find_to_copy(db, words) if words.strip() else ()
+    found: Sequence[drafts.ListedDialogue] = drafts.find_to_copy(db, words) if words.strip() else ()
     if words.strip() and not found:
         muted("No dialogue has those words in its id or its first request.")
     for each in found:
@@ -162,7 +165,7 @@ def _copy(db: Database, user: str) -> None:
             st.button("Copy", key=f"copy {each.key}", on_click=partial(st.query_params.update, copy=str(each.key)))
 
 
-def _listed(each: workflow.Listed) -> st.delta_generator.DeltaGenerator:
+def _listed(each: drafts.ListedDialogue) -> st.delta_generator.DeltaGenerator:
     line = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     facts = f" {each.id} · level {each.level} · {plural(each.calls, 'call')}"
     with line:

@@ -15,6 +15,7 @@ from apibank.core.phrases import plural
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.people import Role
+from apibank.store.queue import LEASE
 from apibank.ui.audit.choosing import report_link
 from apibank.ui.audit.screen import LAYOUT, judging_form, meter, reading, refusable, show_refusal
 from apibank.ui.kit.actions import flash
@@ -89,7 +90,7 @@ def own_ratings(db: Database, current: Audit, user: str) -> None:
 def _nothing_to_rate(db: Database, current: Audit, work: Workload, user: str) -> None:
     done = f"You have rated {plural(work.rated, 'item')}."
     if work.held:
-        minutes = rating.LEASE.seconds // 60
+        minutes = LEASE.seconds // 60
         notice(f"{done} Others have the last {work.held:,} open. One left for {minutes} minutes comes back here.")
         st.button("Look again", icon=":material/refresh:")
     elif current.piloting:

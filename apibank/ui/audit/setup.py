@@ -7,15 +7,17 @@ import streamlit as st
 
 from apibank.audit.audits import MAX_PILOT, MAX_RATERS, Design, audit_names, create_audit, paper_claim
 from apibank.audit.claims import MAX_SIZE, POWER, RELEASED, Claim, ClaimVerdict, Prospect, plan, suggested_size
-from apibank.audit.report_text import span, stated
+from apibank.audit.report_text import stated
 from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS, Rubric, rubric_from_rows
-from apibank.audit.sampling import Allocation, new_seed, strata_sizes
+from apibank.audit.sampling import Allocation, new_seed
 from apibank.core.errors import InputError
+from apibank.core.phrases import span
 from apibank.formats.files import reading
 from apibank.render.elements import table_html, tag
 from apibank.store import people
 from apibank.store.database import Database
 from apibank.store.datasets import find_dataset, list_datasets
+from apibank.store.populations import strata_sizes
 from apibank.ui.audit.choosing import open_audit
 from apibank.ui.audit.screen import meter
 from apibank.ui.kit.text import html, muted, notice

@@ -3,17 +3,19 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
-from apibank.annotate import approvals
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Status
 from apibank.store.database import Database
 from apibank.store.derived.findings import FRESH_COUNTS, check_changed, counts_stamp
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.people import Role, require
-from apibank.store.reviews import Action
+from apibank.store.reviews import Action, Work, add_active_time
 from apibank.store.search import Query, checked, count_matches
 
+LEASE = timedelta(minutes=15)
+"""How long a dialogue, or an audit's item, stays out of others' queues after its holder last did something."""
 MOST_CHECKED_FIRST = 2_000
 """A verifier waits some seconds for so many to be checked. More would take minutes."""
 
@@ -78,13 +80,35 @@ def claim_next(
     return _claim_first(db, user, imported, (*values, counts_stamp(db, dataset)))
 
 
-def next_own(
-    db: Database, user: str, dataset: str | None = None, *, skipped: Collection[int] = ()
-) -> StoredDialogue | None:
-    """The oldest waiting dialogue of their own that the user, working alone, may approve."""
-    keys = db.column(f"SELECT d.key {_WAITING} AND {_OWN} ORDER BY d.updated_at", user, dataset)
-    own = (load_dialogue(db, key) for key in keys if key not in skipped)
-    return next((stored for stored in own if approvals.works_alone(db, stored)), None)
+def corrections_waiting(db: Database) -> int:
+    """Gold that is out of scoring until its correction is decided on."""
+    sql = """SELECT count(*) FROM corrections c JOIN dialogues d ON d.key = c.dialogue
+        JOIN datasets s ON s.name = d.dataset WHERE NOT s.archived"""
+    return int(db.value(sql))
+
+
+def own_waiting(db: Database, user: str, dataset: str | None) -> list[int]:
+    """The keys of the waiting dialogues that the user wrote or fixed, oldest first."""
+    return db.column(f"SELECT d.key {_WAITING} AND {_OWN} ORDER BY d.updated_at", user, dataset)
+
+
+def claim(db: Database, key: int, user: str) -> None:
+    """A person holds one dialogue at a time."""
+    with db.write():
+        db.execute("DELETE FROM claims WHERE person = ? OR dialogue = ?", user, key)
+        db.insert("claims", dialogue=key, person=user, until=db.now(LEASE))
+
+
+def note_activity(db: Database, key: int, work: Work, *, user: str) -> None:
+    """The user opened the dialogue, or did something to it: the time counts, and their claim on it lasts."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        add_active_time(db, key, work, user)
+        db.execute("UPDATE claims SET until = ? WHERE dialogue = ? AND person = ?", db.now(LEASE), key, user)
+
+
+def end_claim(db: Database, key: int) -> None:
+    db.execute("DELETE FROM claims WHERE dialogue = ?", key)
 
 
 def _claim_first(db: Database, user: str, sql: str, values: Sequence[object]) -> StoredDialogue | None:
@@ -93,12 +117,5 @@ def _claim_first(db: Database, user: str, sql: str, values: Sequence[object]) ->
         if key is None:
             db.execute("DELETE FROM claims WHERE person = ?", user)
             return None
-        approvals.claim(db, key, user)
+        claim(db, key, user)
         return load_dialogue(db, key)
-
-
-def corrections_waiting(db: Database) -> int:
-    """Gold that is out of scoring until its correction is decided on."""
-    sql = """SELECT count(*) FROM corrections c JOIN dialogues d ON d.key = c.dialogue
-        JOIN datasets s ON s.name = d.dataset WHERE NOT s.archived"""
-    return int(db.value(sql))

@@ -1,28 +1,45 @@
-"""What a lead wants to know: progress, throughput, rejections, time and cost."""
+"""What a lead wants to know of a dataset or a batch: coverage, progress, throughput, rejections and time."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from itertools import product
-from math import isfinite
 from sqlite3 import Row
 from typing import Any
 
-from apibank.annotate.batches import Batch, Scope
-from apibank.core.errors import InputError
 from apibank.core.records import Status
-from apibank.store.database import Database
-from apibank.store.people import Role, require
+from apibank.store.database import Database, marks
 from apibank.store.reviews import Action
 
-PAPER_HOURLY_RATE = 15.0
-PAPER_COST = 8.0
-PAPER_DISCARDED = 0.215
 
-_PACE_WINDOW = timedelta(days=14)
-_FURTHEST = timedelta(days=3650)
+@dataclass(frozen=True)
+class Scope:
+    """A dataset, or those of its dialogues that belong to one batch."""
+
+    dataset: str
+    batch: str | None = None
+
+    @property
+    def sql(self) -> str:
+        """A condition on `dialogues d`, which takes `values`."""
+        return "d.dataset = ?" + (" AND (SELECT batch FROM briefs WHERE dialogue = d.key) = ?" if self.batch else "")
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return (self.dataset, self.batch) if self.batch else (self.dataset,)
+
+    def counts(self, db: Database) -> Counter[Status]:
+        rows = db.rows(f"SELECT status, count(*) FROM dialogues d WHERE {self.sql} GROUP BY status", *self.values)
+        return Counter({Status(status): count for status, count in rows})
+
+
+@dataclass(frozen=True)
+class Coverage:
+    cells: Counter[tuple[str, int]]
+    """Dialogues by `toolkit/Name` and level. A dialogue counts once for an API, however often it calls it."""
+    levels: Counter[int]
 
 
 @dataclass(frozen=True)
@@ -53,7 +70,40 @@ class WorkReport:
         return self.active_seconds / 3600 * hourly_rate / approved if approved else None
 
 
-def report(db: Database, scope: Scope) -> WorkReport:
+def coverage_of(db: Database, scope: Scope, statuses: Collection[Status]) -> Coverage:
+    chosen = f"{scope.sql} AND d.status IN ({marks(statuses)})"
+    alike = db.rows(
+        f"""SELECT apis, level, count(*) FROM dialogues d JOIN called_apis ON dialogue = d.key
+        WHERE {chosen} GROUP BY apis, level""",
+        *(*scope.values, *statuses),
+    )
+    coverage = Coverage(Counter(), Counter())
+    for apis, level, count in alike:
+        coverage.levels[level] += count
+        for api in filter(None, json.loads(apis)):
+            coverage.cells[api, level] += count
+    return coverage
+
+
+def briefs_of(db: Database, scope: Scope, statuses: Collection[Status]) -> list[tuple[str, int]]:
+    """The `toolkit/Name` and the level that each of these dialogues was asked for."""
+    sql = f"""SELECT b.toolkit || '/' || b.api, b.level FROM briefs b JOIN dialogues d ON d.key = b.dialogue
+        WHERE {scope.sql} AND d.status IN ({marks(statuses)})"""
+    return [(api, level) for api, level in db.rows(sql, *scope.values, *statuses)]
+
+
+def approval_pace(db: Database, scope: Scope, window: timedelta) -> tuple[int, int, str]:
+    """How many dialogues stand approved, how many of them within the last `window`, and when the latest was."""
+    [(approved, recent, latest)] = db.rows(
+        f"""WITH approved AS MATERIALIZED (
+            SELECT {_step_time(Action.APPROVED, "DESC")} AS at FROM dialogues d WHERE {scope.sql} AND d.status = ?)
+        SELECT count(at), total(at >= ?), coalesce(max(at), '') FROM approved""",
+        *(*scope.values, Status.APPROVED, db.now(-window)),
+    )
+    return approved, int(recent), latest
+
+
+def work_report(db: Database, scope: Scope) -> WorkReport:
     with db.snapshot():
         own = f"""SELECT count(DISTINCT d.key) FROM reviews CROSS JOIN dialogues d ON d.key = dialogue
             WHERE own AND voided_in IS NULL AND {scope.sql} AND d.status = ?"""
@@ -97,35 +147,6 @@ def contributions(db: Database, scope: Scope) -> list[Contribution]:
         (handed_in, decisions), (approved, returned) = steps[person], written[person]
         people.append(Contribution(person, handed_in, approved, returned, decisions, *seconds[person]))
     return people
-
-
-def projected_finish(db: Database, batch: Batch) -> date | None:
-    """At the pace of the last 14 days, or of the batch's life (at least a day). None if there is no pace."""
-    now = db.clock()
-    window = max(timedelta(days=1), min(_PACE_WINDOW, now - datetime.fromisoformat(batch.created_at)))
-    [(approved, recent, last)] = db.rows(
-        f"""WITH approved AS MATERIALIZED (
-            SELECT {_step_time(Action.APPROVED, "DESC")} AS at
-            FROM dialogues d WHERE {batch.scope.sql} AND d.status = ?)
-        SELECT count(at), total(at >= ?), max(at) FROM approved""",
-        *(*batch.scope.values, Status.APPROVED, db.now(-window)),
-    )
-    left = batch.plan.target - approved
-    if left <= 0:
-        return datetime.fromisoformat(last).date()
-    return (now + min(_FURTHEST, window / int(recent) * left)).date() if recent else None
-
-
-def hourly_rate(db: Database, user: str) -> float:
-    rate = db.value("SELECT rate FROM hourly_rates WHERE person = ?", user)
-    return PAPER_HOURLY_RATE if rate is None else float(rate)
-
-
-def set_hourly_rate(db: Database, rate: float, *, user: str) -> None:
-    require(db, user, Role.LEAD)
-    if not isfinite(rate) or rate < 0:
-        raise InputError("An hourly rate is a number, 0 or more.")
-    db.execute("INSERT OR REPLACE INTO hourly_rates VALUES (?, ?)", user, rate)
 
 
 def _step_time(action: Action, order: str) -> str:

@@ -1,0 +1,149 @@
+"""Drafts: the dataset that a person's new draft goes to, making one, and lists of what they have written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from apibank.core.errors import InputError
+from apibank.core.phrases import numbered
+from apibank.core.records import Dialogue, Status
+from apibank.env.world import World
+from apibank.store.database import Database, marks
+from apibank.store.datasets import (
+    OFFICIAL,
+    create_dataset,
+    dataset_world,
+    find_dataset,
+    get_dataset,
+    list_datasets,
+)
+from apibank.store.dialogues import StoredDialogue, count_dialogues, create_dialogue, dialogue_key, load_dialogue
+from apibank.store.people import Role, require
+from apibank.store.reviews import add_author
+from apibank.store.starter import STARTER
+from apibank.store.worlds import world_names
+
+_PUBLISHED = (STARTER, OFFICIAL)
+"""Benchmarks that others' scores depend on. Nobody is led to add to them."""
+
+_OWN = "my-gold"
+
+
+@dataclass(frozen=True)
+class WritingTarget:
+    """A dataset to write in. It need not exist yet."""
+
+    dataset: str
+    world: str
+
+    def __str__(self) -> str:
+        return f"{self.dataset} ({self.world} world)"
+
+
+def writing_targets(db: Database, user: str) -> list[WritingTarget]:
+    """First where the user last started a dialogue, then a default for each world, then the other datasets."""
+    existing = list_datasets(db, with_archived=True)
+    usable = [
+        WritingTarget(each.name, each.world)
+        for each in existing
+        if each.world and not each.archived and each.name not in _PUBLISHED
+    ]
+    taken = {each.name for each in existing}
+    defaults = []
+    for world in world_names(db):
+        base = _OWN if world == STARTER else f"{_OWN}-{world}"[:70]
+        targets = (WritingTarget(name, world) for name in numbered(base))
+        defaults.append(next(each for each in targets if each in usable or each.dataset not in taken))
+    latest = db.value(
+        """SELECT d.dataset FROM authors a JOIN dialogues d ON d.key = a.dialogue
+        WHERE a.person = ? AND d.author = a.person ORDER BY d.key DESC LIMIT 1""",
+        user,
+    )
+    return sorted(dict.fromkeys([*defaults, *usable]), key=lambda each: each.dataset != latest)
+
+
+def world_to_write_in(db: Database, dataset: str) -> World:
+    world = dataset_world(db, dataset)
+    if world is None or get_dataset(db, dataset).archived:
+        raise InputError(f"The dataset {dataset!r} is archived or has no world, so nothing can be written in it.")
+    if world.problem:
+        raise InputError(world.problem)
+    return world
+
+
+def prepare_target(db: Database, target: WritingTarget, *, user: str) -> str:
+    """Makes the dataset if this is its first use, and returns its name."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        if find_dataset(db, target.dataset) is None:
+            description = "Written in the workbench."
+            create_dataset(db, target.dataset, world=target.world, description=description, user=user)
+    return target.dataset
+
+
+@dataclass(frozen=True)
+class ListedDialogue:
+    """A dialogue as a list shows it."""
+
+    key: int
+    dataset: str
+    id: str
+    status: str
+    level: int | None
+    calls: int
+    opening: str
+    updated_at: str
+
+
+_LISTED = "d.key, d.dataset, d.id, d.status, d.level, d.calls, d.opening, d.updated_at"
+
+
+def new_draft(db: Database, dataset: str, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
+    require(db, user, Role.ANNOTATOR)
+    world = world_to_write_in(db, dataset)
+    with db.write():
+        toolkit = dialogue.toolkit or world.first_toolkit
+        dialogue = dialogue.replace(id=_free_id(db, dataset), toolkit=toolkit)
+        stored = create_dialogue(db, dataset, dialogue, status=Status.DRAFT, user=user, note=note)
+        add_author(db, stored.key, user)
+    return stored
+
+
+def empty_drafts(db: Database, dataset: str, user: str) -> Iterator[StoredDialogue]:
+    """Those that the user started, and that have neither a request nor a call yet."""
+    sql = "SELECT key FROM dialogues WHERE author = ? AND status = ? AND dataset = ? AND opening = '' AND NOT calls"
+    return (load_dialogue(db, key) for key in sorted(db.column(sql, user, Status.DRAFT, dataset)))
+
+
+def written_by(db: Database, user: str, *statuses: Status, limit: int = 50, offset: int = 0) -> list[ListedDialogue]:
+    """What was sent back comes first, then the latest."""
+    rows = db.rows(
+        f"""SELECT {_LISTED} FROM authors a JOIN dialogues d ON d.key = a.dialogue JOIN datasets s ON s.name = d.dataset
+        WHERE a.person = ? AND NOT s.archived AND d.status IN ({marks(statuses)})
+        ORDER BY d.status <> ?, d.updated_at DESC LIMIT ? OFFSET ?""",
+        *(user, *statuses, Status.CHANGES_REQUESTED, limit, offset),
+    )
+    return [ListedDialogue(*row) for row in rows]
+
+
+def counts_written_by(db: Database, user: str) -> dict[str, int]:
+    """By status."""
+    sql = """SELECT d.status, count(*) FROM authors a JOIN dialogues d ON d.key = a.dialogue
+        JOIN datasets s ON s.name = d.dataset WHERE a.person = ? AND NOT s.archived GROUP BY d.status"""
+    return dict.fromkeys(Status, 0) | {row[0]: row[1] for row in db.rows(sql, user)}
+
+
+def find_to_copy(db: Database, words: str, limit: int = 8) -> list[ListedDialogue]:
+    """Executable dialogues whose id or opening holds the words."""
+    rows = db.rows(
+        f"""SELECT {_LISTED} FROM dialogues d JOIN datasets s ON s.name = d.dataset
+        WHERE s.world IS NOT NULL AND NOT s.archived AND d.calls AND d.status <> ?
+        AND instr(lower(d.id || ' ' || d.opening), lower(?)) ORDER BY d.key DESC LIMIT ?""",
+        *(Status.REJECTED, words.strip(), limit),
+    )
+    return [ListedDialogue(*row) for row in rows]
+
+
+def _free_id(db: Database, dataset: str) -> str:
+    ids = (f"{dataset}-{number}" for number in count(count_dialogues(db, dataset, tuple(Status)) + 1))
+    return next(each for each in ids if dialogue_key(db, dataset, each) is None)
