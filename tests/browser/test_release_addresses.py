@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from release.released import write_database
 
-from support.browsing import TIMEOUT, settle
+from support.browsing import settle, stranger
 from support.model_server import model_server
 
 TEXT = "Test data: 天气 🌦"
@@ -71,8 +71,7 @@ def released(tmp_path):
 
 
 def test_every_address_opens_what_it_names(released, app, browser):
-    page = browser.new_context(viewport={"width": 1280, "height": 900}).new_page()
-    page.set_default_timeout(TIMEOUT)
+    page = stranger(browser)
     main = page.get_by_test_id("stMain")
     page.goto(f"{app.url}/join#test-data-link")  # An invitation that the release made.
     page.get_by_role("button", name="Sign in").click()
