@@ -7,13 +7,12 @@ from typing import Any
 
 from apibank.agent.answers import Completion, Message
 from apibank.core.calls.call import format_call, format_native_call, tool_name
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Turn
-from apibank.env.declaring import Api
-from apibank.env.tool_schemas import openai_tool
+from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.core.tools import Tool
+from apibank.env.api_cards import openai_tool
+from apibank.env.replay import environment_for, known_tools
 from apibank.env.world import World
 from apibank.formats.chat import result_value
-from apibank.judge.arguments import schema_properties
-from apibank.judge.cases import Case
 
 _SPEAKERS = {"system": "System", "user": "User", "assistant": "AI"}
 QUERY = "\n\nQuery:"
@@ -68,12 +67,10 @@ class Conversation:
     def system_text(self) -> list[str]:
         return [turn.text for turn in self.dialogue.turns[: self.stop] if turn.role == "system"]
 
-    def schemas(self) -> list[ApiSchema]:
+    def schemas(self) -> list[Tool]:
         """The APIs on offer, and those that searches have found so far."""
-        known = Case("", self.dialogue, self.stop, None).schemas
-        names = dict.fromkeys([*self.dialogue.offered_apis(), *known])
-        schemas = (self._apis[name].schema() if name in self._apis else known.get(name) for name in names)
-        return [schema for schema in schemas if schema]
+        known = known_tools(environment_for(self.dialogue, self.world), self.dialogue, self.stop)
+        return [tool.shown for tool in known]
 
     def tools(self) -> list[dict[str, Any]]:
         return [openai_tool(schema.replace(name=name)) for name, schema in self._tools().items()]
@@ -84,23 +81,19 @@ class Conversation:
         calls = [format_native_call(names.get(call.name, call.name), call.arguments) for call in completion.tool_calls]
         return "\n".join(filter(None, [*calls, completion.text]))
 
-    def _tools(self) -> dict[str, ApiSchema]:
+    def _tools(self) -> dict[str, Tool]:
         """By their names as tools. Two that would be alike, such as `a.b` and `a_b`, are told apart by a number."""
-        tools: dict[str, ApiSchema] = {}
+        tools: dict[str, Tool] = {}
         for schema in self.schemas():
             name = tool_name(schema.name)
             tools[f"{name[:56]}_{len(tools) + 1}" if name in tools else name] = schema
         return tools
 
-    @property
-    def _apis(self) -> dict[str, Api]:
-        toolkit = self.world.toolkits.get(self.dialogue.toolkit or "") if self.world else None
-        return toolkit.apis if toolkit else {}
 
-
-def describe_api(schema: ApiSchema) -> str:
+def describe_api(schema: Tool) -> str:
     """As a signature, which takes half the tokens of JSON and is not mistaken for the form of an answer."""
-    properties, required = schema_properties(schema), schema.required
+    properties = {name: each.written if isinstance(each.written, dict) else {} for name, each in schema.inputs.items()}
+    required = [name for name, each in schema.inputs.items() if each.required]
     lines = [f"{schema.name}({', '.join(properties)}): {schema.description}"]
     for name, field in properties.items():
         optional = ", optional" if required and name not in required else ""
@@ -109,9 +102,9 @@ def describe_api(schema: ApiSchema) -> str:
     return "\n".join(lines)
 
 
-def _possible_api(schema: ApiSchema, names_only: bool) -> str:
+def _possible_api(schema: Tool, names_only: bool) -> str:
     """Slots that hold text, and of which nothing more is known, need no line each."""
-    properties = {} if names_only else schema_properties(schema)
+    properties = {} if names_only else {name: each.schema for name, each in schema.inputs.items()}
     if all(field.keys() <= {"type"} and "string" in str(field.get("type", "string")) for field in properties.values()):
         return f"{schema.name}({', '.join(properties)})" + (f": {schema.description}" if schema.description else "")
     return describe_api(schema)

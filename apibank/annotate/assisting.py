@@ -1,6 +1,5 @@
 """What the editor knows at one place in a dialogue: the APIs in reach, the values to offer, the likely next call."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,18 +9,18 @@ from itertools import takewhile
 from typing import Any
 
 from apibank.core.calls.call import Call
+from apibank.core.phrases import split_camel_case
 from apibank.core.records import SEARCHER, Dialogue
 from apibank.core.text.days import relative_days
 from apibank.core.text.hours import possible_times
 from apibank.core.text.spans import Spans
-from apibank.env.declaring import Api, Parameter
-from apibank.env.replay import ReplayedCall, replay
+from apibank.core.tools import Parameter, Tool
+from apibank.env.apis.toolkits import SIGN_IN
+from apibank.env.replay import ReplayedCall, environment_for, replay
 from apibank.env.sandbox import Sandbox
 from apibank.env.search import LexicalSearcher
 from apibank.env.suggestions import values_from_results, values_mentioned
 from apibank.env.world import World
-
-SIGN_IN = "GetUserToken"
 
 _MAX_HITS = 6
 _MAX_HITS_ELSEWHERE = 3
@@ -38,7 +37,8 @@ class Place:
 
     @cached_property
     def _replay(self) -> tuple[Sandbox, list[ReplayedCall]]:
-        return replay(self.world, self.dialogue, self.index)
+        box = Sandbox(self.world, self.dialogue.toolkit or self.world.first_toolkit)
+        return box, replay(box, self.dialogue, self.index)
 
     @property
     def box(self) -> Sandbox:
@@ -56,34 +56,33 @@ class Place:
     def retrieved(self) -> list[str]:
         """What earlier searches found, in order."""
         results = (call.recorded.result for call in self.earlier if call.recorded.name == SEARCHER)
-        return [name for result in results if result for name in result.found_apis() if name in self.box.toolkit.apis]
+        return [name for result in results if result for name in result.found_apis() if name in self.box.tools]
 
     def in_reach(self) -> list[str]:
         """The APIs that a model would know of here."""
-        known = dict.fromkeys([*self.dialogue.offered_apis(), *self.retrieved])
-        return [name for name in known if name in self.box.toolkit.apis]
+        return [name for name in self.dialogue.known_apis(self.index) if name in self.box.tools]
 
     def needs_search(self, name: str) -> bool:
         return self.must_search and name not in self.in_reach()
 
-    def hits(self, query: str) -> list[Api]:
+    def hits(self, query: str) -> list[Tool]:
         """Best first. Where the dialogue has to search, the first is what the world's own searcher finds."""
         toolkit = self.box.toolkit
         names = [api.name for api in LexicalSearcher().rank(list(toolkit), query)]
         first = self.finds(query) if self.must_search and names[:1] != [SEARCHER] else []
-        own = [toolkit.apis[name] for name in dict.fromkeys([*first, *names])]
+        own = [toolkit.tools[name] for name in dict.fromkeys([*first, *names])]
         return [*self._better_elsewhere(query), *own][:_MAX_HITS]
 
     @property
     def may_change_toolkit(self) -> bool:
         return len(self.world.toolkits) > 1 and not any(self.dialogue.calls())
 
-    def _better_elsewhere(self, query: str) -> list[Api]:
+    def _better_elsewhere(self, query: str) -> list[Tool]:
         """Until the first call settles the toolkit, the APIs of others that fit better than any of its own."""
         if not self.may_change_toolkit:
             return []
         own = self.box.toolkit
-        others = [api for kit in self.world.toolkits.values() for api in kit if api.name not in own.apis]
+        others = [api for kit in self.world.toolkits.values() for api in kit if api.name not in own.tools]
         ranked = LexicalSearcher().rank([*own, *others], query)
         return list(takewhile(lambda api: api.toolkit != own.name, ranked))[:_MAX_HITS_ELSEWHERE]
 
@@ -92,49 +91,54 @@ class Place:
 
     def search_for(self, name: str, query: str) -> Call:
         """A search that finds this API: the writer's own words if they do, or else its name in words."""
-        spelled = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+        spelled = split_camel_case(name).lower()
         own_words = query.casefold() not in ("", name.casefold()) and self.finds(query) == [name]
         return Call(SEARCHER, {"keywords": query if own_words else spelled})
 
-    def lacks_token(self, api: Api) -> bool:
-        tokens = [name for name, parameter in api.parameters.items() if parameter.kind.role == "token"]
-        return bool(tokens) and SIGN_IN in self.box.toolkit.apis and not self.from_results(api).keys() & tokens
+    def lacks_token(self, api: Tool) -> bool:
+        tokens = [name for name, parameter in api.inputs.items() if parameter.role == "token"]
+        return bool(tokens) and SIGN_IN in self.box.tools and not self.from_results(api).keys() & tokens
 
-    def from_results(self, api: Api) -> dict[str, list[str]]:
+    def from_results(self, api: Tool) -> dict[str, list[str]]:
         return values_from_results(self.box, api, [(call.recorded.name, call.execution) for call in self.earlier])
 
-    def offers(self, api: Api) -> dict[str, list[str]]:
+    def offers(self, api: Tool) -> dict[str, list[str]]:
         """By parameter, the likeliest first: what the user said, what calls returned, what calls were given."""
         returned = self.from_results(api)
         return {
             name: list(dict.fromkeys([*self._said(each), *returned.get(name, ()), *self._given(each)]))
-            for name, each in api.parameters.items()
+            for name, each in api.inputs.items()
         }
 
-    def defaults(self, api: Api) -> dict[str, str]:
+    def defaults(self, api: Tool) -> dict[str, str]:
         """Only what leaves no doubt: the latest token, and a name, password or address that the user gave."""
         returned, values = self.from_results(api), {}
-        for name, parameter in api.parameters.items():
-            if parameter.kind.role == "token" and name in returned:
+        for name, parameter in api.inputs.items():
+            if parameter.role == "token" and name in returned:
                 values[name] = returned[name][0]
-            elif parameter.required and not parameter.kind.format and len(said := self._said(parameter)) == 1:
+            elif parameter.required and not parameter.format and len(said := self._said(parameter)) == 1:
                 values[name] = said[0]
-        return {name: value for name, value in values.items() if api.parameters[name].type == "str"}
+        return {name: value for name, value in values.items() if api.inputs[name].type == "str"}
 
     def _said(self, parameter: Parameter) -> list[str]:
         said = [turn.text for turn in self.dialogue.turns[: self.index] if turn.role == "user"]
-        if parameter.kind.format:
-            return _moments(said, self.world.now.date(), parameter.kind.format)
+        if parameter.format:
+            return _moments(said, self.world.now.date(), parameter.format)
         return values_mentioned(self.world, parameter.name, "\n".join(said))
 
     def _given(self, parameter: Parameter) -> Iterator[str]:
         for call in reversed(self.earlier):
-            api = self.box.toolkit.apis.get(call.recorded.name)
-            for name, each in api.parameters.items() if api and api.name != SEARCHER else ():
+            api = self.box.tools.get(call.recorded.name)
+            for name, each in api.inputs.items() if api and api.name != SEARCHER else ():
                 value = call.execution.arguments.get(name)
-                same_format = parameter.kind.format and each.kind.format == parameter.kind.format
+                same_format = parameter.format and each.format == parameter.format
                 if (name == parameter.name or same_format) and isinstance(value, str) and value:
                     yield value
+
+
+def place_at(world: World | None, dialogue: Dialogue, index: int) -> Place | None:
+    """None if the dialogue's calls do not run."""
+    return Place(world, dialogue, index) if world and environment_for(dialogue, world).live else None
 
 
 def _moments(said: list[str], today: date, form: str) -> list[str]:
@@ -155,7 +159,7 @@ def _moments(said: list[str], today: date, form: str) -> list[str]:
 
 
 def accounts(box: Sandbox) -> list[dict[str, Any]]:
-    rows = box.table_rows("accounts") if SIGN_IN in box.toolkit.apis else []
+    rows = box.table_rows("accounts") if SIGN_IN in box.tools else []
     return [row for row in rows if "username" in row]
 
 

@@ -10,19 +10,14 @@ from apibank.core.errors import InputError, unknown
 from apibank.core.records import LEVEL_NAMES, Dialogue, RecordedCall, Turn
 from apibank.core.turns import (
     call_at,
-    executes,
     index_of,
     new_turn_id,
-    only_described,
     spliced,
-    why_not_executed,
     with_call,
 )
-from apibank.env.binding import named_arguments
-from apibank.env.environment import ApiError, Fault
-from apibank.env.replay import replay
-from apibank.env.sandbox import Sandbox
-from apibank.env.world import World
+from apibank.env.arguments import named_arguments
+from apibank.env.environment import ApiError, Environment, Fault
+from apibank.env.replay import environment_for, replay
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import StoredDialogue, as_of
@@ -64,7 +59,7 @@ def edit_text(
     turn = seen.dialogue.turns[at]
     if turn.role != "api":
         turn = turn.replace(text=_turn_text(text), role=role or turn.role)
-    elif only_described(dataset_world(db, seen.dataset), seen.dialogue):
+    elif calls_are_text(_environment(db, seen)):
         turn = _respelled(turn, text)
     else:
         raise InputError("A call's result comes from its world, so it is edited by running it again.")
@@ -77,7 +72,7 @@ def add_call(
     """Runs the call and adds it with its result. An error result raises `CallFailedError`, unless it is meant."""
     require(db, user, Role.ANNOTATOR)
     at = index_of(seen.dialogue, before)
-    turn = Turn(id=new_turn_id(), role="api", calls=(_run(sandbox_before(db, seen, at), call, None, keep_error),))
+    turn = Turn(id=new_turn_id(), role="api", calls=(_run(_running_before(db, seen, at), call, None, keep_error),))
     return save(db, seen, spliced(seen.dialogue, at, at, turn), f"Called {call.name} in turn {at + 1}", user)
 
 
@@ -86,7 +81,7 @@ def edit_call(
 ) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
     at, old = index_of(seen.dialogue, turn_id), call_at(seen.dialogue, turn_id, position)
-    box = sandbox_before(db, seen, at)
+    box = _running_before(db, seen, at)
     for earlier in seen.dialogue.turns[at].calls[:position]:
         box.execute(earlier.call, earlier.result)
     edited = with_call(seen.dialogue, turn_id, position, _run(box, call, old, keep_error))
@@ -125,7 +120,10 @@ def set_level(db: Database, seen: StoredDialogue, level: int, *, user: str) -> S
 
 def set_toolkit(db: Database, seen: StoredDialogue, toolkit: str, *, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
-    _world(db, seen).toolkit(toolkit)
+    if not (
+        environment := environment_for(seen.dialogue.replace(toolkit=toolkit), dataset_world(db, seen.dataset))
+    ).live:
+        raise InputError(why_not_run(environment))
     if toolkit == seen.dialogue.toolkit:
         return seen
     if any(seen.dialogue.calls()):
@@ -135,7 +133,7 @@ def set_toolkit(db: Database, seen: StoredDialogue, toolkit: str, *, user: str) 
 
 def set_distractors(db: Database, seen: StoredDialogue, names: Iterable[str], *, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
-    chosen, known = tuple(sorted(set(names))), sandbox_before(db, seen, 0).toolkit.apis
+    chosen, known = tuple(sorted(set(names))), _running_before(db, seen, 0).tools
     for name in chosen:
         if name not in known and name not in seen.dialogue.distractors:
             raise unknown("API", name, known)
@@ -154,22 +152,32 @@ def restore_revision(db: Database, seen: StoredDialogue, number: int, *, user: s
     return save_as_it_is(db, seen, as_of(db, seen.key, number), f"Went back to revision {number}", user)
 
 
-def sandbox_before(db: Database, stored: StoredDialogue, index: int) -> Sandbox:
-    """The sandbox as the turn at this index finds it."""
-    return replay(_world(db, stored), stored.dialogue, index)[0]
+def why_not_run(environment: Environment) -> str:
+    described = "This dialogue's APIs are only described, so its calls cannot run. Edit them as text, like any turn."
+    return environment.problem or described
 
 
-def _world(db: Database, stored: StoredDialogue) -> World:
-    world = dataset_world(db, stored.dataset)
-    if world is None or not executes(world, stored.dialogue):
-        raise InputError(why_not_executed(world, stored.dialogue))
-    return world
+def calls_are_text(environment: Environment) -> bool:
+    """They can never run, unlike those of a team's own APIs whose file is missing for now."""
+    return not (environment.live or environment.problem)
 
 
-def _run(box: Sandbox, call: Call, old: RecordedCall | None, keep_error: bool) -> RecordedCall:
-    if api := box.toolkit.apis.get(call.name):
+def _environment(db: Database, stored: StoredDialogue) -> Environment:
+    return environment_for(stored.dialogue, dataset_world(db, stored.dataset))
+
+
+def _running_before(db: Database, stored: StoredDialogue, index: int) -> Environment:
+    """As the turn at this index finds it."""
+    if not (environment := _environment(db, stored)).live:
+        raise InputError(why_not_run(environment))
+    replay(environment, stored.dialogue, index)
+    return environment
+
+
+def _run(box: Environment, call: Call, old: RecordedCall | None, keep_error: bool) -> RecordedCall:
+    if tool := box.tools.get(call.name):
         try:
-            call = Call(call.name, named_arguments(api, call))
+            call = Call(call.name, named_arguments(tool, call))
         except ApiError as error:
             raise CallFailedError(str(error), keepable=False) from None
     # The same API keeps the id that it made before, which later calls may use.

@@ -11,7 +11,7 @@ from pydantic import Field
 from apibank.annotate import approvals
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, Result, Status
-from apibank.core.turns import executed
+from apibank.env.replay import environment_for, with_new_results
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, as_of, revise, set_status
@@ -64,7 +64,9 @@ def save(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: 
 
 
 def save_executed(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
-    return save_as_it_is(db, seen, executed(dataset_world(db, seen.dataset), edited), note, user)
+    return save_as_it_is(
+        db, seen, with_new_results(environment_for(edited, dataset_world(db, seen.dataset)), edited), note, user
+    )
 
 
 def save_as_it_is(db: Database, seen: StoredDialogue, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:

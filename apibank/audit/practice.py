@@ -11,7 +11,7 @@ from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.paths import DATA
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
-from apibank.env.api_cards import schema_from_card
+from apibank.env.api_cards import tool_from_card
 from apibank.store.database import Database
 from apibank.store.people import Role, require
 
@@ -93,7 +93,7 @@ def _exercise(number: int, written: dict[str, Any]) -> Exercise:
     dialogue = Dialogue(
         id=f"practice-{number}",
         level=written["level"],
-        schemas=tuple(filter(None, map(schema_from_card, offered))),
+        schemas=tuple(filter(None, map(tool_from_card, offered))),
         time=written.get("time"),
         model_written=True,
         turns=tuple(Turn(id=f"t{place}", **turn) for place, turn in enumerate(said, 1)),

@@ -19,8 +19,8 @@ from apibank.audit.votes import (
 )
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue, Finding
+from apibank.env.replay import environment_for, known_tools
 from apibank.judge.checks import run_checks
-from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database, StorageError
 from apibank.store.datasets import dataset_world
 from apibank.store.derived.findings import subject_in
@@ -169,9 +169,9 @@ def view(db: Database, audit: Audit, item: Item) -> tuple[Dialogue, list[Finding
     dialogue = load_revision(db, item.revision).replace(meta={})
     dataset = audit.design.dataset
     findings = run_checks(subject_in(db, dataset, dialogue)) if audit.design.show_findings else []
-    if toolkit := Subject(dialogue, dataset_world(db, dataset)).toolkit:
-        offered = dialogue.offered_apis()
-        dialogue = dialogue.replace(schemas=tuple(api.schema() for api in toolkit if api.name in offered))
+    if dialogue.toolkit:
+        offered = known_tools(environment_for(dialogue, dataset_world(db, dataset)), dialogue, 0)
+        dialogue = dialogue.replace(schemas=tuple(offered))
     return dialogue, findings
 
 

@@ -25,7 +25,7 @@ from apibank.audit.votes import (
 )
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Finding, Result
-from apibank.env.api_cards import card_from_schema
+from apibank.env.api_cards import card_of
 from apibank.formats.files import InputFile
 from apibank.formats.sheet_reading import SheetRow, id_finder, loosely, read_sheet, yes_or_no
 from apibank.formats.sheet_writing import MAX_XLSX_CELL, SheetKind, write_sheet
@@ -69,7 +69,7 @@ def rating_sheet(db: Database, audit: Audit, kind: SheetKind, *, rater: str = ""
             "level": dialogue.level,
             "time": dialogue.time,
             "dialogue": _dialogue_text(dialogue),
-            "apis": "\n".join(json.dumps(card_from_schema(each), ensure_ascii=False) for each in dialogue.schemas),
+            "apis": "\n".join(json.dumps(card_of(each), ensure_ascii=False) for each in dialogue.schemas),
             "findings": "\n".join(map(_finding_text, findings)),
             "role": LEAD,
             "ratings": "\n".join(map(_entry_text, tally.entries)),

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from apibank.blend.rows import Converted, Row
 from apibank.core.calls.call import Call
-from apibank.core.records import SEARCHER, ApiSchema, Dialogue, RecordedCall
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall
+from apibank.core.tools import Tool
 from apibank.env.apis import TOOLKITS
 from apibank.env.declaring import Toolkit
 from apibank.formats import api_bank
@@ -51,7 +52,7 @@ def _convert(
 ) -> None:
     levels = [each.dialogue.level or likely_level(each.dialogue) for each in incoming]
     wanted = {level} if level else {1, 2} & set(levels) or {3}
-    declared = {name: [api.schema() for api in toolkit] for name, toolkit in toolkits.items()}
+    declared = {name: list(toolkit) for name, toolkit in toolkits.items()}
     for each, its_level in zip(incoming, levels, strict=True):
         if its_level not in wanted:
             if not level:
@@ -65,7 +66,7 @@ def _convert(
             converted.dropped.append(LeftOut(each.where, f"it has no request with a call other than {SEARCHER}"))
 
 
-def _rows(dialogue: Dialogue, offered: Iterable[ApiSchema], toolkit: Toolkit | None) -> Iterator[Dialogue]:
+def _rows(dialogue: Dialogue, offered: Iterable[Tool], toolkit: Toolkit | None) -> Iterator[Dialogue]:
     """The context keeps what earlier calls returned, such as a token, but not which calls they were."""
     schemas = sorted((schema for schema in offered if schema.name != SEARCHER), key=lambda schema: schema.name)
     written_out = _written_calls([SEARCHER, *(schema.name for schema in schemas)])

@@ -10,7 +10,8 @@ from typing import Any
 
 from apibank.core.calls.call import Call, gathered
 from apibank.core.errors import InputError
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall
+from apibank.core.records import Dialogue, RecordedCall
+from apibank.core.tools import Tool
 from apibank.formats.corpus_schemas import schemas_from_calls
 from apibank.formats.dialogue_files import LeftOut, distinct_id
 from apibank.formats.files import InputFile
@@ -64,7 +65,7 @@ class RowMaker:
         self._part, self._meta = file.name, meta
         self._seen: Counter[str] = Counter()
 
-    def row(self, request: RequestParts, schemas: Iterable[ApiSchema], label: str, **meta: str) -> Row:
+    def row(self, request: RequestParts, schemas: Iterable[Tool], label: str, **meta: str) -> Row:
         content = [request.text, [(call.name, sorted(call.arguments.items())) for call in request.calls]]
         readable = re.sub(r"[^\w.-]+", "_", label)[:100]
         made = f"{self._meta['source']}-{readable}-{digest(content)[:12]}"
@@ -93,5 +94,5 @@ def call_of(name: str, slots: Iterable[tuple[str, str]]) -> RecordedCall:
     return RecordedCall.of(Call(name, gathered(slots)))
 
 
-def schemas_from_use(requests: Iterable[RequestParts]) -> tuple[ApiSchema, ...]:
+def schemas_from_use(requests: Iterable[RequestParts]) -> tuple[Tool, ...]:
     return schemas_from_calls(call for request in requests for call in request.calls)

@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator
 from apibank.blend.rows import Converted, RequestParts, RowMaker, digest
 from apibank.blend.sentences import template_sentence
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, RecordedCall
+from apibank.core.records import RecordedCall
+from apibank.core.tools import Tool
 from apibank.formats.corpus_schemas import object_schema
 from apibank.formats.dialogue_files import LeftOut
 from apibank.formats.files import InputFile, JsonRow, read_paths, reading
@@ -73,12 +74,12 @@ class Services:
             service = self._services.setdefault(name, _Service())
             service.intents.setdefault(call.name, "")
             service.slots.update(call.arguments)
-        self._schemas: dict[tuple[str, ...], tuple[ApiSchema, ...]] = {}
+        self._schemas: dict[tuple[str, ...], tuple[Tool, ...]] = {}
 
     def description(self, service: str, intent: str) -> str:
         return self._services[service].intents[intent]
 
-    def offered(self, names: Collection[str], gold: Sequence[RecordedCall]) -> tuple[ApiSchema, ...]:
+    def offered(self, names: Collection[str], gold: Sequence[RecordedCall]) -> tuple[Tool, ...]:
         """The intents of these services, and of one more if they alone would give the answer away."""
         own = sorted(name for name in set(names) if name in self._services)
         called = {call.name for call in gold}
@@ -95,7 +96,7 @@ class Services:
             self._schemas[key] = self._apis(own)
         return self._schemas[key]
 
-    def _apis(self, names: Sequence[str]) -> tuple[ApiSchema, ...]:
+    def _apis(self, names: Sequence[str]) -> tuple[Tool, ...]:
         """Intents of one name in two services become one API, with the slots of both."""
         descriptions: dict[str, str] = {}
         properties: dict[str, dict[str, Any]] = {}
@@ -106,7 +107,7 @@ class Services:
                     about = {"description": text} if (text := service.about_slots.get(slot)) else {}
                     properties.setdefault(intent, {}).setdefault(slot, {"type": "string", **about})
         return tuple(
-            ApiSchema(name=name, description=description, parameters=object_schema(properties.get(name, {}), []))
+            Tool(name=name, description=description, parameters=object_schema(properties.get(name, {}), []))
             for name, description in sorted(descriptions.items())
         )
 

@@ -10,7 +10,7 @@ import typer
 from apibank.cli.common import DbOption, JsonOption, acting_user, print_json, print_table, say, warn, workspace
 
 if TYPE_CHECKING:
-    from apibank.env.declaring import Api
+    from apibank.core.tools import Tool
 
 commands = typer.Typer()
 
@@ -30,7 +30,7 @@ def apis(
     as_json: JsonOption = False,
 ) -> None:
     """List the APIs, or export their tool schemas."""
-    from apibank.env.tool_schemas import mcp_tool, openai_tool
+    from apibank.env.api_cards import mcp_tool, openai_tool
     from apibank.store.worlds import load_world
 
     chosen = load_world(workspace(db), world)
@@ -38,11 +38,11 @@ def apis(
     names = [toolkit or chosen.first_toolkit] if toolkit or notation or chosen.problem else chosen.toolkits
     listed = [api for name in names for api in chosen.toolkit(name)]
     if notation:
-        print_json([mcp_tool(api) if notation == "mcp" else openai_tool(api.schema()) for api in listed])
+        print_json([mcp_tool(api) if notation == "mcp" else openai_tool(api) for api in listed])
     elif as_json:
         print_json([_described(api) for api in listed])
     else:
-        rows = ((api.name, api.toolkit, ", ".join(api.parameters), api.description) for api in listed)
+        rows = ((api.name, api.toolkit, ", ".join(api.inputs), api.description) for api in listed)
         print_table(("API", "Toolkit", "Parameters", "What it does"), rows)
 
 
@@ -88,22 +88,22 @@ def call(
         say(f"{format_call(each)}\n  -> {output if error is None else f'Error: {error}'}")
 
 
-def _described(api: "Api") -> dict[str, Any]:
+def _described(api: "Tool") -> dict[str, Any]:
     parameters = {
         name: {
             "type": each.type,
             "description": each.description,
             "required": each.required,
-            "compare": each.kind.compare,
+            "compare": each.compare,
         }
-        for name, each in api.parameters.items()
+        for name, each in api.inputs.items()
     }
     return {
         "name": api.name,
         "toolkit": api.toolkit,
         "description": api.description,
         "parameters": parameters,
-        "outputs": api.outputs(),
+        "outputs": api.outputs,
     }
 
 

@@ -73,7 +73,7 @@ def run(
     from apibank.core.errors import InputError
     from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
-    from apibank.judge.protocols import protocol_named
+    from apibank.judge.judging import protocol_named
     from apibank.runs.runner import ask_model, prepare_run
     from apibank.runs.settings import RunSettings
     from apibank.runs.usage import outputs_jsonl, score_of, usage_of
@@ -139,7 +139,7 @@ def score(
     """Store a model's predictions as a run, and score it."""
     from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import read_paths
-    from apibank.judge.protocols import protocol_named
+    from apibank.judge.judging import protocol_named
     from apibank.runs.importing import match_predictions, store_run
     from apibank.store.derived.scores import score_run
 
@@ -168,7 +168,7 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Test whether one run is better than another, on the cases that they share."""
-    from apibank.judge.protocols import protocol_named
+    from apibank.judge.judging import protocol_named
     from apibank.runs.comparison import compare_runs
     from apibank.runs.score_text import paired_test_lines
     from apibank.store.derived.scores import score_run

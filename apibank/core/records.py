@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from apibank.core.calls.call import Call, format_call
+from apibank.core.tools import Tool
 
 SEARCHER = "ToolSearcher"
 OPTIONAL = ""
@@ -99,36 +100,12 @@ class Turn(Record):
         return self
 
 
-class ApiSchema(Record):
-    """An API as a model sees it."""
-
-    name: str
-    description: str = ""
-    parameters: dict[str, Any] = {}
-    """A JSON Schema of type object."""
-    outputs: dict[str, Any] = {}
-    """By name, each with a type and a description."""
-
-    @property
-    def properties(self) -> dict[str, dict[str, Any]] | None:
-        """Each parameter's schema. None if they are not listed: an imported schema may hold anything."""
-        listed = self.parameters.get("properties")
-        if not isinstance(listed, dict):
-            return None
-        return {name: each if isinstance(each, dict) else {} for name, each in listed.items()}
-
-    @property
-    def required(self) -> list[Any]:
-        listed = self.parameters.get("required")
-        return listed if isinstance(listed, list) else []
-
-
 class Dialogue(Record):
     id: Annotated[str, Field(min_length=1, max_length=300)]
     level: Level | None = None
     toolkit: str | None = None
     """The toolkit that runs its calls. Without one, the dialogue carries `schemas` and does not execute."""
-    schemas: tuple[ApiSchema, ...] = ()
+    schemas: tuple[Tool, ...] = ()
     distractors: tuple[str, ...] = ()
     """APIs of the toolkit that are offered besides those that the level implies."""
     time: str | None = None
@@ -154,6 +131,12 @@ class Dialogue(Record):
             return [schema.name for schema in self.schemas]
         implied = [SEARCHER] if self.level in (2, 3) else [call.name for _, call in self.calls()]
         return sorted({*implied, *self.distractors})
+
+    def known_apis(self, before: int) -> list[str]:
+        """What a model knows of when it comes to this turn: those on offer, and what searches have found."""
+        searches = [call.result for turn in self.turns[:before] for call in turn.calls if call.name == SEARCHER]
+        found = [name for result in searches if result for name in result.found_apis()]
+        return list(dict.fromkeys([*self.offered_apis(), *found]))
 
     @property
     def opening(self) -> str:

@@ -1,4 +1,4 @@
-"""Changing a dialogue's turns, and running its calls again afterwards. Nothing here is stored."""
+"""Changing a dialogue's turns, and telling what changed. Nothing here is stored."""
 
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -6,10 +6,7 @@ from secrets import token_hex
 from typing import Literal
 
 from apibank.core.errors import InputError
-from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result, Turn
-from apibank.env.environment import Fault
-from apibank.env.replay import ReplayedCall, replay
-from apibank.env.world import World
+from apibank.core.records import Dialogue, RecordedCall, Turn
 
 
 def new_turn_id() -> str:
@@ -48,38 +45,6 @@ def with_call(dialogue: Dialogue, turn_id: str, position: int, call: RecordedCal
     return spliced(
         dialogue, at, at + 1, turn.replace(calls=(*turn.calls[:position], call, *turn.calls[position + 1 :]))
     )
-
-
-def executes(world: World | None, dialogue: Dialogue) -> bool:
-    return world is not None and dialogue.toolkit in world.toolkits
-
-
-def only_described(world: World | None, dialogue: Dialogue) -> bool:
-    """Its calls can never run, unlike those of a team's own APIs whose file is missing for now."""
-    return world is None or dialogue.toolkit is None
-
-
-def why_not_executed(world: World | None, dialogue: Dialogue) -> str:
-    if world is None or only_described(world, dialogue):
-        return "This dialogue's APIs are only described, so its calls cannot run. Edit them as text, like any turn."
-    return world.problem or f"The world {world.name} has no toolkit {dialogue.toolkit!r}, so these calls cannot run."
-
-
-def executed(world: World | None, dialogue: Dialogue) -> Dialogue:
-    """With every result as its call gives it now."""
-    if world is None or not executes(world, dialogue):
-        return dialogue
-    results = map(_result, replay(world, dialogue)[1])
-    turns = [
-        turn.replace(calls=tuple(call.replace(result=next(results)) for call in turn.calls)) for turn in dialogue.turns
-    ]
-    return dialogue.replace(turns=tuple(turns))
-
-
-def _result(call: ReplayedCall) -> Result | None:
-    # A search that finds the same API keeps its wording, and so does a call that this machine cannot run.
-    unaltered = call.execution.fault is Fault.UNAVAILABLE or (call.recorded.name == SEARCHER and call.identical)
-    return call.recorded.result if unaltered else call.execution.result
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from apibank.core.records import SEARCHER, RecordedCall, Result
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label, month_day, plain, title
 from apibank.demo.steps import Called, Said, Step
-from apibank.env.api_cards import found_schemas
+from apibank.env.api_cards import found_tools
 from apibank.env.tables import Change
 from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
 
@@ -73,7 +73,7 @@ def _card(step: Called, masker: Masker, live: str) -> Markup:
 def _title(step: Called) -> str:
     if step.call.name == SEARCHER:
         return "Search for a tool"
-    return title(step.call.name, step.schema.description if step.schema else "") or "A request that cannot be read"
+    return title(step.call.name, step.tool.description if step.tool else "") or "A request that cannot be read"
 
 
 def _part(heading: str, content: Markup, css: str = "") -> Markup:
@@ -83,8 +83,8 @@ def _part(heading: str, content: Markup, css: str = "") -> Markup:
 def _asked(step: Called, masker: Masker) -> Markup:
     arguments = {f"value {place}": value for place, value in enumerate(step.call.positional, 1)} | step.call.arguments
     arguments, marked = masker.value(arguments), [label(name) for name in step.marked]
-    for name, parameter in (step.api.parameters if step.api else {}).items():
-        if parameter.kind.format == "month-day" and name in arguments:
+    for name, parameter in (step.tool.inputs if step.tool else {}).items():
+        if parameter.format == "month-day" and name in arguments:
             arguments[name] = month_day(str(arguments[name]))
     if step.call.name == SEARCHER and len(arguments) == 1 and not marked:
         return value_html(*arguments.values())
@@ -96,14 +96,14 @@ def _came_back(step: Called, result: Result | None, masker: Masker) -> Markup:
         return Markup()
     if result.error is not None:
         return tag("div", badge("Error", "bad"), " ", value_html(plain(masker.text(result.error))))
-    if found := found_schemas(RecordedCall.of(step.call, result)):
+    if found := found_tools(RecordedCall.of(step.call, result)):
         *helpers, match = (masker.text(title(each.name, each.description)) for each in found)
         return tag("div", tag("b", match)) + join(tag("div", f"and: {each}", css="ab-muted") for each in helpers)
     output = result.output
     if output in ("success", {"status": "success"}):
         return badge("✓ Done", "good")
-    if not isinstance(output, dict) and step.schema and len(step.schema.outputs) == 1:
-        output = dict.fromkeys(step.schema.outputs, output)
+    if not isinstance(output, dict) and step.tool and len(step.tool.outputs) == 1:
+        output = dict.fromkeys(step.tool.outputs, output)
     output = plain(masker.value(output))
     if isinstance(output, dict) and len(output) == 1 and isinstance(only := next(iter(output.values())), list | dict):
         output = only or output  # A list needs the room more than its name.

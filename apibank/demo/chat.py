@@ -63,14 +63,14 @@ class Chat:
     def reset(self) -> None:
         settings = self.settings
         self._box = Sandbox(self.world, settings.toolkit)
-        apis = self._box.toolkit.apis
+        apis = self._box.tools
         if settings.level > 1 and SEARCHER not in apis:
             raise InputError(f"The toolkit {settings.toolkit} has no {SEARCHER}, so it works at level 1 only.")
         offered = (settings.apis or tuple(name for name in apis if name != SEARCHER)) if settings.level == 1 else ()
         self.dialogue = Dialogue(
             id="chat", level=settings.level, toolkit=settings.toolkit, distractors=offered, model_written=True
         )
-        self.masker = Masker(self.world, settings.toolkit)
+        self.masker = Masker(self.world, self.dialogue)
         self.steps: list[Step] = []
         self.steps_left = 0
         """More than none while it is the model's turn."""

@@ -9,13 +9,11 @@ from typing import Any
 
 from apibank.core.calls.call import Call
 from apibank.core.records import SEARCHER, Dialogue, Result
-from apibank.demo.plain_words import label
+from apibank.core.tools import SECRET_ROLES, SECRET_WORDS, role_by_name
+from apibank.env.replay import environment_for
 from apibank.env.world import World
-from apibank.judge.arguments import with_names
 
-_NAMES = r"password|passwd|pwd|passcode|passphrase|token|secret|pin|(?:api|access)[ _]?key"
-_SECRET_FIELD = re.compile(rf"(?:^| )(?:{_NAMES})s?$")
-_CUES = rf"(?<![a-z])(?:{_NAMES}|pw|contraseña|mot de passe|passwort|senha|пароль|密码|パスワード)(?![a-z])"
+_CUES = rf"(?<![a-z])(?:{SECRET_WORDS}|pw|contraseña|mot de passe|passwort|senha|пароль|密码|パスワード)(?![a-z])"
 _CUE = re.compile(_CUES, re.IGNORECASE)
 # `password='two words'`, `"token": "abc"`, `my password is "abc"`. A call may be cut off before its closing quote.
 _IN_QUOTES = r"""\\?(?<!\w)(["'“‘`])([^\s,:].{0,199}?)(?:\\?(?:\1|[”’])|$)"""
@@ -39,11 +37,6 @@ MASK = "••••••"
 _SHORTEST = 3
 """A shorter secret is hidden in its own field only: in running text it would blot out ordinary words."""
 _WORD_IN_PROGRESS = re.compile(r"(?<![!-~])[!-~]+\Z")
-
-
-def is_secret_field(label: str) -> bool:
-    """For tables and APIs that declare no roles. `label` is a name in lower-case words."""
-    return bool(_SECRET_FIELD.search(label))
 
 
 def is_cue(word: str) -> bool:
@@ -79,13 +72,12 @@ class _OnRecord:
 class Masker:
     """Knows the world's secret columns, and learns the rest from the dialogues and calls that it is shown."""
 
-    def __init__(self, world: World | None, toolkit: str | None) -> None:
-        declared = world.toolkits.get(toolkit or "") if world else None
-        self._apis = declared.apis if declared else {}
+    def __init__(self, world: World | None, dialogue: Dialogue) -> None:
+        self._tools = environment_for(dialogue, world).tools
         self._on_record = _on_record(world) if world else _OnRecord(frozenset(), frozenset(), frozenset())
         self._secrets = set(self._on_record.secrets)
         # Small models write token='username', which must not blot that word out of the whole story.
-        names = (name for api in self._apis.values() for name in api.parameters)
+        names = (name for api in self._tools.values() for name in api.inputs)
         self._placeholders = {name for name in names if not is_cue(name)}
         self._guesses: set[str] = set()
         self._public = set(self._placeholders)
@@ -107,10 +99,10 @@ class Masker:
         self._guesses.update(likely_secrets(text, from_user=False, asked=False))
 
     def learn_call(self, call: Call, result: Result | None = None) -> None:
-        api = self._apis.get(call.name)
-        names = list(api.parameters) if api else []
-        call = with_names(call, names)
-        output, outputs = result.output if result else None, list(api.outputs()) if api else []
+        api = self._tools.get(call.name)
+        names = list(api.inputs) if api else []
+        call = call.named(names)
+        output, outputs = result.output if result else None, list(api.outputs) if api else []
         if len(outputs) == 1 and not isinstance(output, dict):
             output = {outputs[0]: output}
         fields = [call.arguments, dict(zip(names, call.positional, strict=False)), output]
@@ -159,8 +151,8 @@ class Masker:
 
 @lru_cache(maxsize=8)
 def _on_record(world: World) -> _OnRecord:
-    parameters = (each for toolkit in world.toolkits.values() for api in toolkit for each in api.parameters.values())
-    fields = frozenset(each.name for each in parameters if each.kind.role in ("password", "token"))
+    parameters = (each for toolkit in world.toolkits.values() for api in toolkit for each in api.inputs.values())
+    fields = frozenset(each.name for each in parameters if each.role in SECRET_ROLES)
     found = {pair for table in world.table_names for pair in _scalars(json.loads(world.table_json(table)), fields)}
     secrets, public = (frozenset(text for secret, text in found if secret is wanted) for wanted in (True, False))
     return _OnRecord(fields, secrets, public)
@@ -168,7 +160,7 @@ def _on_record(world: World) -> _OnRecord:
 
 @lru_cache(maxsize=4096)
 def _is_secret(name: str, declared: frozenset[str]) -> bool:
-    return name in declared or is_secret_field(label(name).lower())
+    return name in declared or role_by_name(name) in SECRET_ROLES
 
 
 def _holds_secret(key: object, item: Any, within_secret: bool, declared: frozenset[str]) -> bool:

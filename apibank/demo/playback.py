@@ -12,9 +12,7 @@ from apibank.demo.cards import words_to_read
 from apibank.demo.plain_words import label
 from apibank.demo.steps import Called, Said, Step, run_live
 from apibank.demo.stories import Setting, Story
-from apibank.env.replay import ReplayedCall
-from apibank.env.sandbox import Sandbox
-from apibank.judge.cases import Case
+from apibank.env.replay import ReplayedCall, environment_for
 from apibank.render.elements import Note
 
 _GONE = object()
@@ -81,8 +79,7 @@ class Playback:
 
     def go_to(self, count: int) -> None:
         """Shows that many steps, starting again from an untouched world."""
-        world = None if self.setting.obstacle else self.setting.world
-        self._box = Sandbox(world, self.dialogue.toolkit or "") if world else None
+        self._environment = environment_for(self.dialogue, self.setting.world)
         self._carried = Carried()
         self.steps: list[Step] = []
         for _ in range(min(count, len(self.script))):
@@ -111,7 +108,8 @@ class Playback:
 
     def editable(self) -> dict[int, Called]:
         """The calls on the screen that can be run with other values, by step."""
-        return {at: step for at, step in enumerate(self.steps) if isinstance(step, Called) and step.api}
+        calls = enumerate(self.steps if self._environment.live else ())
+        return {at: step for at, step in calls if isinstance(step, Called) and step.tool}
 
     def edit(self, at: int, values: Mapping[str, Any]) -> None:
         """Runs a call again with these values. What followed it is taken back, to be played with its new result."""
@@ -132,20 +130,20 @@ class Playback:
         return min(_LONGEST_STEP, reading) + _SECONDS_AT_THE_END * self.finished
 
     def _call(self, index: int, recorded: RecordedCall) -> Called:
-        if self._box is None or not recorded.name:
-            schema = Case("", self.dialogue, index, None).schemas.get(recorded.name)
-            return Called(recorded.call, recorded.text, recorded.result, schema)
+        tool = self._environment.tools.get(recorded.name)
+        if not (self._environment.live and recorded.name):
+            return Called(recorded.call, recorded.text, recorded.result, tool)
         edits = self.edits.get(len(self.steps), {})
         carried, missing = self._carried.apply({k: v for k, v in recorded.arguments.items() if k not in edits})
         changed = carried | edits
         call = Call(recorded.name, recorded.arguments | changed)
         text = format_call(call) if changed else recorded.text
         if missing:
-            api, needs = self._box.toolkit.apis.get(call.name), ", ".join(label(name).lower() for name in missing)
+            needs = ", ".join(label(name).lower() for name in missing)
             note = Note(f"An earlier step no longer gives what it needs: {needs}.", "warning", "Not run.")
-            step = Called(call, text, None, api.schema() if api else None, api, marked=tuple(missing), note=note)
+            step = Called(call, text, None, tool, marked=tuple(missing), note=note)
         else:
-            step, execution = run_live(self._box, call, text, recorded.result)
+            step, execution = run_live(self._environment, call, text, recorded.result)
             if changed:
                 words = "Changed by the presenter." if edits else "It uses the earlier step's new result."
                 step = replace(step, marked=tuple(changed), before=recorded.result, note=step.note or Note(words))

@@ -6,8 +6,7 @@ from dataclasses import replace
 from apibank.agent.answers import Completion
 from apibank.agent.conversation import Conversation
 from apibank.core.calls.call import Call
-from apibank.core.calls.parsing import parse_calls, without_reasoning
-from apibank.judge.faults import STARTS_A_CALL
+from apibank.core.calls.parsing import STARTS_A_CALL, parse_calls, without_reasoning
 
 _ATTEMPT = f"API-Request|{STARTS_A_CALL}"
 _CERTAIN = re.compile(_ATTEMPT)

@@ -9,9 +9,8 @@ from apibank.demo.playback import Playback
 from apibank.demo.steps import Called, Said, Step, run_live
 from apibank.demo.stories import Story
 from apibank.judge.cases import Case, cases_of, is_stale
-from apibank.judge.judging import CannotJudgeError
-from apibank.judge.protocols import judge_by
-from apibank.judge.verdicts import ErrorType, Protocol, Verdict
+from apibank.judge.judging import judge_by
+from apibank.judge.verdicts import CannotJudgeError, ErrorType, Protocol, Verdict
 from apibank.render.elements import Note
 from apibank.runs.tasks import played_dialogue
 from apibank.store.database import Database
@@ -75,17 +74,14 @@ def _judged(case: Case, text: str) -> list[Step]:
         verdict = judge_by(Protocol.EXECUTION, case, text)
     except CannotJudgeError as error:
         return [replace(_words(text), note=Note(str(error), "warning", "Not judged."))]
-    box = case.box.fork() if case.box else None
-    calls = parse_calls(text, known=box.toolkit.apis if box else case.schemas)[: max(1, len(case.turn.calls))]
+    environment = case.environment.fork()
+    calls = parse_calls(text, known=case.known_apis)[: max(1, len(case.turn.calls))]
     if not calls and verdict.error is ErrorType.MALFORMED_CALL:
         return [Called(Call(""), text, None, note=_note(case, verdict))]
     recorded = {gold.name: gold.result for gold in case.turn.calls}
-    steps: list[Step] = [
-        run_live(box, call, text, recorded.get(call.name))[0]
-        if box
-        else Called(call, text, None, case.schemas.get(call.name))
-        for call in calls
-    ] or [_words(text)]
+    steps: list[Step] = [run_live(environment, call, text, recorded.get(call.name))[0] for call in calls] or [
+        _words(text)
+    ]
     for at, step in enumerate(steps):
         if isinstance(step, Called) and step.call == verdict.call:
             steps[at] = replace(step, marked=verdict.differing)

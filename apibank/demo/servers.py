@@ -10,7 +10,8 @@ from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Endpoint, connect
 from apibank.agent.streams import OnText
 from apibank.core.errors import InputError
-from apibank.core.records import ApiSchema, Dialogue, Turn
+from apibank.core.records import Dialogue, Turn
+from apibank.core.tools import Tool
 from apibank.demo.chat import PACE, Calling, ask
 from apibank.demo.replies import read_reply
 from apibank.render.elements import Note
@@ -21,7 +22,7 @@ from apibank.store.people import Role, may, require
 _shared: dict[Path, tuple[Endpoint, str]] = {}
 CALLING_NAMES: dict[Calling, str] = {"native": "Native function calling", "text": "Calls written as text"}
 
-_TOOL = ApiSchema(
+_TOOL = Tool(
     name="GetWeather",
     description="Get the current weather in a city.",
     parameters={"properties": {"city": {"type": "string", "description": "Its name."}}, "required": ["city"]},

@@ -4,12 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, Result
-from apibank.env.declaring import Api
-from apibank.env.environment import Execution, Fault
-from apibank.env.sandbox import Sandbox
+from apibank.core.records import Result
+from apibank.core.tools import Tool
+from apibank.env.environment import Environment, Execution, Fault
 from apibank.env.tables import Change
-from apibank.judge.arguments import with_names
 from apibank.render.elements import Note
 
 
@@ -27,8 +25,7 @@ class Called:
     text: str
     """As it was written."""
     result: Result | None
-    schema: ApiSchema | None = None
-    api: Api | None = None
+    tool: Tool | None = None
     live: bool = False
     """Whether `result` comes from running it just now."""
     changes: tuple[Change, ...] = ()
@@ -44,13 +41,12 @@ class Called:
 Step = Said | Called
 
 
-def run_live(box: Sandbox, call: Call, text: str, recorded: Result | None = None) -> tuple[Called, Execution]:
+def run_live(box: Environment, call: Call, text: str, recorded: Result | None = None) -> tuple[Called, Execution]:
     """Where this machine cannot run the call, the step holds its `recorded` result, and says why."""
-    api = box.toolkit.apis.get(call.name)
-    call, schema = with_names(call, list(api.parameters) if api else []), api.schema() if api else None
+    tool, call = box.tools.get(call.name), call.named(box.tool(call.name).inputs)
     execution = box.execute(call, recorded)
     if execution.fault is Fault.UNAVAILABLE and recorded:
         note = Note(str(execution.result.error), "warning", "It cannot run here.")
-        return Called(call, text, recorded, schema, api, note=note), execution
+        return Called(call, text, recorded, tool, note=note), execution
     tables = {change.table: box.table_rows(change.table) for change in execution.changes}
-    return Called(call, text, execution.result, schema, api, True, execution.changes, tables), execution
+    return Called(call, text, execution.known_result, tool, box.live, execution.changes, tables), execution

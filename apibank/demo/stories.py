@@ -7,6 +7,7 @@ from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.core.records import GOLD_STATUSES, Dialogue
 from apibank.demo.masking import Masker
+from apibank.env.replay import environment_for
 from apibank.env.world import World
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
@@ -34,21 +35,16 @@ class Setting:
     """Why its calls cannot run, if they cannot."""
 
     def masker(self, dialogue: Dialogue) -> Masker:
-        masker = Masker(self.world, dialogue.toolkit)
+        masker = Masker(self.world, dialogue)
         masker.learn_dialogue(dialogue)
         return masker
 
 
 def setting_of(db: Database, stored: StoredDialogue) -> Setting:
-    world = None
-    try:
-        world = dataset_world(db, stored.dataset)
-        if world is None or stored.dialogue.toolkit is None:
-            return Setting(world, "This dialogue has no world to run in: its tools are only described.")
-        world.toolkit(stored.dialogue.toolkit)
-    except InputError as error:
-        return Setting(world, str(error))
-    return Setting(world)
+    world = dataset_world(db, stored.dataset)
+    environment = environment_for(stored.dialogue, world)
+    described = "This dialogue has no world to run in: its tools are only described."
+    return Setting(world, "" if environment.live else environment.problem or described)
 
 
 def playlist(db: Database) -> list[Story]:

@@ -1,20 +1,12 @@
-"""The authors' way to describe an API, `{name: {type, description}}`, and its JSON Schema equivalent."""
+"""A tool as others write it: the authors' cards of `{name: {type, description}}`, OpenAI's form and MCP's."""
 
 from typing import Any
 
-from apibank.core.records import SEARCHER, ApiSchema, RecordedCall
-
-_JSON_TYPES = {
-    "str": "string",
-    "int": "integer",
-    "float": "number",
-    "bool": "boolean",
-    "list": "array",
-    "dict": "object",
-}
+from apibank.core.records import SEARCHER, RecordedCall
+from apibank.core.tools import PAPER_TYPES, Tool
 
 
-def schema_from_card(card: Any) -> ApiSchema | None:
+def tool_from_card(card: Any) -> Tool | None:
     """Reads a search's hit, or a prompt's `apiCode` line. None if it is neither."""
     name = card.get("name") or card.get("apiCode") if isinstance(card, dict) else None
     if not isinstance(name, str):
@@ -26,29 +18,38 @@ def schema_from_card(card: Any) -> ApiSchema | None:
         "required": [key for key, field in inputs.items() if field.get("required") is True],
     }
     outputs = _fields(card.get("output_parameters", card.get("response")))
-    return ApiSchema(name=name, description=str(card.get("description", "")), parameters=parameters, outputs=outputs)
+    return Tool(name=name, description=str(card.get("description", "")), parameters=parameters, outputs=outputs)
 
 
-def found_schemas(call: RecordedCall) -> list[ApiSchema]:
+def found_tools(call: RecordedCall) -> list[Tool]:
     """The APIs that a search returned. Any other call gives none."""
     output = call.result.output if call.name == SEARCHER and call.result else []
-    return [schema for hit in (output if isinstance(output, list) else [output]) if (schema := schema_from_card(hit))]
+    return [schema for hit in (output if isinstance(output, list) else [output]) if (schema := tool_from_card(hit))]
 
 
-def card_from_schema(schema: ApiSchema) -> dict[str, Any]:
-    own_types = {json_type: own for own, json_type in _JSON_TYPES.items()}
-    inputs = {
-        key: {
-            "type": own_types.get(str(field.get("type")), field.get("type", "any")),
-            "description": field.get("description", ""),
-        }
-        for key, field in _fields(schema.parameters.get("properties")).items()
-    }
+def card_of(tool: Tool) -> dict[str, Any]:
+    """As a search returns it, and as the paper's prompts list it."""
+    inputs = {name: {"type": each.type, "description": each.description} for name, each in tool.inputs.items()}
     return {
-        "name": schema.name,
-        "description": schema.description,
+        "name": tool.name,
+        "description": tool.description,
         "input_parameters": inputs,
-        "output_parameters": schema.outputs,
+        "output_parameters": tool.outputs,
+    }
+
+
+def openai_tool(tool: Tool) -> dict[str, Any]:
+    parameters = {"properties": {}, **tool.shown.parameters, "type": "object"}  # Servers insist on both.
+    function = {"name": tool.name, "description": tool.description, "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+def mcp_tool(tool: Tool) -> dict[str, Any]:
+    return {
+        "name": tool.name,
+        "description": tool.description,
+        "inputSchema": tool.shown.parameters,
+        "annotations": {"readOnlyHint": tool.read_only, "openWorldHint": False},
     }
 
 
@@ -60,7 +61,7 @@ def _fields(value: Any) -> dict[str, dict[str, Any]]:
 
 def json_type(written: Any) -> str | None:
     """JSON Schema's name for a type that is written its way or Python's."""
-    return next((each for own, each in _JSON_TYPES.items() if str(written).lower().startswith((own, each))), None)
+    return next((each for each, own in PAPER_TYPES.items() if str(written).lower().startswith((own, each))), None)
 
 
 def _property(field: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from apibank.core.errors import InputError
-from apibank.env.declaring import Api, Toolkit
+from apibank.env.declaring import Function, Toolkit
 from apibank.env.tables import Row
 
 
@@ -38,13 +38,13 @@ class _Source(SourceLoader):
 @lru_cache(maxsize=8)
 def load_api_file(path: Path, source: bytes) -> ApiFile:
     values = list(vars(_run(path, source)).values())
-    toolkits = {each.name: each for each in values if isinstance(each, Toolkit) and each.apis}
+    toolkits = {each.name: each for each in values if isinstance(each, Toolkit) and each.functions}
     if not toolkits:
         raise InputError(f"{path} declares no API. Make a `Toolkit`, and put its `@api` or `@query` on a function.")
     for toolkit in toolkits.values():
-        for api in toolkit:
-            if problem := _problem(api):
-                raise InputError(f"{path}, line {api.function.__code__.co_firstlineno}: {api.name} {problem}.")
+        for name, function in sorted(toolkit.functions.items()):
+            if problem := _problem(function):
+                raise InputError(f"{path}, line {function.run.__code__.co_firstlineno}: {name} {problem}.")
     row_types = [each for each in values if inspect.isclass(each) and issubclass(each, Row) and each.table_name]
     return ApiFile(toolkits, row_types)
 
@@ -66,18 +66,18 @@ def _run(path: Path, source: bytes) -> ModuleType:
     return module
 
 
-def _problem(api: Api) -> str | None:
-    declared = list(inspect.signature(api.function).parameters.values())
+def _problem(function: Function) -> str | None:
+    declared = list(inspect.signature(function.run).parameters.values())
     if not declared or (declared[0].name != "box" and "Sandbox" not in str(declared[0].annotation)):
         return "must take `box: Sandbox` first"
     if any(each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) for each in declared[1:]):
         return "must name each of its parameters: no *args, **kwargs or /"
-    if inspect.iscoroutinefunction(api.function) or inspect.isgeneratorfunction(api.function):
+    if inspect.iscoroutinefunction(function.run) or inspect.isgeneratorfunction(function.run):
         return "must be a plain function, neither async nor a generator"
-    if not api.description:
+    if not inspect.getdoc(function.run):
         return "needs a docstring, which is what a model reads and what a search matches"
     try:
-        api.schema()
+        _ = function.tool
     except Exception as error:  # Evaluating annotations runs the file's own code.
         return f"has a type that JSON cannot hold, or that is not defined: {str(error).splitlines()[0]}"
     return None

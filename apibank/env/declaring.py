@@ -1,17 +1,24 @@
-"""One typed function declares an API. Its schema, form, validation and comparison all derive from it."""
+"""Making a tool of a typed Python function. All else reads the schema that this writes."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
 from typing_extensions import is_typeddict
 
-from apibank.core.records import ApiSchema
-from apibank.env.kinds import FORMAT_HINTS, Kind
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_value
+from apibank.core.errors import explain
+from apibank.core.tools import FORMAT_HINTS, OUR_KEYWORDS, Tool
+from apibank.env.arguments import argument_errors, is_left_out, named_arguments
+from apibank.env.environment import ApiError, Fault
+from apibank.env.kinds import Kind
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,95 +41,111 @@ def returns(**descriptions: str) -> _Outputs:
 
 
 @dataclass(frozen=True)
-class Parameter:
-    name: str
-    annotation: Any
-    required: bool
-    default: Any
+class Function:
+    """A Python function as a way to make a tool, and to run it. Building a schema is slow, so it waits until used."""
 
-    @cached_property
-    def kind(self) -> Kind:
-        return next((note for note in reversed(_notes(self.annotation)) if isinstance(note, Kind)), Kind())
-
-    @cached_property
-    def description(self) -> str:
-        text = next((note for note in reversed(_notes(self.annotation)) if isinstance(note, str)), "")
-        return f"{text} Format: {FORMAT_HINTS[self.kind.format]}".strip() if self.kind.format else text
-
-    @cached_property
-    def type(self) -> str:
-        """In the paper's notation: str, int, float, bool, list, list(str) or dict."""
-        return _type_name(self.annotation)
-
-    @cached_property
-    def choices(self) -> tuple[Any, ...]:
-        bare = _bare(self.annotation)
-        return get_args(bare) if get_origin(bare) is Literal else ()
-
-    @cached_property
-    def adapter(self) -> TypeAdapter[Any]:
-        return TypeAdapter(self.annotation, config=_LENIENT if self.type != "dict" else None)
-
-    def json_schema(self) -> dict[str, Any]:
-        schema = self.adapter.json_schema()
-        return {**_tidy(schema, schema.get("$defs", {})), "description": self.description}
-
-
-@dataclass(frozen=True)
-class Api:
     name: str
     toolkit: str
-    function: Callable[..., Any]
-    writes: bool
+    run: Callable[..., Any]
+    read_only: bool
 
     @cached_property
-    def description(self) -> str:
-        return " ".join((inspect.getdoc(self.function) or "").split())
-
-    @cached_property
-    def parameters(self) -> dict[str, Parameter]:
-        _box, *declared = inspect.signature(self.function).parameters.values()
-        return {
-            each.name: Parameter(
-                each.name,
-                self._hints.get(each.name, str),
-                required=each.default is each.empty,
-                default=None if each.default is each.empty else each.default,
-            )
-            for each in declared
+    def tool(self) -> Tool:
+        parameters = {
+            "type": "object",
+            "properties": {name: self._schema(name) for name in self._declared},
+            "required": [name for name, each in self._declared.items() if each.default is each.empty],
         }
+        returned = self._hints.get("return", Any)
+        notes = [note.descriptions for note in _notes(returned) if isinstance(note, _Outputs)]
+        descriptions = notes[-1] if notes else (("result", "The result."),)
+        return Tool(
+            name=self.name,
+            description=" ".join((inspect.getdoc(self.run) or "").split()),
+            parameters=parameters,
+            outputs={name: {"type": _output_type(returned, name), "description": text} for name, text in descriptions},
+            read_only=self.read_only,
+            toolkit=self.toolkit,
+        )
 
-    @property
-    def needs_token(self) -> bool:
-        return any(parameter.kind.role == "token" for parameter in self.parameters.values())
+    def bind(self, call: Call) -> dict[str, Any]:
+        """A checked value for every parameter. Raises `ApiError` for the first thing that is wrong."""
+        given = named_arguments(self.tool, call)
+        for error in argument_errors(self.tool, given, self._reads):
+            raise error
+        return {name: self.convert(name, given.get(name)) for name in self._declared}
+
+    def convert(self, name: str, value: Any) -> Any:
+        """One value as its Python type, which may ask more than a schema can say: a real date, say."""
+        declared, parameter = self._declared[name], self.tool.inputs[name]
+        if not parameter.required and is_left_out(parameter, value):
+            return declared.default
+        if isinstance(value, str) and len(value) > MAX_ARGUMENT_LENGTH:
+            cause = f"is longer than {MAX_ARGUMENT_LENGTH:,} characters"
+        elif isinstance(value, bool) and parameter.type in ("int", "float"):
+            cause = f"must be a number, not {value}"
+        else:
+            written_as_text = isinstance(value, str) and parameter.type.startswith(("list", "dict", "any"))
+            try:
+                return self._adapters[name].validate_python(parse_value(value) if written_as_text else value)
+            except ValidationError as error:
+                cause = explain(error).replace("Input should", "must")
+        raise ApiError(f"{name}{' ' if cause.startswith(('must', 'is ')) else ': '}{cause}.", Fault.INVALID_ARGUMENT)
+
+    def _reads(self, name: str, value: Any) -> bool:
+        """A team's own validator may take more than its schema says, such as "five" for a number."""
+        with suppress(ApiError):
+            self.convert(name, value)
+            return True
+        return False
+
+    def _schema(self, name: str) -> dict[str, Any]:
+        notes, default = _notes(self._hints.get(name, str))[::-1], self._declared[name].default
+        kind = next((note for note in notes if isinstance(note, Kind)), Kind())
+        text = next((note for note in notes if isinstance(note, str)), "")
+        generated = self._adapters[name].json_schema()
+        schema: dict[str, Any] = _tidy(generated, generated.get("$defs", {})) | kind.keywords
+        schema["description"] = f"{text} Format: {FORMAT_HINTS[kind.format]}".strip() if kind.format else text
+        if default not in (None, inspect.Parameter.empty):
+            schema["x-default"] = to_jsonable_python(default, fallback=str)
+        return schema
+
+    @cached_property
+    def _declared(self) -> dict[str, inspect.Parameter]:
+        _box, *declared = inspect.signature(self.run).parameters.values()
+        return {each.name: each for each in declared}
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
-        return get_type_hints(self.function, include_extras=True)
+        return get_type_hints(self.run, include_extras=True)
 
-    def outputs(self) -> dict[str, dict[str, str]]:
-        annotation = self._hints.get("return", Any)
-        declared = [note for note in _notes(annotation) if isinstance(note, _Outputs)]
-        descriptions = declared[-1].descriptions if declared else (("result", "The result."),)
-        return {name: {"type": _output_type(annotation, name), "description": text} for name, text in descriptions}
-
-    def card(self) -> dict[str, Any]:
-        """The API as a search returns it, and as the paper's prompts list it."""
-        inputs = {each.name: {"type": each.type, "description": each.description} for each in self.parameters.values()}
+    @cached_property
+    def _adapters(self) -> dict[str, TypeAdapter[Any]]:
+        types = {name: self._hints.get(name, str) for name in self._declared}
+        # A model or a TypedDict brings its own configuration.
         return {
-            "name": self.name,
-            "description": self.description,
-            "input_parameters": inputs,
-            "output_parameters": self.outputs(),
+            name: TypeAdapter(each, config=None if _type_name(each) == "dict" else _LENIENT)
+            for name, each in types.items()
         }
 
-    def schema(self) -> ApiSchema:
-        parameters = {
-            "type": "object",
-            "properties": {name: parameter.json_schema() for name, parameter in self.parameters.items()},
-            "required": [name for name, parameter in self.parameters.items() if parameter.required],
-        }
-        return ApiSchema(name=self.name, description=self.description, parameters=parameters, outputs=self.outputs())
+
+class _Tools(Mapping[str, Tool]):
+    """In alphabetical order."""
+
+    def __init__(self, functions: dict[str, Function]) -> None:
+        self._functions = functions
+
+    def __getitem__(self, name: str) -> Tool:
+        return self._functions[name].tool
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._functions
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._functions))
+
+    def __len__(self) -> int:
+        return len(self._functions)
 
 
 class Toolkit:
@@ -130,24 +153,25 @@ class Toolkit:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.apis: dict[str, Api] = {}
+        self.functions: dict[str, Function] = {}
+        self.tools: Mapping[str, Tool] = _Tools(self.functions)
 
-    def __iter__(self) -> Iterator[Api]:
-        return (self.apis[name] for name in sorted(self.apis))
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self.tools.values())
 
     def api(self, function: F) -> F:
         """Declares an API: `def add_alarm(box, ...)` becomes `AddAlarm`."""
-        return self._declare(function, writes=True)
+        return self._declare(function, read_only=False)
 
     def query(self, function: F) -> F:
         """Declares an API that changes nothing."""
-        return self._declare(function, writes=False)
+        return self._declare(function, read_only=True)
 
-    def _declare(self, function: F, writes: bool) -> F:
+    def _declare(self, function: F, read_only: bool) -> F:
         name = "".join(word[:1].upper() + word[1:] for word in function.__name__.split("_"))
-        if name in self.apis:
+        if name in self.functions:
             raise ValueError(f"The toolkit {self.name} already has an API {name}.")
-        self.apis[name] = Api(name, self.name, function, writes)
+        self.functions[name] = Function(name, self.name, function, read_only)
         return function
 
 
@@ -199,7 +223,8 @@ def _tidy(schema: Any, definitions: dict[str, Any]) -> Any:
     if "$ref" in schema:
         name = schema["$ref"].rsplit("/", 1)[-1]
         # Dropping the definition on the way in ends a recursive type.
-        return _tidy(definitions.get(name, {}), {key: item for key, item in definitions.items() if key != name})
+        inner = _tidy(definitions.get(name, {}), {key: item for key, item in definitions.items() if key != name})
+        return inner | {key: schema[key] for key in OUR_KEYWORDS if key in schema}
     return {
         key: _tidy(item, definitions)
         for key, item in schema.items()

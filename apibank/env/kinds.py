@@ -2,32 +2,28 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, GetJsonSchemaHandler
+from pydantic_core import CoreSchema
 
-
-class Compare(StrEnum):
-    """How a model's value is compared with the gold's."""
-
-    EXACT = "exact"
-    NORMALISED = "normalised"
-    """Letter case, articles and titles aside."""
-    UNORDERED = "unordered"
-    """A list in any order, whose items compare as names."""
-    FREE_TEXT = "free text"
-    """The same content words."""
-    FORMULA = "formula"
-    """Spaces aside."""
+from apibank.core.tools import Compare, ValueRole
 
 
 @dataclass(frozen=True)
 class Kind:
+    """In an annotation, at any depth, it writes our keywords into the JSON Schema."""
+
     compare: Compare = Compare.EXACT
-    role: Literal["password", "token", "id"] | None = None
-    """Marks a value that cannot be guessed: the user or an earlier result has to give it."""
+    role: ValueRole | None = None
     format: Literal["timestamp", "date", "month-day"] | None = None
+
+    @property
+    def keywords(self) -> dict[str, str]:
+        return {f"x-{name}": str(value) for name, value in vars(self).items() if value}
+
+    def __get_pydantic_json_schema__(self, inner: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(inner) | self.keywords
 
 
 def _not_blank(text: str) -> str:
@@ -81,5 +77,3 @@ Timestamp = Annotated[str, _moment(*_TIMESTAMP), Kind(format="timestamp")]
 TimestampOrBlank = Annotated[str, _moment(*_TIMESTAMP, blank=True), Kind(format="timestamp")]
 Date = Annotated[str, _moment("%Y-%m-%d", 10, "2024-01-31"), Kind(format="date")]
 MonthDay = Annotated[str, AfterValidator(_month_day), Kind(format="month-day")]
-
-FORMAT_HINTS = {"timestamp": "YYYY-MM-DD HH:MM:SS", "date": "YYYY-MM-DD", "month-day": "MM-DD"}

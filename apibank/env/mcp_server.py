@@ -9,8 +9,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from apibank.core.calls.call import Call
+from apibank.env.api_cards import mcp_tool
 from apibank.env.sandbox import Sandbox
-from apibank.env.tool_schemas import mcp_tool
 
 
 def serve_stdio(box: Sandbox) -> None:

@@ -1,12 +1,34 @@
-"""Running a dialogue's calls again, and comparing with what it recorded."""
+"""A dialogue's environment, and running its calls again there to compare with what it recorded."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from apibank.core.records import SEARCHER, Dialogue, RecordedCall
-from apibank.env.environment import Execution, Fault
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
+from apibank.core.tools import Tool
+from apibank.env.apis import TOOLKITS
+from apibank.env.environment import Environment, Execution, Fault
+from apibank.env.recording import Recording, described_tools
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
+
+
+def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
+    """As the dialogue's first turn finds it. This is the one place that chooses the kind."""
+    if dialogue.toolkit is None:
+        return Recording(dialogue)
+    if world is None:
+        return Recording(dialogue, TOOLKITS[dialogue.toolkit].tools if dialogue.toolkit in TOOLKITS else None)
+    if dialogue.toolkit in world.toolkits:
+        return Sandbox(world, dialogue.toolkit)
+    lacking = f"The world {world.name} has no toolkit {dialogue.toolkit!r}, so these calls cannot run."
+    return Recording(dialogue, problem=world.problem or lacking)
+
+
+def known_tools(environment: Environment, dialogue: Dialogue, before_turn: int) -> list[Tool]:
+    """What a model is shown at this turn: the tools on offer, and those that searches have found."""
+    described = described_tools(dialogue.replace(turns=dialogue.turns[:before_turn]))
+    names = dict.fromkeys([*dialogue.known_apis(before_turn), *described])
+    return [tool for name in names if (tool := environment.tools.get(name) or described.get(name))]
 
 
 @dataclass(frozen=True)
@@ -39,15 +61,30 @@ class ReplayedCall:
         return bool(recorded.output == now.output)
 
 
-def replay(world: World, dialogue: Dialogue, before_turn: int | None = None) -> tuple[Sandbox, list[ReplayedCall]]:
-    """Runs the calls in a new sandbox, all of them or those before a turn, and returns it as they left it."""
-    box = Sandbox(world, dialogue.toolkit or world.first_toolkit)
-    replayed = [
-        ReplayedCall(turn, recorded, box.execute(recorded.call, recorded.result))
+def replay(environment: Environment, dialogue: Dialogue, before_turn: int | None = None) -> list[ReplayedCall]:
+    """Runs the calls, all of them or those before a turn, and leaves the environment as they do."""
+    return [
+        ReplayedCall(turn, recorded, environment.execute(recorded.call, recorded.result))
         for turn, recorded in dialogue.calls()
         if before_turn is None or turn < before_turn
     ]
-    return box, replayed
+
+
+def with_new_results(environment: Environment, dialogue: Dialogue) -> Dialogue:
+    """With every result as its call gives it now."""
+    if not environment.live:
+        return dialogue
+    results = map(_result, replay(environment, dialogue))
+    turns = [
+        turn.replace(calls=tuple(call.replace(result=next(results)) for call in turn.calls)) for turn in dialogue.turns
+    ]
+    return dialogue.replace(turns=tuple(turns))
+
+
+def _result(call: ReplayedCall) -> Result | None:
+    # A search that finds the same API keeps its wording, and so does a call that this machine cannot run.
+    unaltered = call.execution.fault is Fault.UNAVAILABLE or (call.recorded.name == SEARCHER and call.identical)
+    return call.recorded.result if unaltered else call.execution.result
 
 
 def _folded(value: Any) -> Any:

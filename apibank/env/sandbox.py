@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Container
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from itertools import count
@@ -14,45 +15,45 @@ from pydantic_core import to_jsonable_python
 from apibank.core.calls.call import Call
 from apibank.core.errors import did_you_mean
 from apibank.core.records import Result
-from apibank.env.binding import bind
-from apibank.env.environment import ApiError, Execution, Fault
+from apibank.core.tools import Parameter, Tool
+from apibank.env.arguments import untyped
+from apibank.env.environment import ApiError, Environment, Execution, Fault
 from apibank.env.tables import Change, R, Row, Table, plain
 from apibank.env.world import World
 
 
-class Sandbox:
+class Sandbox(Environment):
     """Cheap to make and to fork: it holds only the tables that were written."""
+
+    live = True
 
     def __init__(self, world: World, toolkit: str) -> None:
         self.world = world
         self.toolkit = world.toolkit(toolkit)
+        self.tools = self.toolkit.tools
         self._written: dict[str, tuple[Row, ...]] = {}
         self._changes: list[Change] = []
         self._ids_made = 0
         self._recorded: Result | None = None
 
     def fork(self) -> Self:
-        """An equal sandbox, from now on independent of this one."""
         other = type(self)(self.world, self.toolkit.name)
         other._written, other._ids_made = dict(self._written), self._ids_made
         return other
 
     def execute(self, call: Call, recorded: Result | None = None) -> Execution:
-        """Runs the call. Whatever goes wrong becomes an error result, and leaves the tables as they were.
-
-        Given the result that was `recorded` for it, an API that makes an id or token adopts the recorded one.
-        """
+        """Given the result that was `recorded` for it, an API that makes an id or token adopts the recorded one."""
         before = dict(self._written), self._ids_made
         self._changes, self._recorded = [], recorded
         arguments: dict[str, Any] = {}
         try:
-            api = self.toolkit.apis.get(call.name)
-            if api is None:
-                hint = did_you_mean(call.name, self.toolkit.apis)
+            function = self.toolkit.functions.get(call.name)
+            if function is None:
+                hint = did_you_mean(call.name, self.tools)
                 raise ApiError(f"The {self.toolkit.name} toolkit has no API {call.name!r}.{hint}", Fault.UNKNOWN_API)
-            values = bind(api, call)
+            values = function.bind(call)
             arguments = to_jsonable_python(values)
-            output = to_jsonable_python(api.function(self, **values), inf_nan_mode="null")  # JSON has no NaN.
+            output = to_jsonable_python(function.run(self, **values), inf_nan_mode="null")  # JSON has no NaN.
         except ApiError as error:
             message, fault = str(error), error.fault
         except (Exception, SystemExit) as error:  # An API is arbitrary code, and no call may bring its caller down.
@@ -62,8 +63,13 @@ class Sandbox:
         self._written, self._ids_made = before
         return Execution(Result(error=message), arguments, fault=fault)
 
+    def received(self, tool: Tool, parameter: Parameter, value: Any) -> Any:
+        if parameter.name in tool.inputs:
+            with suppress(ApiError):
+                return self.toolkit.functions[tool.name].convert(parameter.name, value)
+        return untyped(value)
+
     def table_rows(self, name: str) -> list[dict[str, Any]]:
-        """A table as it stands now, for people to look at."""
         if name in self._written:
             return [plain(row) for row in self._written[name]]
         return cast(list[dict[str, Any]], json.loads(self.world.table_json(name)))

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from apibank.core.phrases import split_camel_case
 from apibank.core.records import SEARCHER
 from apibank.core.text.words import words
-from apibank.env.declaring import Api, Toolkit
+from apibank.core.tools import Tool
+from apibank.env.declaring import Toolkit
 from apibank.env.environment import ApiError, Fault
 
 if TYPE_CHECKING:
@@ -31,12 +32,12 @@ class Searcher(ABC):
     def similarities(self, query: str, documents: tuple[str, ...]) -> Sequence[float]:
         """How near each document is to the query; zero or less is not near at all."""
 
-    def best(self, toolkit: Toolkit, keywords: str) -> Api | None:
+    def best(self, toolkit: Toolkit, keywords: str) -> Tool | None:
         """The API with exactly that name, or else the nearest."""
         apis = [api for api in toolkit if api.name != SEARCHER]
         return _named(apis, keywords) or next(iter(self.rank(apis, keywords)), None)
 
-    def rank(self, apis: Sequence[Api], keywords: str) -> list[Api]:
+    def rank(self, apis: Sequence[Tool], keywords: str) -> list[Tool]:
         """The APIs that are near at all, nearest first."""
         documents = tuple(f"{_spaced(api.name)}: {api.description}" for api in apis)
         scored = zip(self.similarities(_spaced(keywords), documents), apis, strict=True)
@@ -56,7 +57,7 @@ class LexicalSearcher(Searcher):
         return [sum(weight * vector.get(gram, 0.0) for gram, weight in wanted.items()) for vector in vectors]
 
 
-def _named(apis: Sequence[Api], keywords: str) -> Api | None:
+def _named(apis: Sequence[Tool], keywords: str) -> Tool | None:
     wanted = "".join(words(keywords))
     return next((api for api in apis if api.name.lower() == wanted), None)
 

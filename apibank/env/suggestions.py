@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from apibank.core.records import SEARCHER
-from apibank.env.declaring import Api
+from apibank.core.tools import Tool
 from apibank.env.environment import Execution
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
@@ -16,16 +16,16 @@ _MAX_OFFERS = 30
 _LONGEST_OFFER = 80
 
 
-def values_from_results(box: Sandbox, api: Api, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
+def values_from_results(box: Sandbox, api: Tool, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
     """By parameter, what `earlier` calls (each an API's name and its execution) returned for it, latest first."""
-    offers: dict[str, dict[str, None]] = {name: {} for name in api.parameters}
+    offers: dict[str, dict[str, None]] = {name: {} for name in api.inputs}
     for called, execution in reversed(earlier):
         if called == SEARCHER or execution.fault:
             continue
-        outputs = box.toolkit.apis[called].outputs()
+        outputs = box.tools[called].outputs
         for key, value in _named_values(execution.result.output, next(iter(outputs))):
-            for name, parameter in api.parameters.items():
-                is_id = parameter.kind.role == "id" and parameter.type == "int" == type(value).__name__
+            for name, parameter in api.inputs.items():
+                is_id = parameter.role == "id" and parameter.type == "int" == type(value).__name__
                 if _same_field(key, name) or (is_id and key == "status"):
                     offers[name][str(value)] = None
     return {name: list(values)[:_MAX_OFFERS] for name, values in offers.items() if values}

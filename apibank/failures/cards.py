@@ -39,7 +39,7 @@ def aligned_rows(turn: Turn, verdicts: Sequence[Verdict | None]) -> list[list[Ma
 def _gold_cell(turn: Turn, at: int, steps: Sequence[Step]) -> Markup:
     gold = turn.calls[at]
     also = [tag("div", "Also right:", css="ab-muted"), *map(call_html, gold.alternatives)] if gold.alternatives else []
-    marked = {name for step in steps for name in step.differing}
+    marked = {name for step in steps for name in step.verdict.differing}
     return _step("info", f"Call {at + 1}", gold_html(gold, marked=marked), *also)
 
 
@@ -51,18 +51,26 @@ def _extra_cells(turn: Turn, steps: Sequence[Step]) -> list[Markup]:
 def _cell(turn: Turn, step: Step | None) -> Markup:
     if step is None:
         return Markup()
-    if step.call is None or step.place is None:
+    if step.verdict.call is None or step.place is None:
         return _step("bad", "✗ Missing")
-    label = "✗ Extra" if step.gold is None else f"✗ {step.error.label}" if step.error else "✓"
-    moved = step.place != step.gold or step.error is ErrorType.WRONG_ORDER
+    label = "✗ Extra" if step.gold is None else f"✗ {step.verdict.error.label}" if step.verdict.error else "✓"
+    moved = step.place != step.gold or step.verdict.error is ErrorType.WRONG_ORDER
     place = tag("span", f" its call {step.place + 1}", css="ab-muted") if moved else ""
-    absent = [name for name in step.differing if name not in (*step.call.arguments, *step.near_synonyms.values())]
+    absent = [
+        name
+        for name in step.verdict.differing
+        if name not in (*step.verdict.call.arguments, *step.verdict.near_synonyms.values())
+    ]
     notes = [tag("div", f"Leaves out {', '.join(absent)}.", css="ab-muted")] if absent else []
-    for theirs, ours in step.near_synonyms.items():
+    for theirs, ours in step.verdict.near_synonyms.items():
         notes.append(tag("div", badge("Near-synonym", "warning"), f" {theirs} for {ours}", css="ab-text"))
-    tone: Tone = "good" if not step.error else "warning" if step.error is ErrorType.WRONG_ORDER else "bad"
-    call = tag("div", step.call.name, css="ab-name ab-request") if turn.names_only else None
-    return _step(tone, join([label, place]), call or call_html(step.call, marked=step.differing), *notes)
+    tone: Tone = (
+        "good" if not step.verdict.error else "warning" if step.verdict.error is ErrorType.WRONG_ORDER else "bad"
+    )
+    call = tag("div", step.verdict.call.name, css="ab-name ab-request") if turn.names_only else None
+    return _step(
+        tone, join([label, place]), call or call_html(step.verdict.call, marked=step.verdict.differing), *notes
+    )
 
 
 def _step(tone: Tone, label: str, *parts: Markup) -> Markup:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apibank.core.errors import ConflictError
-from apibank.judge.cases import Case, cases_of
-from apibank.judge.judging import CannotJudgeError
-from apibank.judge.protocols import judge_by
-from apibank.judge.verdicts import Protocol, Verdict
+from apibank.judge.alternatives import can_be_right
+from apibank.judge.cases import Case, case_at
+from apibank.judge.judging import judge_by
+from apibank.judge.verdicts import CannotJudgeError, Protocol, Verdict
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.derived.listing import ListedCase, StoredAnswer, stored_answer
@@ -45,6 +45,9 @@ class CaseView:
     case: Case
     answers: list[Answer]
 
+    def can_accept(self, judged: Judged) -> bool:
+        return judged.verdict is not None and not self.listed.set_aside and can_be_right(self.case, judged.verdict)
+
     @property
     def differing(self) -> set[str]:
         """The gold's arguments that some run gets wrong."""
@@ -54,8 +57,7 @@ class CaseView:
 
 def view_case(db: Database, listed: ListedCase, runs: Sequence[Run]) -> CaseView:
     stored = load_dialogue(db, listed.dialogue)
-    cases = cases_of(stored.dialogue, dataset_world(db, stored.dataset))
-    case = next((each for each in cases if each.turn.id == listed.turn_id), None)
+    case = case_at(stored.dialogue, dataset_world(db, stored.dataset), listed.turn_id)
     if case is None:
         raise ConflictError("This case has just been removed from its dialogue. Reload the page.")
     return CaseView(listed, stored, case, [_answer(case, run, stored_answer(db, run, listed)) for run in runs])

@@ -12,7 +12,7 @@ from typing import Any
 
 from apibank.core.calls.parsing import parse_calls, parse_value
 from apibank.core.records import Dialogue, Level, RecordedCall, Result, Turn
-from apibank.env.api_cards import schema_from_card
+from apibank.env.api_cards import tool_from_card
 from apibank.formats import api_blend
 from apibank.formats.dialogue_files import Contents, Format, Incoming, JsonFile, LeftOut, content_id
 from apibank.formats.files import InputFile
@@ -93,7 +93,7 @@ def _dialogue(row: Any, level: Level | None) -> Dialogue:
     schemas = tuple(
         schema
         for line in map(str.strip, listed)
-        if line.startswith("{") and (schema := schema_from_card(parse_value(line)))
+        if line.startswith("{") and (schema := tool_from_card(parse_value(line)))
     )
     dialogue = Dialogue(id="row", schemas=schemas, time=time, model_written=True, turns=tuple(turns))
     return dialogue.replace(level=level or likely_level(dialogue))

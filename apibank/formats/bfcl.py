@@ -7,7 +7,8 @@ from pydantic import BaseModel, BeforeValidator
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
-from apibank.core.records import OPTIONAL, ApiSchema, Dialogue, RecordedCall
+from apibank.core.records import OPTIONAL, Dialogue, RecordedCall
+from apibank.core.tools import Tool
 from apibank.formats import chat
 from apibank.formats.corpus_schemas import json_schema
 from apibank.formats.dialogue_files import Contents, Format, JsonFile, LeftOut
@@ -105,14 +106,14 @@ def _dialogue(value: Any, answers: Mapping[str, Any]) -> Dialogue:
         raise ValueError(_MANY_TURNS)
     if not truth and "irrelevance" not in category:
         raise ValueError(_RELEVANCE if "relevance" in category else _NO_ANSWER)
-    schemas = [tool.api_schema(json_schema(tool.parameters or {})) for tool in row.function]
+    schemas = [tool.with_schema(json_schema(tool.parameters or {})) for tool in row.function]
     truth = chat.decoded(truth) or []
     calls = [_call(each, schemas) for each in (truth if isinstance(truth, list) else [truth])]
     said = [(message.role, message.content) for message in row.question]
     return sequence_dialogue(said, calls, schemas, own_id=row.id, parallel=True, meta=row.model_extra)
 
 
-def _call(truth: Any, schemas: Sequence[ApiSchema]) -> RecordedCall:
+def _call(truth: Any, schemas: Sequence[Tool]) -> RecordedCall:
     declared = {schema.name: schema.parameters for schema in schemas}
     if isinstance(truth, str) and len(written := parse_calls(truth, known=declared)) == 1:  # The executable categories.
         return RecordedCall.of(written[0])

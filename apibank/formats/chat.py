@@ -9,7 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_value
-from apibank.core.records import ApiSchema, Dialogue, Record, RecordedCall, Result, Turn
+from apibank.core.records import Dialogue, Record, RecordedCall, Result, Turn
+from apibank.core.tools import Tool
 from apibank.env.declaring import Toolkit
 from apibank.formats.corpus_schemas import place_name
 from apibank.formats.dialogue_files import OUR_KEY, Contents, Incoming, JsonFile, content_id, json_text
@@ -73,7 +74,7 @@ def for_chat(dialogue: Dialogue, toolkit: Toolkit | None) -> tuple[Dialogue, Cal
     """With a name for every value, which is its API's parameter in that place; and what else there is to know."""
     calls = [call for _, call in dialogue.calls()]
     schemas = usable_schemas(dialogue, toolkit) if any(call.positional for call in calls) else []
-    declared = {schema.name: schema.properties for schema in schemas}
+    declared = {schema.name: schema.inputs for schema in schemas}
 
     def names(call: RecordedCall) -> list[str]:
         spare = map(place_name, range(len(call.positional) + len(call.arguments)))
@@ -110,16 +111,16 @@ def tool_list(value: Any) -> Any:
     return [tool.get("function", tool) if isinstance(tool, dict) else decoded(tool) for tool in listed]
 
 
-class Tool(BaseModel):
+class ListedTool(BaseModel):
     name: str
     description: str | None = None
     parameters: Annotated[dict[str, Any] | None, BeforeValidator(decoded)] = None
 
-    def api_schema(self, parameters: dict[str, Any]) -> ApiSchema:
-        return ApiSchema(name=self.name, description=self.description or "", parameters=parameters)
+    def with_schema(self, parameters: dict[str, Any]) -> Tool:
+        return Tool(name=self.name, description=self.description or "", parameters=parameters)
 
 
-Tools = Annotated[list[Tool], BeforeValidator(tool_list)]
+Tools = Annotated[list[ListedTool], BeforeValidator(tool_list)]
 
 
 class ChatRow(BaseModel):
@@ -148,7 +149,7 @@ def _dialogue(row: ChatRow, conversation: TurnBuilder, seen: Counter[str]) -> Di
     carried = {key: ours[key] for key in _CARRIED if ours.get(key) is not None}
     found = ours.get("found") if isinstance(ours.get("found"), list) else None
     schemas = [
-        tool.api_schema(tool.parameters or {})
+        tool.with_schema(tool.parameters or {})
         for tool in row.tools
         if "toolkit" not in carried and tool.name not in (found or ())
     ]
@@ -187,7 +188,9 @@ def result_value(result: Result) -> Any:
 
 def tool_schemas(dialogue: Dialogue, toolkit: Toolkit | None) -> list[dict[str, Any]]:
     """Every API that it comes to know of, since trainers and servers refuse a call to a tool that is not listed."""
-    return [each.model_dump(exclude={"outputs"}) for each in usable_schemas(dialogue, toolkit)]
+    return [
+        each.model_dump(include={"name", "description", "parameters"}) for each in usable_schemas(dialogue, toolkit)
+    ]
 
 
 def chat_row(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from apibank.core.records import ApiSchema, RecordedCall
+from apibank.core.records import RecordedCall
+from apibank.core.tools import Tool
 
 _SPELLINGS = {
     "string": "str string char text",
@@ -66,7 +67,7 @@ def split_outside_brackets(text: str) -> list[str]:
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
 
 
-def schemas_from_calls(calls: Iterable[RecordedCall]) -> tuple[ApiSchema, ...]:
+def schemas_from_calls(calls: Iterable[RecordedCall]) -> tuple[Tool, ...]:
     """In alphabetical order, which gives no answer away. Values without a name come first, in their places."""
     by_place: dict[str, dict[str, set[str]]] = {}
     by_name: dict[str, dict[str, set[str]]] = {}
@@ -80,7 +81,7 @@ def schemas_from_calls(calls: Iterable[RecordedCall]) -> tuple[ApiSchema, ...]:
     for api in sorted(by_name):
         slots = by_place[api] | dict(sorted(by_name[api].items()))
         properties = {name: _field(types) for name, types in slots.items()}
-        schemas.append(ApiSchema(name=api, parameters=object_schema(properties, required=[])))
+        schemas.append(Tool(name=api, parameters=object_schema(properties, required=[])))
     return tuple(schemas)
 
 

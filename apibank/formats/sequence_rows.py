@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from apibank.core.errors import explain
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Turn
+from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.core.tools import Tool
 from apibank.formats.corpus_schemas import schemas_from_calls
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, LeftOut, content_id
 from apibank.formats.files import JsonRow
@@ -28,7 +29,7 @@ class Row(BaseModel):
 def sequence_dialogue(
     said: str | Sequence[tuple[str, str]],
     calls: Iterable[RecordedCall],
-    schemas: Iterable[ApiSchema] = (),
+    schemas: Iterable[Tool] = (),
     *,
     own_id: object = None,
     parallel: bool = False,

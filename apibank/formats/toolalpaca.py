@@ -9,7 +9,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field
 
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall
+from apibank.core.records import Dialogue, RecordedCall
+from apibank.core.tools import Tool
 from apibank.formats import chat
 from apibank.formats.corpus_schemas import object_schema, type_schema
 from apibank.formats.dialogue_files import Contents, Format, JsonFile
@@ -22,7 +23,7 @@ _CHOICES = re.compile(r"One of: \[([^]]*)\]")
 # Some placeholders lack their closing brace, or have a stray quote after it.
 _TEXT_OR_PLACEHOLDER = re.compile(r'("(?:\\.|[^"\\])*+")|\$\{([^{}"]*)(?:\}"?|(?=, *"))')
 _KEY_SAID_TWICE = re.compile(r'("\w+": )(?=\1)')
-_ASK_USER = ApiSchema(name="getDetails", description="Ask the user for details that the request lacks.")
+_ASK_USER = Tool(name="getDetails", description="Ask the user for details that the request lacks.")
 """Their agent has this besides each tool's own functions."""
 
 
@@ -82,7 +83,7 @@ def _read(files: Sequence[JsonFile], contents: Contents) -> None:
         contents.dialogues += identified(read, "toolalpaca")
 
 
-def _dialogue(tool: _Tool, schemas: list[ApiSchema], value: Any) -> Dialogue:
+def _dialogue(tool: _Tool, schemas: list[Tool], value: Any) -> Dialogue:
     request = _Request.model_validate(value)
     if not request.answer:
         raise ValueError("it has no call")
@@ -106,14 +107,14 @@ def _arguments(written: Any) -> dict[str, Any]:
     return arguments
 
 
-def _schema(name: str, text: str) -> ApiSchema:
+def _schema(name: str, text: str) -> Tool:
     found = _DESCRIPTION.fullmatch(text)
     if not found or not isinstance(listed := chat.decoded(found[2]), dict):
-        return ApiSchema(name=name, description=text)
+        return Tool(name=name, description=text)
     required = [key for key, words in listed.items() if str(words).startswith("Required.")]
     parameters = object_schema({key: _field(str(words)) for key, words in listed.items()}, required)
     outputs = {"response": {"description": found[3].strip()}} if found[3] else {}
-    return ApiSchema(name=name, description=found[1].strip(), parameters=parameters, outputs=outputs)
+    return Tool(name=name, description=found[1].strip(), parameters=parameters, outputs=outputs)
 
 
 def _field(words: str) -> dict[str, Any]:

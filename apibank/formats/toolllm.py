@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, Field
 
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall
+from apibank.core.records import Dialogue, RecordedCall
+from apibank.core.tools import Tool
 from apibank.formats.corpus_schemas import object_schema, type_schema
 from apibank.formats.dialogue_files import Format
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
@@ -35,11 +36,11 @@ class _Api(BaseModel):
     required_parameters: list[_Parameter] = []
     optional_parameters: list[_Parameter] = []
 
-    def schema_named(self, name: str) -> ApiSchema:
+    def schema_named(self, name: str) -> Tool:
         properties = {each.name: each.field() for each in (*self.required_parameters, *self.optional_parameters)}
         required = [each.name for each in self.required_parameters]
         description = (self.api_description or "").strip()
-        return ApiSchema(name=name, description=description, parameters=object_schema(properties, required))
+        return Tool(name=name, description=description, parameters=object_schema(properties, required))
 
 
 class _Row(Row):

@@ -15,7 +15,7 @@ from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
 _Object = Annotated[dict[str, Any], BeforeValidator(lambda value: chat.decoded(value) or {})]
 
 
-class _Tool(chat.Tool):
+class _Tool(chat.ListedTool):
     required: list[str] | None = None
 
 
@@ -33,7 +33,7 @@ class _Row(Row):
 def _dialogue(value: Any) -> Dialogue:
     row = _Row.model_validate(value)
     calls = [RecordedCall.of(Call(answer.name, answer.arguments)) for answer in row.answers]
-    schemas = [tool.api_schema(_parameters(tool)) for tool in row.tools]
+    schemas = [tool.with_schema(_parameters(tool)) for tool in row.tools]
     return sequence_dialogue(row.query, calls, schemas, own_id=row.id, parallel=True, meta=row.model_extra)
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, cast
 
 from apibank.agent.answers import Completion, Message, Usage
 from apibank.agent.conversation import describe_api
-from apibank.core.records import ApiSchema, Level
+from apibank.core.records import Level
 from apibank.core.text.words import words
+from apibank.core.tools import Tool
 from apibank.generate.generations import Generation
 from apibank.generate.outputs import M, json_schema, read_output
 from apibank.generate.prompts import level_descriptions
@@ -47,7 +48,7 @@ class Attempt:
         prompt: str,
         shape: type[M],
         *,
-        apis: Sequence[ApiSchema] = (),
+        apis: Sequence[Tool] = (),
         check: Callable[[M], object] = lambda output: None,
         **values: str,
     ) -> M:
@@ -117,6 +118,6 @@ class Attempt:
         return answer.text, answer.cut_short
 
 
-def _described(api: ApiSchema) -> str:
+def _described(api: Tool) -> str:
     outputs = ", ".join(f"{name} ({each.get('type', 'any')})" for name, each in api.outputs.items())
     return f"{describe_api(api)}\n  Returns: {outputs}"

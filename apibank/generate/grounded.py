@@ -11,8 +11,9 @@ from apibank.agent.conversation import transcript
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
+from apibank.core.tools import Tool
 from apibank.env.apis.toolkits import SIGN_IN
-from apibank.env.declaring import Api, Toolkit
+from apibank.env.declaring import Toolkit
 from apibank.env.environment import Fault
 from apibank.env.sandbox import Sandbox
 from apibank.env.tables import Row
@@ -34,13 +35,12 @@ def write_in_world(attempt: Attempt, world: World) -> Dialogue:
     toolkit = _choose_toolkit(world, attempt)
     box, attempt.now = Sandbox(world, toolkit.name), str(world.now)
     apis = _choose_apis(toolkit, attempt.random)
-    attempt.domain = Path(apis[0].function.__code__.co_filename).stem.replace("_", " ")
+    attempt.domain = Path(toolkit.functions[apis[0].name].run.__code__.co_filename).stem.replace("_", " ")
     records = "\n".join(_records(box, apis, attempt.random)) or "None."
-    schemas = [api.schema() for api in apis]
-    query, chosen = ask_for_query(attempt, "grounded-query", schemas, records=records, focus=apis[0].name)
-    need_token = [each.name for each in chosen if toolkit.apis[each.name].needs_token]
-    if need_token and SIGN_IN in toolkit.apis:
-        chosen.append(toolkit.apis[SIGN_IN].schema())
+    query, chosen = ask_for_query(attempt, "grounded-query", apis, records=records, focus=apis[0].name)
+    need_token = [each.name for each in chosen if toolkit.tools[each.name].needs_token]
+    if need_token and SIGN_IN in toolkit.tools:
+        chosen.append(toolkit.tools[SIGN_IN])
 
     written, found = TurnBuilder(), set[str]()
     written.say("user", query)
@@ -95,19 +95,22 @@ def _choose_toolkit(world: World, attempt: Attempt) -> Toolkit:
     return world.toolkit(usual if usual in world.toolkits else attempt.random.choice(sorted(world.toolkits) or [usual]))
 
 
-def _choose_apis(toolkit: Toolkit, random: Random) -> list[Api]:
+def _choose_apis(toolkit: Toolkit, random: Random) -> list[Tool]:
     """One to write about, and then a few more: its neighbours first, since they can be chained with it."""
     apis = [api for api in toolkit if api.name not in (SEARCHER, SIGN_IN)]
     if not apis:
         raise InputError(f"The toolkit {toolkit.name} has no API to write about.")
     focus, *others = random.sample(apis, len(apis))
-    others.sort(key=lambda api: api.function.__module__ != focus.function.__module__)
+    others.sort(
+        key=lambda api: toolkit.functions[api.name].run.__module__ != toolkit.functions[focus.name].run.__module__
+    )
     return [focus, *others[:_OTHER_APIS]]
 
 
-def _records(box: Sandbox, apis: list[Api], random: Random) -> Iterator[str]:
+def _records(box: Sandbox, apis: list[Tool], random: Random) -> Iterator[str]:
     """A few rows of each table that the APIs use. Where rows have an owner, they all have the same one."""
-    names = sorted({table for api in apis if isinstance(api.function, FunctionType) for table in _tables(api.function)})
+    functions = [box.toolkit.functions[api.name].run for api in apis]
+    names = sorted({table for each in functions if isinstance(each, FunctionType) for table in _tables(each)})
     tables = {name: box.table_rows(name) for name in names if name in box.world.table_names}
     owners = [row["username"] for rows in tables.values() for row in rows if "username" in row]
     owner = random.choice(owners) if owners else None

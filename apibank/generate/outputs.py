@@ -8,7 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 
 from apibank.core.calls.parsing import parse_value, without_reasoning
 from apibank.core.errors import explain
-from apibank.core.records import SEARCHER, ApiSchema
+from apibank.core.records import SEARCHER
+from apibank.core.tools import Tool
 from apibank.env.api_cards import json_type
 from apibank.formats.files import decode_json
 
@@ -49,14 +50,14 @@ class DesignedApi(BaseModel):
     parameters: list[Input] = Field(max_length=10)
     outputs: list[Value] = Field(min_length=1, max_length=10)
 
-    def api_schema(self) -> ApiSchema:
+    def api_schema(self) -> Tool:
         inputs, outputs = (
             {each.name: {"type": each.type, "description": each.description} for each in values}
             for values in (self.parameters, self.outputs)
         )
         required = list({each.name: None for each in self.parameters if each.required})
         parameters = {"type": "object", "properties": inputs, "required": required}
-        return ApiSchema(name=self.name, description=self.description, parameters=parameters, outputs=outputs)
+        return Tool(name=self.name, description=self.description, parameters=parameters, outputs=outputs)
 
 
 class Apis(BaseModel):
@@ -68,7 +69,7 @@ class Apis(BaseModel):
             raise ValueError(f"{SEARCHER} exists already")
         return self
 
-    def schemas(self) -> list[ApiSchema]:
+    def schemas(self) -> list[Tool]:
         """Of APIs with one name, the first."""
         return list({api.name: api.api_schema() for api in reversed(self.apis)}.values())[::-1]
 
@@ -123,7 +124,7 @@ class Judgement(BaseModel):
     usable: bool
 
 
-def json_schema(shape: type[BaseModel], apis: Sequence[ApiSchema]) -> dict[str, Any]:
+def json_schema(shape: type[BaseModel], apis: Sequence[Tool]) -> dict[str, Any]:
     """Narrowed to these APIs, which is what lets a small model write calls that exist."""
     schema = shape.model_json_schema()
     if shape is Query:
@@ -134,7 +135,7 @@ def json_schema(shape: type[BaseModel], apis: Sequence[ApiSchema]) -> dict[str, 
     return schema
 
 
-def _call_schema(api: ApiSchema, *, simulated: bool) -> dict[str, Any]:
+def _call_schema(api: Tool, *, simulated: bool) -> dict[str, Any]:
     fields = {"api": {"enum": [api.name]}, "keywords": {"type": "string"}, "arguments": api.parameters}
     if simulated:
         fields["result"] = {"type": "object", "properties": api.outputs, "required": list(api.outputs)}

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from apibank.core.calls.call import Call
-from apibank.core.records import SEARCHER, ApiSchema, Dialogue, RecordedCall, Result
-from apibank.env.api_cards import card_from_schema, json_type
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
+from apibank.core.tools import Tool
+from apibank.env.api_cards import card_of, json_type
 from apibank.env.apis import TOOLKITS
 from apibank.formats.chat import TurnBuilder
 from apibank.generate.attempt import Attempt, RejectedError
@@ -28,7 +29,7 @@ def write_by_agents(attempt: Attempt) -> Dialogue:
 
     examples = _examples(attempt)
 
-    def own_apis(designed: Apis) -> list[ApiSchema]:
+    def own_apis(designed: Apis) -> list[Tool]:
         own = [api for api in designed.schemas() if api.name not in examples]
         if len(own) < (needed := 2 if attempt.level == 3 else 1):
             raise ValueError(f"the task needs {needed} or more new APIs, and copies of the examples do not count")
@@ -52,9 +53,7 @@ def write_by_one_prompt(attempt: Attempt) -> Dialogue:
     return _dialogue(attempt, written.schemas(), written.query, Script(calls=written.calls, reply=written.reply))
 
 
-def ask_for_query(
-    attempt: Attempt, prompt: str, apis: Sequence[ApiSchema], **values: str
-) -> tuple[str, list[ApiSchema]]:
+def ask_for_query(attempt: Attempt, prompt: str, apis: Sequence[Tool], **values: str) -> tuple[str, list[Tool]]:
     """The third agent: a request that no other attempt has, and the APIs that it needs."""
     check = partial(_check_choice, attempt, {api.name for api in apis})
     asked = attempt.ask(Stage.QUERY, prompt, Query, apis=apis, check=check, **values)
@@ -74,7 +73,7 @@ def _check_choice(attempt: Attempt, names: set[str], asked: Query) -> None:
         raise ValueError("the task needs at least two different APIs")
 
 
-def _dialogue(attempt: Attempt, apis: Sequence[ApiSchema], query: str, script: Script) -> Dialogue:
+def _dialogue(attempt: Attempt, apis: Sequence[Tool], query: str, script: Script) -> Dialogue:
     """At levels 2 and 3, a search that finds each API comes before its first use."""
     written, unfound = TurnBuilder(), {api.name: api for api in apis if attempt.level > 1}
     for exchange in (FollowUp(user=query, calls=script.calls, reply=script.reply), *script.follow_ups):
@@ -82,10 +81,10 @@ def _dialogue(attempt: Attempt, apis: Sequence[ApiSchema], query: str, script: S
         for call in exchange.calls:
             if api := unfound.pop(call.api, None):
                 search = Call(SEARCHER, {"keywords": call.keywords.strip() or api.name})
-                written.call(RecordedCall.of(search, Result(output=card_from_schema(api))))
+                written.call(RecordedCall.of(search, Result(output=card_of(api))))
             written.call(RecordedCall.of(Call(call.api, call.arguments), Result(output=call.result)))
         written.say("assistant", exchange.reply)
-    offered = apis if attempt.level == 1 else [_EVERYDAY.apis[SEARCHER].schema()]
+    offered = apis if attempt.level == 1 else [_EVERYDAY.tools[SEARCHER]]
     return Dialogue(id="new", level=attempt.level, schemas=tuple(offered), time=attempt.now, turns=tuple(written.turns))
 
 
@@ -102,11 +101,11 @@ def _area(attempt: Attempt) -> str:
 
 def _examples(attempt: Attempt) -> dict[str, str]:
     """By name, real APIs in the form in which new ones are wanted."""
-    plain = [api.schema() for api in _EVERYDAY if api.parameters and not api.needs_token and api.name != SEARCHER]
+    plain = [api for api in _EVERYDAY if api.parameters and not api.needs_token and api.name != SEARCHER]
     return {api.name: json.dumps(_as_designed(api)) for api in attempt.random.sample(plain, _EXAMPLES)}
 
 
-def _as_designed(api: ApiSchema) -> dict[str, object]:
+def _as_designed(api: Tool) -> dict[str, object]:
     parameters, returned = (
         [
             {"name": name, "type": json_type(each.get("type")) or "string", "description": each["description"]}

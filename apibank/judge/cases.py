@@ -1,17 +1,19 @@
-"""A case: one gold API turn, with the turns before it and the sandbox as they left it."""
+"""A case: one gold API turn, with the turns before it and the environment as they left it."""
 
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from apibank.core.calls.call import Call
-from apibank.core.records import SEARCHER, ApiSchema, Dialogue, RecordedCall, Turn
-from apibank.env.api_cards import found_schemas
-from apibank.env.sandbox import Sandbox
+from apibank.core.errors import InputError
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Turn
+from apibank.env.environment import Environment
+from apibank.env.replay import environment_for
 from apibank.env.world import World
+from apibank.judge.expectations import EndState, Expectation, expectation_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +22,11 @@ class Case:
     """`<dialogue id>#<k>`, k counting calls from 0."""
     dialogue: Dialogue = field(repr=False)
     turn_index: int
-    box: Sandbox | None = field(repr=False)
-    """The state before the turn, never to be changed: fork it. None if the dialogue does not execute."""
+    expectation: Expectation = field(repr=False)
+    environment: Environment = field(repr=False)
+    """As the turn finds it, never to be changed: fork it."""
+    untouched: Environment = field(repr=False)
+    """As the dialogue's first turn finds it."""
     set_aside_reason: str | None = None
 
     @property
@@ -40,7 +45,9 @@ class Case:
     @property
     def calls(self) -> list[Call]:
         """Usually one. Several are a sequence or parallel calls; none means that no call is right."""
-        return [Call(each.name, json.loads(json.dumps(each.arguments)), each.positional) for each in self.turn.calls]
+        return [
+            Call(each.name, json.loads(json.dumps(each.arguments)), each.positional) for each in self.expectation.calls
+        ]
 
     @property
     def gold(self) -> Call | None:
@@ -48,15 +55,15 @@ class Case:
         return next(iter(self.calls), None)
 
     @cached_property
-    def schemas(self) -> dict[str, ApiSchema]:
-        """Without a world: the APIs that the dialogue lists, and those that its searches have found so far."""
-        earlier = [call for index, call in self.dialogue.calls() if index < self.turn_index]
-        found = [schema for call in earlier for schema in found_schemas(call)]
-        return {schema.name: schema for schema in (*found, *self.dialogue.schemas)}
+    def known_apis(self) -> Collection[str]:
+        """Those that can be called, and the gold's: its source may have described none."""
+        tools, golds = self.environment.tools, [each.name for each in self.expectation.calls]
+        return tools if all(name in tools for name in golds) else {*tools, *golds}
 
     def digest(self) -> str:
         """Changes when the context or the gold does."""
-        return _digest([_context_digest(self.dialogue, self.turn_index), _as_seen(self.turn)])
+        turns = self.dialogue.turns[self.turn_index :] if isinstance(self.expectation, EndState) else [self.turn]
+        return _digest([_context_digest(self.dialogue, self.turn_index), *map(_as_seen, turns)])
 
 
 def case_turns(dialogue: Dialogue) -> dict[str, int]:
@@ -71,11 +78,25 @@ def case_turns(dialogue: Dialogue) -> dict[str, int]:
 
 def cases_of(dialogue: Dialogue, world: World | None) -> Iterator[Case]:
     """Raises `InputError` if the dialogue should execute and cannot: judging it another way would mislead."""
-    box = Sandbox(world, dialogue.toolkit) if world and dialogue.toolkit else None
+    untouched = environment_for(dialogue, world)
+    if untouched.problem:
+        raise InputError(untouched.problem)
+    environment = untouched.fork()
     for case_id, index in case_turns(dialogue).items():
-        before = box.fork() if box else None
-        faults = [_cannot_run(recorded, box) for recorded in dialogue.turns[index].calls]
-        yield Case(case_id, dialogue, index, before, next(filter(None, faults), None))
+        before, turn = environment.fork(), dialogue.turns[index]
+        faults = [_cannot_run(recorded, environment) for recorded in turn.calls]
+        yield Case(case_id, dialogue, index, expectation_of(turn), before, untouched, next(filter(None, faults), None))
+
+
+def case_at(dialogue: Dialogue, world: World | None, turn_id: str) -> Case | None:
+    return next((case for case in cases_of(dialogue, world) if case.turn.id == turn_id), None)
+
+
+def task_of(dialogue: Dialogue, world: World | None) -> Case:
+    """All of a dialogue's calls as one case, for an agent. It stands at the first API turn, which there must be."""
+    cases = list(cases_of(dialogue, world))
+    fault = next((case.set_aside_reason for case in cases if case.set_aside), None)
+    return replace(cases[0], expectation=EndState(tuple(call for _, call in dialogue.calls())), set_aside_reason=fault)
 
 
 def reply_after(dialogue: Dialogue, turn_index: int) -> int | None:
@@ -94,18 +115,18 @@ def is_stale(shown: Dialogue, current: Dialogue, turn_id: str) -> bool:
 
 def _context_digest(dialogue: Dialogue, turn_index: int) -> str:
     """Of all that a model is shown for this turn. A prediction made on another context is stale."""
-    schemas = [schema.model_dump() for schema in dialogue.schemas]
+    schemas = [tool.shown.model_dump(exclude={"read_only"}) for tool in dialogue.schemas]
     turns = [_as_seen(turn) for turn in dialogue.turns[:turn_index]]
     return _digest([dialogue.offered_apis(), schemas, dialogue.time, turns])
 
 
-def _cannot_run(recorded: RecordedCall, box: Sandbox | None) -> str | None:
+def _cannot_run(recorded: RecordedCall, environment: Environment) -> str | None:
     """Runs a gold call, and says what is wrong if it fails without having been meant to."""
     if not recorded.name:
         return "The gold call cannot be read."
-    if box is None or recorded.name == SEARCHER:  # A search changes nothing, and may need a model.
+    if not environment.live or recorded.name == SEARCHER:  # A search changes nothing, and may need a model.
         return None
-    error = box.execute(recorded.call, recorded.result).result.error
+    error = environment.execute(recorded.call, recorded.result).result.error
     meant = recorded.result is not None and recorded.result.error is not None
     return None if error is None or meant else f"The gold cannot run: {error}"
 

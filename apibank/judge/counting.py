@@ -6,28 +6,28 @@ from typing import Any
 
 from apibank.core.calls.call import Call
 from apibank.judge.arguments import find_partners
-from apibank.judge.expectations import Expectation
+from apibank.judge.gold_calls import GoldCall
 
 
-def count_apis(gold: Sequence[str], predicted: Sequence[str], *, parallel: bool) -> dict[str, int]:
+def count_apis(gold: Sequence[str], predicted: Sequence[str], *, ordered: bool) -> dict[str, int]:
     """Parallel calls are right in any order, so each one that matches is in the longest common subsequence."""
     matched = (Counter(gold) & Counter(predicted)).total()
-    in_order = matched if parallel else len(common_subsequence(gold, predicted))
+    in_order = len(common_subsequence(gold, predicted)) if ordered else matched
     return {"apis_gold": len(gold), "apis_predicted": len(predicted), "apis_matched": matched, "lcs_matched": in_order}
 
 
-def count_parameters(expected: Sequence[Expectation], calls: Sequence[Call]) -> dict[str, int]:
+def count_parameters(expected: Sequence[GoldCall], calls: Sequence[Call]) -> dict[str, int]:
     given = defaultdict(list)
     for call in calls:
         for name, value in call.arguments.items():
             given[call.name, name].append(value)
     wanted = defaultdict(list)
-    for expectation in expected:
-        for name in expectation.parameters:
-            wanted[expectation.gold.name, name].append(expectation)
+    for gold in expected:
+        for name in gold.parameters:
+            wanted[gold.name, name].append(gold)
 
     counts = Counter(parameters_predicted=sum(map(len, given.values())))
-    for prefix, fits in (("parameters", Expectation.is_exact), ("normalised", Expectation.is_near)):
+    for prefix, fits in (("parameters", GoldCall.is_exact), ("normalised", GoldCall.is_near)):
         found = [_triples(name, rivals, given[api, name], fits) for (api, name), rivals in wanted.items()]
         counts[f"{prefix}_matched"] = sum(matched for matched, _ in found)
         counts[f"{prefix}_gold"] = sum(gold for _, gold in found)
@@ -45,7 +45,7 @@ def common_subsequence(these: Sequence[Hashable], those: Sequence[Hashable]) -> 
 
 
 def _triples(
-    name: str, rivals: Sequence[Expectation], values: Sequence[Any], fits: Callable[[Expectation, str, Any], bool]
+    name: str, rivals: Sequence[GoldCall], values: Sequence[Any], fits: Callable[[GoldCall, str, Any], bool]
 ) -> tuple[int, int]:
     """For one parameter of one API: the matches, and the gold's count. An optional value is gold only if it is met."""
     rivals = sorted(rivals, key=lambda each: each.is_optional(name))

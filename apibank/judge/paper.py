@@ -4,19 +4,16 @@ It exists to give numbers that compare with published ones. docs/evaluation.md l
 """
 
 import re
-from contextlib import suppress
 from typing import Any
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import MAX_TEXT
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall
-from apibank.env.binding import convert
-from apibank.env.declaring import Api, Parameter
-from apibank.env.environment import ApiError, Fault
-from apibank.env.sandbox import Sandbox
+from apibank.core.tools import Parameter, Tool
+from apibank.env.environment import Environment, Fault
 from apibank.judge.cases import Case
-from apibank.judge.judging import CannotJudgeError
-from apibank.judge.verdicts import ErrorType, Verdict
+from apibank.judge.expectations import Calls
+from apibank.judge.verdicts import CannotJudgeError, ErrorType, Verdict, judgeable
 
 RESULTS = {
     "Alpaca-7B": (0.2406, 0.0519, 0.0),
@@ -89,30 +86,26 @@ def _arguments(text: str) -> dict[str, str]:
 
 
 def judge(case: Case, text: str) -> Verdict:
-    if case.box is None or len(case.turn.calls) != 1:
+    if not (case.environment.live and isinstance(case.expectation, Calls) and len(case.turn.calls) == 1):
         raise CannotJudgeError("The paper protocol needs a world, and one gold call a turn.")
     gold, call = case.turn.calls[0], parse(text)
     if call is None:
         error = ErrorType.MALFORMED_CALL if re.search(r"\w\(|\{", text) else ErrorType.NO_CALL
         return Verdict(error, "The paper's parser finds no [Name(...)] on one line.")
-    api = case.box.toolkit.apis.get(call.name)
+    api = case.environment.tools.get(call.name)
     if api is None or call.name != gold.name:
         error = ErrorType.WRONG_API if api else ErrorType.UNKNOWN_API
         return Verdict(error, f"Expected {gold.name}, got {call.name}.", call)
     if call.name == SEARCHER and call.arguments == gold.arguments:
         return Verdict(None, "Its keywords are the gold's.", call, gold.result)
-    if lists := tuple(
-        name for name in call.arguments if name in api.parameters and "list" in api.parameters[name].type
-    ):
+    if lists := tuple(name for name in call.arguments if name in api.inputs and "list" in api.inputs[name].type):
         return Verdict(ErrorType.INVALID_ARGUMENT, f"{lists[0]}: the paper's parser reads no lists.", call, None, lists)
-    return _by_result(Sandbox(case.box.world, api.toolkit), api, gold, call)
+    return _by_result(case.untouched.fork(), api, gold, call)
 
 
-def _by_result(fresh: Sandbox, api: Api, gold: RecordedCall, call: Call) -> Verdict:
-    ran, recorded = fresh.execute(call, gold.result), gold.result
-    if ran.fault is Fault.UNAVAILABLE:
-        raise CannotJudgeError(ran.result.error)
-    differing = tuple(name for name, each in api.parameters.items() if not _matches(api, each, gold.call, call))
+def _by_result(fresh: Environment, api: Tool, gold: RecordedCall, call: Call) -> Verdict:
+    ran, recorded = judgeable(fresh.execute(call, gold.result)), gold.result
+    differing = tuple(name for name, each in api.inputs.items() if not _matches(fresh, api, each, gold.call, call))
 
     def verdict(error: ErrorType | None, reason: str) -> Verdict:
         return Verdict(error, reason, call, ran.result, differing)
@@ -132,24 +125,23 @@ def _by_result(fresh: Sandbox, api: Api, gold: RecordedCall, call: Call) -> Verd
     return verdict(None, "It passes the paper's rules.")
 
 
-def _matches(api: Api, parameter: Parameter, gold: Call, call: Call) -> bool:
+def _matches(fresh: Environment, api: Tool, parameter: Parameter, gold: Call, call: Call) -> bool:
     name = f"{api.name}.{parameter.name}"
     values = [each.arguments.get(parameter.name) for each in (gold, call)]
     if name in _IGNORED or None in values:
         return name in _IGNORED or values[0] is values[1]
-    expected, given = (_as_they_see_it(api, parameter, str(value)) for value in values)
+    expected, given = (_as_they_see_it(fresh, api, parameter, str(value)) for value in values)
     if name in _HALF_THE_WORDS:
         these, those = set(expected.split(" ")), set(given.split(" "))
         return len(these & those) * 2 > len(these | those)
     return bool(expected == given)
 
 
-def _as_they_see_it(api: Api, parameter: Parameter, text: str) -> Any:
+def _as_they_see_it(fresh: Environment, api: Tool, parameter: Parameter, text: str) -> Any:
     if parameter.type == "bool":
         return text == "True"
     if parameter.type != "str" or api.name in _TIDIED:
-        with suppress(ApiError):
-            text = str(convert(parameter, text))
+        text = str(fresh.received(api, parameter, text))
     if api.name == "Calculator":
         return text.replace(" ", "")
     return text.strip().lower() if f"{api.name}.{parameter.name}" in _ANY_CASE else text

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from apibank.core.calls.call import Call
+from apibank.core.errors import InputError
 from apibank.core.records import Result
+from apibank.env.environment import Execution, Fault
 
 EVALUATOR_VERSION = 1
 """Raise it with any change that can alter a verdict: stored runs are then scored again."""
@@ -49,19 +51,18 @@ _PAPERS_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Step:
-    """A call of a sequence beside the gold's. With no `call` it is missing; with no `gold`, it is extra."""
+NEVER_RIGHT = (ErrorType.NO_CALL, ErrorType.MALFORMED_CALL, ErrorType.UNKNOWN_API, ErrorType.INVALID_ARGUMENT)
+"""Failures that no other gold would turn into a pass."""
 
-    gold: int | None
-    place: int | None
-    """The index of `call` among the model's calls."""
-    call: Call | None
-    error: ErrorType | None = None
-    reason: str = ""
-    differing: tuple[str, ...] = ()
-    near_synonyms: dict[str, str] = field(default_factory=dict)
-    """By the model's name for a parameter, the gold's."""
+
+class CannotJudgeError(InputError):
+    """This machine lacks something that the verdict needs, such as the embedding model."""
+
+
+def judgeable(execution: Execution) -> Execution:
+    if execution.fault is Fault.UNAVAILABLE:
+        raise CannotJudgeError(execution.result.error)
+    return execution
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,28 @@ class Verdict:
     reason: str
     """A sentence: what is wrong, or which rules let a difference pass."""
     call: Call | None = None
-    """The call that was judged, with positional values under their names where that is possible."""
+    """The call that was judged. A value given by position is under its parameter's name, or else under #1, #2..."""
     result: Result | None = None
-    """What that call returned, if it was run."""
+    """What that call returned, if that is known."""
     differing: tuple[str, ...] = ()
     """The arguments that are wrong."""
+    near_synonyms: dict[str, str] = field(default_factory=dict)
+    """By the model's name for a parameter, the gold's."""
     counts: dict[str, int] | None = None
     """For a sequence: how much was predicted, wanted and matched, which the F1 scores pool."""
-    steps: tuple[Step, ...] = ()
-    """For a sequence: a step for each gold call in order, and then one for each extra call."""
+    steps: tuple["Step", ...] = ()
+    """Unless just one call is expected: a step for each gold call in order, and then one for each extra call."""
 
     @property
     def correct(self) -> bool:
         return self.error is None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One of several calls beside the gold's. With no `place` it is missing; with no `gold`, it is extra."""
+
+    gold: int | None
+    place: int | None
+    """Its index among the model's calls."""
+    verdict: Verdict

@@ -9,7 +9,6 @@ from typing import Any
 
 from apibank.core.records import Dialogue
 from apibank.env.apis import TOOLKITS
-from apibank.env.binding import bind
 from apibank.env.environment import ApiError
 
 Rows = list[dict[str, Any]]
@@ -90,10 +89,10 @@ def _answers(dialogues: Iterable[Dialogue]) -> dict[str, Answers]:
     for dialogue in dialogues:
         toolkit = TOOLKITS[str(dialogue.toolkit)]
         for _, recorded in dialogue.calls():
-            if recorded.name not in toolkit.apis or recorded.result is None or recorded.result.error:
+            if recorded.name not in toolkit.tools or recorded.result is None or recorded.result.error:
                 continue
             try:
-                arguments = bind(toolkit.apis[recorded.name], recorded.call)
+                arguments = toolkit.functions[recorded.name].bind(recorded.call)
             except ApiError:
                 continue
             answers[toolkit.name][recorded.name].append((arguments, recorded.result.output))

@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from apibank.core.calls.call import Call
 from apibank.core.phrases import plural
-from apibank.core.records import OPTIONAL, SEARCHER, ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import OPTIONAL, SEARCHER, Dialogue, RecordedCall, Result, Turn
+from apibank.core.tools import Tool
 from apibank.env.tables import Change
 from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
 
@@ -141,18 +142,18 @@ def _notes(notes: Sequence[Note | Markup]) -> Markup:
     return join(note.html() if isinstance(note, Note) else note for note in notes)
 
 
-def offered_html(schemas: Sequence[ApiSchema]) -> Markup:
+def offered_html(schemas: Sequence[Tool]) -> Markup:
     """Folded, since it is often longer than the dialogue."""
     if not schemas:
         return Markup()
     return tag("details", tag("summary", "APIs on offer at the start"), *map(_schema, schemas), css="ab-offered")
 
 
-def _schema(schema: ApiSchema) -> Markup:
+def _schema(schema: Tool) -> Markup:
     says_which = "required" in schema.parameters
     rows = [
-        _row("May take" if says_which and name not in schema.required else "Takes", name, field)
-        for name, field in _mapping(schema.parameters.get("properties")).items()
+        _row("May take" if says_which and not each.required else "Takes", name, each.schema or each.written)
+        for name, each in schema.inputs.items()
     ]
     rows += [_row("Gives", name, field) for name, field in schema.outputs.items()]
     table = table_html(("", "Name", "Type", "Meaning"), rows) if rows else ""

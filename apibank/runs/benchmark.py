@@ -6,7 +6,7 @@ from dataclasses import replace
 from apibank.core.errors import InputError, did_you_mean
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.judge.cases import Case, cases_of
-from apibank.judge.protocols import judge_by
+from apibank.judge.judging import judge_by
 from apibank.judge.verdicts import Verdict
 from apibank.store.case_reviews import confirmed_unanswerable
 from apibank.store.database import Database

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter
 from apibank.agent.answers import Completion, Usage
 from apibank.agent.conversation import Conversation, request_line
 from apibank.core.calls.parsing import parse_calls
-from apibank.core.records import Dialogue, Turn
-from apibank.judge.cases import cases_of, is_stale
-from apibank.judge.episodes import Episode, judge_episode
+from apibank.core.records import Dialogue, RecordedCall, Turn
+from apibank.judge.cases import cases_of, is_stale, task_of
+from apibank.judge.end_state import Episode
+from apibank.judge.judging import judge
 from apibank.judge.verdicts import Verdict
 from apibank.runs.sampling import sample_of, sampled_turns
 from apibank.runs.settings import RunSettings
@@ -73,7 +74,7 @@ def _saved_steps(db: Database, attempt: Attempt) -> list[Completion]:
 
 def _play(start: Conversation, step: Callable[[int, Conversation], Completion], steps: int = MAX_STEPS) -> Dialogue:
     assert start.world is not None
-    gold, episode = start.dialogue, Episode(start.world, start.dialogue)
+    gold, episode = start.dialogue, Episode(task_of(start.dialogue, start.world))
     turns = list(gold.turns[: start.stop])
     still_to_say = [turn for turn in gold.turns[start.stop :] if turn.role == "user"]
     for number in range(steps):
@@ -82,7 +83,9 @@ def _play(start: Conversation, step: Callable[[int, Conversation], Completion], 
         # In text, a model often goes on to invent the result and the calls after it.
         calls = parse_calls(conversation.raw_output(completion))[: len(completion.tool_calls) or 1]
         if calls:
-            turns.append(Turn(id=f"step {number}", role="api", calls=tuple(map(episode.execute, calls))))
+            named = [each.named(episode.environment.tool(each.name).inputs) for each in calls]
+            ran = tuple(RecordedCall.of(each, episode.execute(each).result) for each in named)
+            turns.append(Turn(id=f"step {number}", role="api", calls=ran))
             continue
         turns.append(Turn(id=f"step {number}", role="assistant", text=completion.text))
         if not still_to_say:
@@ -108,7 +111,7 @@ def judge_agent(db: Database, run: Run, settings: RunSettings) -> tuple[Score, d
             if is_stale(load_revision(db, row["revision"]), gold, row["turn_id"]):
                 outcome.stale = True
             else:
-                verdict = verdicts[gold.id, row["repeat"]] = judge_episode(world, gold, parse_calls(row["text"]))
+                verdict = verdicts[gold.id, row["repeat"]] = judge(task_of(gold, world), row["text"])
                 outcome.errors[row["repeat"]] = verdict.error
         outcomes.append(DialogueOutcome(stored.status, gold.level, [outcome]))
     return Score.of(run, outcomes), verdicts

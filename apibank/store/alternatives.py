@@ -3,10 +3,20 @@
 from apibank.core.calls.call import Call, format_call
 from apibank.core.errors import InputError
 from apibank.core.turns import call_at, index_of, with_call
+from apibank.judge.alternatives import alternative_in
+from apibank.judge.cases import Case
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, revise
 from apibank.store.people import Role, require
 from apibank.store.reviews import Action, Review, record
+
+
+def accept_answer(db: Database, stored: StoredDialogue, case: Case, text: str, *, user: str) -> StoredDialogue:
+    """From now on, the call in `text` passes for every run. The case must be one of `stored`."""
+    require(db, user, Role.ANNOTATOR)
+    gold, call = alternative_in(case, text)
+    places = ((turn.id, at) for turn in case.dialogue.turns for at, each in enumerate(turn.calls) if each is gold)
+    return add_alternative(db, stored, *next(places), call, user=user)
 
 
 def add_alternative(

@@ -9,6 +9,7 @@ from apibank.core.progress import Progress, silent
 from apibank.core.records import Dialogue, Status
 from apibank.core.text.likeness import UserWords, plain_name
 from apibank.core.text.twins import Pair, find_twins
+from apibank.env.replay import environment_for
 from apibank.env.world import World
 from apibank.store.database import Database, marks
 from apibank.store.datasets import dataset_world, get_dataset
@@ -68,8 +69,7 @@ class ApiCensus:
     """The APIs that a dataset's dialogues call or offer."""
 
     def __init__(self, world: World | None) -> None:
-        toolkits = world.toolkits if world else {}
-        self._toolkits = {(name, api.name): api for name, toolkit in toolkits.items() for api in toolkit}
+        self._world = world
         self.tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
 
     def count(self, dialogue: Dialogue) -> None:
@@ -77,13 +77,12 @@ class ApiCensus:
             if call.name:
                 self._tally(call.name).calls += 1
                 self._tally(call.name).passed.update(call.arguments)
-        for schema in dialogue.schemas:
-            tally = self._tally(schema.name)
-            if (properties := schema.properties) is not None:
-                tally.declare(properties)
+        tools = environment_for(dialogue, self._world).tools
         for name in {*dialogue.offered_apis(), *(call.name for _, call in dialogue.calls())}:
-            if api := self._toolkits.get((dialogue.toolkit or "", name)):
-                self._tally(name).declare(api.parameters)
+            if tool := tools.get(name):
+                tally = self._tally(name)
+                if tool.lists_inputs:
+                    tally.declare(tool.inputs)
 
     def shared_with(self, other: "ApiCensus") -> list[SharedApi]:
         """The most called first."""

@@ -223,6 +223,6 @@ def _read(code: Path, tables: Path | None, _changes: object) -> _OwnFiles:
     if unused := sorted(rows.keys() - {row_type.table_name for row_type in declared.row_types}):
         raise InputError(f'{code} does not declare the table {unused[0]}. Add `class ...(Row, table="{unused[0]}")`.')
     for toolkit in declared.toolkits.values():
-        if SEARCHER not in toolkit.apis:
+        if SEARCHER not in toolkit.tools:
             toolkit.query(tool_searcher)
     return _OwnFiles(declared.toolkits, rows, hashlib.sha256(source).hexdigest())

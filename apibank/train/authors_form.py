@@ -5,8 +5,9 @@ import json
 from apibank.agent.answers import Message
 from apibank.agent.conversation import Conversation, request_line, transcript
 from apibank.core.errors import InputError
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall
-from apibank.env.api_cards import card_from_schema
+from apibank.core.records import Dialogue, RecordedCall
+from apibank.core.tools import Tool
+from apibank.env.api_cards import card_of
 from apibank.store.authors_prompts import authors_instructions
 from apibank.store.database import Database
 from apibank.store.runs import PredictionKind
@@ -42,8 +43,8 @@ def call_by_call(dialogue: Dialogue) -> Dialogue:
     return dialogue.replace(turns=tuple(turns))
 
 
-def _card(schema: ApiSchema, plans: bool) -> str:
-    card = card_from_schema(schema)
+def _card(schema: Tool, plans: bool) -> str:
+    card = card_of(schema)
     names = {"name": "apiCode", "input_parameters": "parameters", "output_parameters": "response"} if plans else {}
     return json.dumps({names.get(key, key): value for key, value in card.items()}, ensure_ascii=False)
 

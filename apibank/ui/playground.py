@@ -9,7 +9,8 @@ from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
-from apibank.env.declaring import Api, Toolkit
+from apibank.core.tools import Tool
+from apibank.env.declaring import Toolkit
 from apibank.env.environment import Execution
 from apibank.env.sandbox import Sandbox
 from apibank.env.search import LexicalSearcher
@@ -50,7 +51,7 @@ def session(db: Database, world: World, toolkit: str) -> Session:
     return own
 
 
-def choose_api(toolkit: Toolkit) -> Api:
+def choose_api(toolkit: Toolkit) -> Tool:
     query = st.text_input("Search", placeholder="set an alarm, stock price, …", type="search", live=True).strip()
     hits = LexicalSearcher().rank(list(toolkit), query)[:_MAX_HITS] if query else list(toolkit)
     if not hits:
@@ -66,27 +67,27 @@ def choose_api(toolkit: Toolkit) -> Api:
             "API", names, format_func=literal, key=key, captions=captions, label_visibility="collapsed"
         )
     st.query_params["api"] = name
-    return toolkit.apis[name]
+    return toolkit.tools[name]
 
 
-def describe(api: Api) -> None:
-    badges = [badge("changes the tables" if api.writes else "only reads"), " "]
+def describe(api: Tool) -> None:
+    badges = [badge("only reads" if api.read_only else "changes the tables"), " "]
     badges += [badge("needs a token", "info")] if api.needs_token else []
     html(tag("h3", api.name, " ", tag("small", *badges), css="ab-api-title"), api.description)
 
 
-def reference(api: Api) -> None:
+def reference(api: Tool) -> None:
     takes = [
         ("Takes" if each.required else "May take", tag("span", name, css="ab-raw"), each.type, each.description)
-        for name, each in api.parameters.items()
+        for name, each in api.inputs.items()
     ]
-    gives = [("Gives", tag("span", name, css="ab-raw"), *each.values()) for name, each in api.outputs().items()]
+    gives = [("Gives", tag("span", name, css="ab-raw"), *each.values()) for name, each in api.outputs.items()]
     html(table_html(("", "Name", "Type", "Meaning"), takes + gives))
 
 
-def call_form(own: Session, api: Api) -> None:
+def call_form(own: Session, api: Tool) -> None:
     offers = values_from_results(own.box, api, [(call.name, execution) for call, execution in own.calls])
-    tokens = {name: values[0] for name, values in offers.items() if api.parameters[name].kind.role == "token"}
+    tokens = {name: values[0] for name, values in offers.items() if api.inputs[name].role == "token"}
     key = f"try.{own.box.world.name}.{''.join(tokens.values())}"  # A new token makes a new form, which starts with it.
     with st.form("try"), st.container(gap="xsmall"):
         example = own.examples.get(api.name)
@@ -96,13 +97,13 @@ def call_form(own: Session, api: Api) -> None:
             if example and example.arguments:
                 st.caption("The example is from a gold dialogue.")
     with st.form("typed", border=False):
-        pattern = f"{api.name}({', '.join(f'{name}=…' for name in api.parameters)})"
+        pattern = f"{api.name}({', '.join(f'{name}=…' for name in api.inputs)})"
         st.text_input("Or type a call", key="typed_call", placeholder=pattern)
         st.form_submit_button("Run typed call", on_click=action(partial(_run_typed, own)))
 
 
 def _run_typed(own: Session) -> None:
-    calls = parse_calls(st.session_state.typed_call, known=own.box.toolkit.apis)
+    calls = parse_calls(st.session_state.typed_call, known=own.box.tools)
     if not calls:
         raise InputError("That is not a call. Write it as Name(key='value').")
     for call in calls:

@@ -12,7 +12,7 @@ def place_after(starter, *lines, **fields):
 
 
 def api(place, name):
-    return place.box.toolkit.apis[name]
+    return place.box.tools[name]
 
 
 def test_the_sign_in_form_starts_with_what_the_user_said_and_nothing_else(starter):
@@ -54,7 +54,7 @@ def test_at_level_two_an_api_is_out_of_reach_until_a_search_finds_it(starter):
 @pytest.mark.parametrize("toolkit", ["everyday", "planning"])
 def test_picking_any_api_adds_a_search_that_really_finds_it(starter, toolkit):
     place = place_after(starter, "User: Hi", level=3, toolkit=toolkit)
-    for name in filter(place.needs_search, place.box.toolkit.apis):
+    for name in filter(place.needs_search, place.box.tools):
         assert place.finds(place.search_for(name, "weather").arguments["keywords"]) == [name]
 
 
@@ -66,8 +66,8 @@ def test_an_accounts_records_include_what_the_dialogue_added(starter):
 def test_until_the_first_call_a_search_reaches_every_toolkit(starter, level):
     place = place_after(starter, "User: Hi", level=level)
     for toolkit in starter.toolkits.values():
-        for name in toolkit.apis:
+        for name in toolkit.tools:
             best = place.hits(name)[0]
-            assert (best.name, best.toolkit) == (name, "everyday" if name in place.box.toolkit.apis else "planning")
+            assert (best.name, best.toolkit) == (name, "everyday" if name in place.box.tools else "planning")
     settled = place_after(starter, "User: Hi", "GetToday()", level=level)
     assert {each.toolkit for each in settled.hits("coordinates of an address")} == {"everyday"}

@@ -18,7 +18,7 @@ from apibank.annotate.workflow import copy_dialogue, submit
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Status
 from apibank.core.turns import setting_changes, turn_changes
-from apibank.env.replay import replay
+from apibank.env.replay import environment_for, replay
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues, load_dialogue, revisions_of
 from apibank.store.drafts import find_to_copy, writing_targets
@@ -128,7 +128,10 @@ def test_after_any_edits_the_dialogue_replays_and_undo_leads_back(db, starter, e
         else:
             removal = call(f"DeleteAlarm('{TOKEN}', '{TIME}')")
             stored = add_call(db, stored, removal, before=turn, keep_error=True, user="ana")
-        assert all(each.recorded.result == each.execution.result for each in replay(starter, stored.dialogue)[1])
+        assert all(
+            each.recorded.result == each.execution.result
+            for each in replay(environment_for(stored.dialogue, starter), stored.dialogue)
+        )
     for _ in range(stored.number - written.number):
         stored = saving.undo(db, stored, user="ana")
     assert stored.dialogue == written.dialogue

@@ -16,7 +16,7 @@ def test_a_history_survives_export_and_restoring(db, imported):
     flag_for_review(db, imported, "t5", "太短 🙂", user="cy")
     stored = edit_text(db, imported, "t5", "It will ring 37 times.", user="ben")
     findings.waive(db, stored, findings.check(db, stored).findings[0], "A joke", user="ben")
-    record_guess(db, stored, "t2", "", matched=False, user="cy")
+    record_guess(db, stored, "t2", "", user="cy")
     note_activity(db, stored.key, "writing", user="ben")
     workflow.submit(db, stored, user="ben")
     history = export_history(db, stored.key)

@@ -178,8 +178,8 @@ def test_another_right_answer_keeps_the_status_and_the_approvals(db):
 
 def test_calls_stay_hidden_from_each_verifier_until_they_have_guessed_once(db):
     stored = submitted(db)
-    guessing.record_guess(db, stored, turn_id(stored, 2), "", matched=False, user="ben")
-    guessing.record_guess(db, stored, turn_id(stored, 2), ALARM[1], matched=True, user="ben")
+    guessing.record_guess(db, stored, turn_id(stored, 2), "", user="ben")
+    guessing.record_guess(db, stored, turn_id(stored, 2), ALARM[1], user="ben")
     assert [guessing.next_hidden(db, stored, name) for name in ("ben", "cy")] == [2, 1]
     assert [guess.matched for guess in guessing.guesses(db, stored)] == [False]
     assert guessing.guesses(db, edit_call(db, stored, turn_id(stored, 2), 0, call("GetToday()"), user="ana")) == []

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from apibank.core.calls.call import Call
-from apibank.core.records import Result
+from apibank.core.records import Dialogue, Result
 from apibank.demo import stories
 from apibank.demo.masking import MASK, Masker
 from apibank.demo.playback import Playback
@@ -18,7 +18,8 @@ from support.demo_steps import card, talk, words
 
 def masked(world, *lines):
     """The last line's words, with nothing to go by but the lines themselves."""
-    masker, talked = Masker(world, "everyday"), dialogue(*lines)
+    talked = dialogue(*lines)
+    masker = Masker(world, talked)
     masker.learn_dialogue(talked)
     return masker.text(talked.turns[-1].text)
 
@@ -90,7 +91,7 @@ def test_ordinary_words_are_left_alone(starter, lines):
 
 
 def test_the_password_password_does_not_give_itself_away():
-    masker = Masker(None, None)
+    masker = Masker(None, Dialogue(id="empty"))
     masker.learn_call(Call("Login", {"password": "password"}))
     assert (
         masker.text("What is your password? My password is password.")
@@ -99,7 +100,7 @@ def test_the_password_password_does_not_give_itself_away():
 
 
 def test_without_declarations_fields_are_hidden_by_their_names():
-    masker = Masker(None, None)
+    masker = Masker(None, Dialogue(id="empty"))
     masker.learn_call(Call("Login", {"apiKey": "k-123456"}), Result(output={"session": {"access_token": "t-98765"}}))
     assert masker.text("k-123456 gave t-98765") == f"{MASK} gave {MASK}"
     assert masker.value({"pin": 12, "max_items": 5, "token_count": 3}) == {

@@ -7,7 +7,7 @@ from apibank.core.calls.call import Call
 from apibank.core.records import Result
 from apibank.env.declaring import Toolkit
 from apibank.env.environment import ApiError, Fault
-from apibank.env.replay import replay
+from apibank.env.replay import environment_for, replay
 from apibank.env.sandbox import Sandbox
 from apibank.env.search import EmbeddingSearcher
 from apibank.env.suggestions import values_from_results
@@ -54,7 +54,7 @@ def test_replay_adopts_the_token_that_the_gold_recorded(starter):
         turn.replace(calls=(turn.calls[0].replace(result=result),))
         for turn, result in zip(gold.turns, results, strict=True)
     ]
-    _, replayed = replay(starter, gold.replace(turns=tuple(turns)))
+    replayed = replay(environment_for(gold, starter), gold.replace(turns=tuple(turns)))
     assert [call.identical for call in replayed] == [True, True]
 
 
@@ -124,6 +124,6 @@ def test_a_form_is_offered_tokens_and_ids_from_earlier_results(box):
         Call("GetUserToken", {}, ("mquispe", "llama-verde7")),
     ]
     earlier = [(call.name, box.execute(call)) for call in calls]
-    apis = box.toolkit.apis
+    apis = box.tools
     assert values_from_results(box, apis["CancelRegistration"], earlier) == {"appointment_id": ["41872093"]}
     assert values_from_results(box, apis["QueryBalance"], earlier) == {"token": ["txujxmjrcbc37r2zp3"]}

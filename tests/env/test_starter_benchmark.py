@@ -8,7 +8,7 @@ from apibank.core.calls.parsing import parse_calls
 from apibank.core.paths import DATA
 from apibank.core.records import SEARCHER, Dialogue
 from apibank.env.apis import TOOLKITS
-from apibank.env.replay import replay
+from apibank.env.replay import environment_for, replay
 
 LINES = (DATA / "starter" / "dialogues.jsonl").read_text(encoding="utf-8").splitlines()
 DIALOGUES = [Dialogue.model_validate_json(line) for line in LINES]
@@ -25,7 +25,7 @@ def calls(dialogue):
 
 @at_levels(1, 2, 3)
 def test_every_call_gives_its_recorded_result(starter, dialogue):
-    _, replayed = replay(starter, dialogue)
+    replayed = replay(environment_for(dialogue, starter), dialogue)
     assert replayed
     assert [call.recorded.text for call in replayed if not call.reproduced] == []
 
@@ -65,7 +65,7 @@ def test_level_one_needs_no_search_and_its_distractors_are_unused_apis():
     for dialogue in (each for each in DIALOGUES if each.level == 1):
         called = {call.name for call in calls(dialogue)}
         assert SEARCHER not in called
-        assert set(dialogue.distractors) <= TOOLKITS[dialogue.toolkit].apis.keys() - called
+        assert set(dialogue.distractors) <= TOOLKITS[dialogue.toolkit].tools.keys() - called
 
 
 @at_levels(2, 3)

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Status, Turn
+from apibank.core.records import Dialogue, RecordedCall, Result, Status, Turn
+from apibank.core.tools import Tool
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, create_dialogue, iterate_dialogues, revise
 from apibank.store.reviews import restore_history
@@ -33,7 +34,7 @@ def awkward(id, level):
         api("t5", Result(error=TEXT)),
         Turn(id="t6", role="assistant", text=TEXT),
     )
-    schemas = (ApiSchema(name="note", description=TEXT, parameters={"type": "object"}),)
+    schemas = (Tool(name="note", description=TEXT, parameters={"type": "object"}),)
     return Dialogue(id=id, level=level, schemas=schemas, time="2030-01-01", turns=turns, meta={"from": "网"})
 
 

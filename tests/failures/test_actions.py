@@ -1,7 +1,6 @@
 import pytest
 
 from apibank.core.errors import ConflictError, InputError
-from apibank.failures.accepting import accept_answer
 from apibank.failures.cards import Shown, answer_card
 from apibank.failures.case_view import judge_text, view_case
 from apibank.failures.exporting import causes_report, export_cases
@@ -10,6 +9,7 @@ from apibank.formats.sheet_reading import read_sheet
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.importing import preview_uploads, store_uploads
 from apibank.runs.summaries import current_score
+from apibank.store.alternatives import accept_answer
 from apibank.store.causes import count_causes, known_causes, set_cause, set_comment
 from apibank.store.derived.listing import find_case, find_cases, stored_answer
 from apibank.store.derived.selection import UNTAGGED, Selection, Show
@@ -79,18 +79,19 @@ def test_an_accepted_answer_passes_for_every_run_and_its_tag_no_longer_counts(db
     set_cause(db, runs[1], case(db, "agreed"), "Misread the request", user="ana")
     before = current_score(db, runs[1], Protocol.EXECUTION).rate.correct
     view = view_case(db, case(db, "agreed"), runs)
-    accept_answer(db, view, calculate("4*5"), user="ben")
+    accept_answer(db, view.stored, view.case, calculate("4*5"), user="ben")
     assert "agreed" not in found(db, runs)
     assert current_score(db, runs[1], Protocol.EXECUTION).rate.correct == before + 1
     assert counts(db, runs) == [(UNTAGGED, 6)]
     with pytest.raises(ConflictError, match="ben changed this dialogue"):
-        accept_answer(db, view, calculate("5-4"), user="ana")
+        accept_answer(db, view.stored, view.case, calculate("5-4"), user="ana")
 
 
 @pytest.mark.parametrize("text", ["Twenty.", "[Abacus()]", "[Calculator()]", calculate("1/0"), calculate("4+5")])
 def test_only_a_working_call_that_fails_can_be_accepted(db, runs, text):
+    view = view_case(db, case(db, "agreed"), runs)
     with pytest.raises(InputError, match=r"Only a call that works|passes already"):
-        accept_answer(db, view_case(db, case(db, "agreed"), runs), text, user="ben")
+        accept_answer(db, view.stored, view.case, text, user="ben")
     assert get_dialogue(db, "sums", "agreed").number == 1
 
 
@@ -100,8 +101,8 @@ def test_in_a_sequence_the_call_that_differs_gets_the_alternative(db, runs, star
     assert "two" in found(db, runs, Show.EVERYTHING)
     view = view_case(db, case(db, "two"), runs)
     with pytest.raises(InputError, match="only one of its calls differs"):
-        accept_answer(db, view, f"{calculate('2')} {calculate('4')}", user="ben")
-    accept_answer(db, view, f"{calculate('1+1')} {calculate('2*2')}", user="ben")
+        accept_answer(db, view.stored, view.case, f"{calculate('2')} {calculate('4')}", user="ben")
+    accept_answer(db, view.stored, view.case, f"{calculate('1+1')} {calculate('2*2')}", user="ben")
     calls = get_dialogue(db, "sums", "two").dialogue.turns[1].calls
     assert [len(call.alternatives) for call in calls] == [0, 1]
 

@@ -1,6 +1,7 @@
 import pytest
 
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
+from apibank.core.tools import Tool
 from apibank.judge.checks import run_checks
 from apibank.judge.checks.subject import Subject
 
@@ -8,7 +9,7 @@ from support.building import dialogue
 
 ASK, SUM, TELL = "User: What is 6 * 7?", "Calculator(formula='6 * 7')", "AI: It is 42."
 SEARCH = "ToolSearcher(keywords='Calculator')"
-WEATHER = ApiSchema(name="get-weather", parameters={"properties": {"city": {}, "from": {}}, "required": ["city"]})
+WEATHER = Tool(name="get-weather", parameters={"properties": {"city": {}, "from": {}}, "required": ["city"]})
 
 
 def found(example, world=None):
@@ -76,7 +77,7 @@ def test_unquoted_text_is_malformed_but_a_name_that_only_json_allows_is_not():
 def test_without_a_world_apis_become_known_through_search_results():
     card = {"name": "FindGym", "input_parameters": {"city": {"type": "str"}}}
     lines = ("User: A gym in Oslo?", "FindGym(city='Oslo')", SEARCH, "FindGym(town='Oslo')", "Book(city='Oslo')")
-    example = carrying(*lines, "AI: Done.", schemas=(ApiSchema(name="ToolSearcher"),), level=3)
+    example = carrying(*lines, "AI: Done.", schemas=(Tool(name="ToolSearcher"),), level=3)
     assert found(with_call(example, 2, result=Result(output=card))) == [
         ("not-retrieved", "error", 1),
         ("unknown-argument", "error", 3),

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
+from apibank.core.tools import Tool
 from apibank.judge.checks import run_checks
 from apibank.judge.checks.grounding import trace_arguments
 from apibank.judge.checks.sources import Origin
@@ -13,7 +14,7 @@ from apibank.ui.kit.findings import trace_html
 from support.building import dialogue
 
 TUESDAY = "2026-03-10 09:00:00"
-UNITS = ApiSchema(name="f", parameters={"properties": {"unit": {"enum": ["celsius", "kelvin"]}, "n": {"default": 25}}})
+UNITS = Tool(name="f", parameters={"properties": {"unit": {"enum": ["celsius", "kelvin"]}, "n": {"default": 25}}})
 
 
 def exchange(said, arguments, output=None, reply="Done.", time=TUESDAY):

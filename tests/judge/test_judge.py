@@ -1,7 +1,8 @@
 import pytest
 
 from apibank.core.calls.call import Call
-from apibank.core.records import ApiSchema, Result, Turn
+from apibank.core.records import Result, Turn
+from apibank.core.tools import Tool
 from apibank.judge.cases import cases_of
 from apibank.judge.judging import judge
 from apibank.judge.verdicts import ErrorType
@@ -128,7 +129,7 @@ def test_a_reviewed_alternative_passes(starter):
 )
 def test_without_a_world_the_arguments_decide(answer, correct):
     properties = {"to": {}, "seats": {}, "bookingId": {}, "large": {"default": False}}
-    schemas = (ApiSchema(name="Taxi", parameters={"properties": properties}),)
+    schemas = (Tool(name="Taxi", parameters={"properties": properties}),)
     [case] = cases_of(dialogue("Taxi(to='Airport', seats=2, bookingId='Ab1')", toolkit=None, schemas=schemas), None)
     assert judge(case, answer).correct is correct
 
@@ -145,7 +146,7 @@ def test_several_calls_in_one_turn(starter, parallel, order, correct):
 
 @pytest.mark.parametrize(("declared", "correct"), [("string", False), ("number", True)])
 def test_without_a_world_digits_are_a_number_unless_the_schema_says_text(declared, correct):
-    schemas = (ApiSchema(name="Install", parameters={"properties": {"version": {"type": declared}}}),)
+    schemas = (Tool(name="Install", parameters={"properties": {"version": {"type": declared}}}),)
     [case] = cases_of(dialogue("Install(version='1.10')", toolkit=None, schemas=schemas), None)
     assert judge(case, "Install(version='1.1')").correct is correct
 

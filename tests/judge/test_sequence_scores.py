@@ -2,7 +2,7 @@ import pytest
 
 from apibank import load_benchmark
 from apibank.agent.conversation import Conversation
-from apibank.core.records import ApiSchema
+from apibank.core.tools import Tool
 from apibank.store.case_reviews import review_case
 from apibank.store.derived.scores import score_run
 
@@ -83,7 +83,7 @@ def test_a_text_prompt_lists_the_apis_once_then_three_examples_and_the_query(db,
 @pytest.mark.parametrize("key", ["type", "enum", "anyOf", "items", "properties", "description", "default"])
 @pytest.mark.parametrize("value", [None, 5, [None], {"a": None}])
 def test_an_imported_schema_that_is_not_valid_still_makes_a_prompt(key, value):
-    schema = ApiSchema(name="f", parameters={"properties": {"x": {key: value}}})
+    schema = Tool(name="f", parameters={"properties": {"x": {key: value}}})
     conversation = Conversation(row("[f(x=1)]", id="1").replace(schemas=(schema,)), None, 1)
     assert "f(x)" in conversation.as_query()
     assert "f(x)" in conversation.as_text()

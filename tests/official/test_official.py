@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from apibank.core.calls.call import is_well_formed
-from apibank.env.replay import replay
+from apibank.env.replay import environment_for, replay
 from apibank.env.sandbox import Sandbox
 from apibank.env.search import MODEL, find_model
 from apibank.formats.api_bank_training import read_training
@@ -56,7 +56,11 @@ def test_training_rows_that_extend_each_other_make_one_dialogue():
 
 def test_replay_reproduces_the_official_gold(official_template):
     world = load_world(official_template, "official")
-    calls = [(each.level, call) for each in dialogues(official_template, "official") for call in replay(world, each)[1]]
+    calls = [
+        (each.level, call)
+        for each in dialogues(official_template, "official")
+        for call in replay(environment_for(each, world), each)
+    ]
     searches = [call for level, call in calls if level == 2 and call.recorded.name == "ToolSearcher"]
     others = [call for _, call in calls if not any(call is search for search in searches)]
     assert (len(others), len(searches)) == (708, 45)

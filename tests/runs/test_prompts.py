@@ -1,6 +1,6 @@
 import json
 
-from apibank.core.records import ApiSchema
+from apibank.core.tools import Tool
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, get_dialogue, revise
 
@@ -42,7 +42,7 @@ def test_native_calling_offers_what_searches_have_found(run, server, oracle, cas
 
 
 def test_a_dataset_without_a_world_runs_with_parallel_calls_and_dotted_names(run, server, db):
-    schema = ApiSchema(name="math.root", parameters={"properties": {"x": {"type": "integer"}}})
+    schema = Tool(name="math.root", parameters={"properties": {"x": {"type": "integer"}}})
     roots = dialogue("User: Roots of 4 and 9?", "[math.root(x=4), math.root(x=9)]", toolkit=None, schemas=(schema,))
     create_dataset(db, "own", world=None, user="ana")
     add_dialogues(db, "own", [roots], user="ana")

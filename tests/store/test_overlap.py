@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from apibank.core.records import ApiSchema, Status
+from apibank.core.records import Status
 from apibank.core.text.likeness import Comparable, UserWords
 from apibank.core.text.twins import find_twins
+from apibank.core.tools import Tool
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, create_dialogue
 from apibank.store.overlap import find_overlap, overlap_stamp
@@ -123,7 +124,7 @@ def test_a_dataset_against_itself_lists_each_repeat_once(db):
 
 def test_apis_are_shared_in_any_spelling(db):
     def offering(name, *parameters):
-        return ApiSchema(name=name, parameters={"type": "object", "properties": {each: {} for each in parameters}})
+        return Tool(name=name, parameters={"type": "object", "properties": {each: {} for each in parameters}})
 
     schemas = (offering("get_weather", "city_name", "unit"), offering("pay", "sum"), offering("ping", "host"))
     store(db, "a", [asking("Hi", call="[get_weather(city_name='Oslo'), get_weather(), own()]", schemas=schemas)])

@@ -14,7 +14,8 @@ from apibank.audit import practice, rating, report, votes
 from apibank.audit.audits import Design, create_audit
 from apibank.audit.rubric import Judgement, Reason, Rubric
 from apibank.core.calls.call import Call, format_call
-from apibank.core.records import ApiSchema, Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
+from apibank.core.tools import Tool
 from apibank.judge.cases import cases_of
 from apibank.runs.importing import match_predictions, store_run
 from apibank.store import people
@@ -86,7 +87,7 @@ def _gold(db, words):
     def submitted():
         stored = workflow.submit(db, draft(), text, user=writer)
         add_comment(db, stored, stored.dialogue.turns[0].id, text, user=verifier)
-        record_guess(db, stored, stored.dialogue.turns[1].id, text, matched=False, user=verifier)
+        record_guess(db, stored, stored.dialogue.turns[1].id, text, user=verifier)
         return stored
 
     written = {
@@ -109,7 +110,7 @@ def _audit(db, words):
     calls.append(RecordedCall(text=text, name=name, result=Result(error=text)))
     turns = [Turn(id=role, role=role, text=text) for role in ("system", "user")]
     turns += [Turn(id="api", role="api", calls=tuple(calls)), Turn(id="reply", role="assistant", text=text)]
-    schemas = (ApiSchema(name=name, description=text, parameters=takes),)
+    schemas = (Tool(name=name, description=text, parameters=takes),)
     described = [
         Dialogue(id=f"{name} {n}", level=1, time=text, schemas=schemas, turns=tuple(turns), meta={name: text})
         for n in range(4)

@@ -3,7 +3,8 @@
 import json
 
 from apibank.core.calls.sequences import parse_sequence
-from apibank.core.records import ApiSchema, RecordedCall
+from apibank.core.records import RecordedCall
+from apibank.core.tools import Tool
 from apibank.formats.files import InputFile
 from apibank.formats.sequence_rows import sequence_dialogue
 from apibank.judge.cases import cases_of
@@ -19,7 +20,7 @@ def row(gold, *, id="row", offered=(), **kind):
     slots = {name: {} for name in offered}
     for call in calls:
         slots.setdefault(call.name, {}).update({name: {} for name in (*call.arguments, *call.allowed)})
-    schemas = [ApiSchema(name=name, parameters={"properties": each}) for name, each in slots.items()]
+    schemas = [Tool(name=name, parameters={"properties": each}) for name, each in slots.items()]
     return sequence_dialogue(f"Request {id}.", calls, schemas, own_id=id, **kind)
 
 

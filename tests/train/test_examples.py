@@ -4,7 +4,8 @@ import pytest
 
 from apibank.agent.conversation import Conversation
 from apibank.audit.report import audit_decisions
-from apibank.core.records import ApiSchema, RecordedCall, Turn
+from apibank.core.records import RecordedCall, Turn
+from apibank.core.tools import Tool
 from apibank.store.datasets import create_dataset, dataset_world
 from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, revise
 from apibank.store.runs import PredictionKind, create_run
@@ -31,7 +32,7 @@ def add_few(db):
 def add_sequences(db):
     made = dialogue("User: Wake me, then play jazz", "[Alarm(hour=7), Play(genre='jazz')]", toolkit=None, level=None)
     turns = (made.turns[0], made.turns[1].replace(sequence=True))
-    add_dataset(db, [made.replace(turns=turns, schemas=(ApiSchema(name="Alarm"), ApiSchema(name="Play")))], "steps")
+    add_dataset(db, [made.replace(turns=turns, schemas=(Tool(name="Alarm"), Tool(name="Play")))], "steps")
 
 
 def test_a_blend_has_the_prompts_that_runs_send_and_answers_that_score_in_full(cli, db, dry_run, tmp_path):
@@ -98,8 +99,8 @@ def test_faulty_gold_is_counted_and_left_out(db, dry_run):
 
 
 def test_checked_takes_only_dialogues_without_errors(db, dry_run):
-    known = ApiSchema(name="Lookup", parameters={"type": "object", "properties": {"number": {}}})
-    add_dataset(db, [generated(1, schemas=(known,)), generated(22, schemas=(ApiSchema(name="Other"),))])
+    known = Tool(name="Lookup", parameters={"type": "object", "properties": {"number": {}}})
+    add_dataset(db, [generated(1, schemas=(known,)), generated(22, schemas=(Tool(name="Other"),))])
     [part] = dry_run("--dataset", "made", "--checked").json["data"]["datasets"]
     assert (part["dialogues"], part["dialogues_left_out"]) == (1, {"failed the checks": 1})
 

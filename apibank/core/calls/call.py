@@ -23,6 +23,13 @@ class Call:
     positional: tuple[Any, ...] = ()
     """Values given without a name. The API's declaration decides which parameters they fill."""
 
+    def named(self, parameters: Iterable[str]) -> "Call":
+        """With its positional values under these names, if there is a free name for each."""
+        by_place = dict(zip(parameters, self.positional, strict=False))
+        if len(by_place) < len(self.positional) or self.arguments.keys() & by_place.keys():
+            return self
+        return Call(self.name, by_place | self.arguments)
+
 
 class Unquoted(str):
     """A value in a notation that marks no types, where `5` may be a number or text."""

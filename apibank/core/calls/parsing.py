@@ -1,7 +1,7 @@
 """Finding calls in free text, in one pass from left to right."""
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -26,6 +26,9 @@ _OWN_NAMESPACE = re.compile(r"\A(?:functions|default_api)\.(?=.)")
 _LIKELY_NAMESPACE = re.compile(r"\A(?:apis?|API|tools?|client|self)\.")
 _FORMAT_EXAMPLE = "ApiName"
 """The name in the prompts' example of the notation, which models repeat before they answer."""
+STARTS_A_CALL = r"""\[\s?[A-Za-z_][\w.]{0,99}\(|<tool_call>|<function=|\{\s{0,20}["']name["']"""
+_ATTEMPT = re.compile(f"API-Request:|{STARTS_A_CALL}")
+_CALLED = re.compile(r"\b(\w{1,100})\(")
 
 
 @dataclass(frozen=True)
@@ -140,6 +143,12 @@ def parse_value(text: str) -> Any:
         if not reader.peek():
             return value
     return text
+
+
+def tries_to_call(text: str, known: Collection[str]) -> bool:
+    """For an answer in which no call can be read: whether it starts one."""
+    text = without_reasoning(text)
+    return bool(_ATTEMPT.search(text)) or any(name in known for name in _CALLED.findall(text))
 
 
 def without_reasoning(text: str) -> str:

@@ -5,10 +5,11 @@ from collections import deque
 from fractions import Fraction
 from typing import Annotated
 
+from apibank.core.tools import Compare
 from apibank.env.apis.toolkits import everyday, planning
 from apibank.env.declaring import returns
 from apibank.env.environment import ApiError, Fault
-from apibank.env.kinds import Compare, Kind, Text
+from apibank.env.kinds import Kind, Text
 from apibank.env.sandbox import Sandbox
 
 _MAX_LENGTH = 1_000

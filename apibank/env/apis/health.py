@@ -6,11 +6,12 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from apibank.core.text.words import same_name
+from apibank.core.tools import Compare
 from apibank.env.apis.meetings import check_span
 from apibank.env.apis.toolkits import Success, everyday, found
 from apibank.env.declaring import returns
 from apibank.env.environment import ApiError, Fault
-from apibank.env.kinds import Code, Compare, Kind, Name, Text, Timestamp
+from apibank.env.kinds import Code, Kind, Name, Text, Timestamp
 from apibank.env.sandbox import Sandbox
 from apibank.env.tables import Row
 

@@ -5,10 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from apibank.core.text.words import same_name
+from apibank.core.tools import Compare
 from apibank.env.apis.toolkits import found, planning
 from apibank.env.apis.workplace import Person
 from apibank.env.declaring import returns
-from apibank.env.kinds import Compare, Kind, Name
+from apibank.env.kinds import Kind, Name
 from apibank.env.sandbox import Sandbox
 from apibank.env.tables import Row
 

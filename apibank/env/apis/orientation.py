@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from apibank.env.api_cards import card_of
 from apibank.env.apis.toolkits import SIGN_IN, everyday, found, planning
 from apibank.env.declaring import returns
 from apibank.env.kinds import FreeText
@@ -18,8 +19,8 @@ def tool_searcher(
 ]:
     """Find the API that best fits some keywords, and get its description and parameters."""
     match = found(box.world.searcher.best(box.toolkit, keywords), f"No API fits {keywords[:80]!r}.")
-    sign_in = box.toolkit.apis.get(SIGN_IN)
-    return [sign_in.card(), match.card()] if sign_in and match.needs_token else match.card()
+    sign_in = box.tools.get(SIGN_IN)
+    return [card_of(sign_in), card_of(match)] if sign_in and match.needs_token else card_of(match)
 
 
 @everyday.query

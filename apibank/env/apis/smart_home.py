@@ -6,10 +6,11 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from apibank.core.text.words import name_key, same_name
+from apibank.core.tools import Compare
 from apibank.env.apis.toolkits import Success, everyday, found
 from apibank.env.declaring import returns
 from apibank.env.environment import ApiError
-from apibank.env.kinds import Compare, Kind, Name, Text, Timestamp
+from apibank.env.kinds import Kind, Name, Text, Timestamp
 from apibank.env.sandbox import Sandbox
 from apibank.env.tables import Row
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from apibank.core.phrases import clipped
 from apibank.core.records import SEARCHER, Finding, Severity, Turn
+from apibank.core.tools import ValueRole
 from apibank.judge.checks.matching import Found, Search
-from apibank.judge.checks.signatures import Expected, Role, role_by_name
 from apibank.judge.checks.sources import Match, Origin, Source, as_text, own_words, read, scalars, sources_in
 from apibank.judge.checks.subject import Subject, check
 
@@ -23,7 +23,7 @@ class Trace:
     """Of the call in its turn, from 0."""
     argument: str
     value: Any
-    role: Role | None
+    role: ValueRole | None
     origin: Origin
     """Nowhere if any part of the value is: one attendee of three, or the hour of a timestamp."""
     source_turn: int | None = None
@@ -45,7 +45,7 @@ def trace_arguments(subject: Subject) -> list[Trace]:
             latest_first = [*given, *sources_in(before, index)][::-1]
             sources = sorted(latest_first, key=lambda source: source.origin is not Origin.USER)
             for name, value in call.arguments.items():
-                expected = (subject.signatures.get(call.name) or {}).get(name) or Expected(role_by_name(name))
+                expected = subject.environment.tool(call.name).arguments.field(name)
                 trace = Trace(index, position, name, value, expected.role, Origin.WORDING)
                 search = Search(sources, subject.now, expected)
                 trace = trace if call.name == SEARCHER else _traced(trace, search, own)

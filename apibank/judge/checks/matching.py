@@ -13,7 +13,7 @@ from apibank.core.text.hours import DAY, without_colon
 from apibank.core.text.numbers import NUMBER_FORMS, Number, read_number
 from apibank.core.text.spans import Spans
 from apibank.core.text.words import stem
-from apibank.judge.checks.signatures import Expected
+from apibank.core.tools import Compare, Parameter
 from apibank.judge.checks.sources import Match, Origin, Source, spaced_words
 from apibank.judge.checks.subject import COUNTABLE_YEARS
 
@@ -50,7 +50,7 @@ class Search:
     sources: Sequence[Source]
     """The likeliest first."""
     now: datetime | None
-    expected: Expected
+    expected: Parameter
 
     def find(self, value: Any) -> Found:
         text = str(value).strip()
@@ -105,7 +105,7 @@ class Search:
         """A name needs all its words, in any form and order. Free text needs half of them."""
         words = spaced_words(text)
         wanted = {stem(word) for word in [each for each in words if each not in _FUNCTION_WORDS] or words}
-        free = len(wanted) > _LONGEST_NAME if self.expected.free_text is None else self.expected.free_text
+        free = self.expected.declared is Compare.FREE_TEXT if self.expected.declared else len(wanted) > _LONGEST_NAME
         held = [(source, {each: word for each in wanted if (word := _like(each, source))}) for source in self.sources]
         covered = {each for _, found in held for each in found}
         if not covered or len(covered) < len(wanted) * (_SHARE_OF_FREE_TEXT if free else 1):

@@ -20,9 +20,9 @@ def call_in_reply(subject: Subject) -> Iterator[Finding]:
         names = [
             name
             for bracket, name, argument in _WRITTEN_CALL.findall(turn.text)
-            if (bracket and argument) or (name in subject.signatures and (bracket or argument))
+            if (bracket and argument) or (name in subject.environment.tools and (bracket or argument))
         ]
-        names += [name for name in _CALL_AS_JSON.findall(turn.text) if name in subject.signatures]
+        names += [name for name in _CALL_AS_JSON.findall(turn.text) if name in subject.environment.tools]
         if names or _TAGGED_CALL.search(turn.text):
             what = f"a call to {names[0]}" if names else "a call"
             message = f"The reply's text holds {what}, which never runs. Make it an API turn."

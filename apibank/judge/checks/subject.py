@@ -6,12 +6,9 @@ from datetime import datetime
 from functools import cached_property
 
 from apibank.core.records import Dialogue, Finding
-from apibank.env.api_cards import found_schemas
-from apibank.env.apis import TOOLKITS
-from apibank.env.declaring import Toolkit
-from apibank.env.replay import ReplayedCall, replay
+from apibank.env.environment import Environment
+from apibank.env.replay import ReplayedCall, environment_for, replay
 from apibank.env.world import World
-from apibank.judge.checks.signatures import Signature, declared_signature, listed_signatures, schema_signature
 
 COUNTABLE_YEARS = range(500, 9500)
 """Far enough from the ends of the calendar to count days and weeks in both directions."""
@@ -25,23 +22,14 @@ class Subject:
     """The few dialogues of its dataset that it might duplicate."""
 
     @cached_property
-    def replayed(self) -> list[ReplayedCall]:
-        """Its calls run again, once for all checks. Empty if it does not execute."""
-        if self.world is None or self.toolkit is None:
-            return []
-        return replay(self.world, self.dialogue)[1]
-
-    @property
-    def toolkit(self) -> Toolkit | None:
-        return (self.world.toolkits if self.world else TOOLKITS).get(self.dialogue.toolkit or "")
+    def environment(self) -> Environment:
+        """As its first turn finds it."""
+        return environment_for(self.dialogue, self.world)
 
     @cached_property
-    def signatures(self) -> dict[str, Signature | None]:
-        """Every API that it could call. Without a toolkit: those that it carries, and those that its searches find."""
-        if self.toolkit:
-            return {api.name: declared_signature(api) for api in self.toolkit}
-        found = (schema for _, call in self.dialogue.calls() for schema in found_schemas(call))
-        return {schema.name: schema_signature(schema) for schema in found} | listed_signatures(self.dialogue.schemas)
+    def replayed(self) -> list[ReplayedCall]:
+        """Its calls run again, once for all checks. Empty where nothing runs, since a recording proves nothing."""
+        return replay(self.environment.fork(), self.dialogue) if self.environment.live else []
 
     @cached_property
     def now(self) -> datetime | None:

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from apibank.core.records import GOLD_STATUSES
-from apibank.judge.verdicts import ErrorType, Protocol
+from apibank.judge.verdicts import NEVER_RIGHT, ErrorType, Protocol
 from apibank.store.database import Database
 from apibank.store.derived.outcomes import TURNS
 from apibank.store.runs import Run
 
 UNTAGGED = "Not tagged yet"
-NEVER_RIGHT = (ErrorType.NO_CALL, ErrorType.MALFORMED_CALL, ErrorType.UNKNOWN_API, ErrorType.INVALID_ARGUMENT)
-"""Failures that no other gold would turn into a pass."""
 
 
 def _literals(members: Iterable[StrEnum]) -> str:

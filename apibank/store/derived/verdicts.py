@@ -13,11 +13,10 @@ from apibank.core.records import GOLD_STATUSES, Status
 from apibank.env.world import World
 from apibank.judge.cases import Case, cases_of, is_stale, reply_after
 from apibank.judge.flags import unanswerable_flags
-from apibank.judge.judging import CannotJudgeError
+from apibank.judge.judging import judge_by
 from apibank.judge.paper import counted_twice
-from apibank.judge.protocols import judge_by
 from apibank.judge.rouge import rouge_l
-from apibank.judge.verdicts import Protocol
+from apibank.judge.verdicts import CannotJudgeError, Protocol
 from apibank.store.database import Database, marks
 from apibank.store.datasets import dataset_world
 from apibank.store.derived.tallies import (

@@ -245,5 +245,5 @@ def _left_out(rows: Sequence[LeftOut]) -> Iterator[str]:
 
 def _cannot_run(dialogue: Dialogue, destination: Destination) -> bool:
     toolkit = destination.toolkits.get(dialogue.toolkit or "")
-    known = toolkit.apis if toolkit else {}
+    known = toolkit.tools if toolkit else {}
     return dialogue.toolkit is not None and any(call.name not in known for _, call in dialogue.calls())

@@ -4,10 +4,10 @@ from markupsafe import Markup
 
 from apibank.annotate.assisting import Place
 from apibank.annotate.batches import brief_of
+from apibank.annotate.editing import why_not_run
 from apibank.core.errors import ConflictError
 from apibank.core.records import SEARCHER
-from apibank.core.turns import why_not_executed
-from apibank.env.declaring import Api
+from apibank.core.tools import Tool
 from apibank.render.elements import Note, badge, tag
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.conversation import CALL_ACTIONS, keep_error_note
@@ -18,7 +18,7 @@ from apibank.ui.kit.surface import button, element, field, group, row, surface
 def call_panel(editor: Editor) -> None:
     place = editor.place
     if place is None:
-        surface(editor, "calling", Note(why_not_executed(editor.world, editor.dialogue), "neutral").html())
+        surface(editor, "calling", Note(why_not_run(editor.environment), "neutral").html())
         return
     query, form = editor.pad.get(QUERY, "").strip(), editor.form
     refused = editor.problem and editor.last_action in CALL_ACTIONS and not isinstance(editor.problem, ConflictError)
@@ -56,7 +56,7 @@ def _search(editor: Editor, place: Place, query: str) -> Markup:
     )
 
 
-def _hit(editor: Editor, place: Place, api: Api, query: str) -> Markup:
+def _hit(editor: Editor, place: Place, api: Tool, query: str) -> Markup:
     lines = [tag("span", api.name, css="ab-name"), tag("span", api.description, css="ab-muted")]
     if api.toolkit != place.box.toolkit.name:
         lines.insert(1, badge(f"changes to the {api.toolkit} toolkit", "info"))
@@ -92,20 +92,20 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
 
 def _choices(editor: Editor, place: Place) -> list[Markup]:
     toolkit, brief = place.box.toolkit, brief_of(editor.db, editor.stored.key)
-    wanted = [brief.api] if brief and brief.api in toolkit.apis else []
+    wanted = [brief.api] if brief and brief.api in toolkit.tools else []
     likely = dict.fromkeys([*wanted, *place.retrieved, *([SEARCHER] if place.must_search else ())])
     kits = [
         button(name, "toolkit", name, aria_pressed="true" if name == toolkit.name else "false")
         for name in place.world.toolkits
     ]
     choice = row(tag("span", "Toolkit", css="ab-muted"), tag("span", *kits, css="gd-segments"))
-    everything = tag("summary", f"All {len(toolkit.apis)} APIs of the {toolkit.name} toolkit")
+    everything = tag("summary", f"All {len(toolkit.tools)} APIs of the {toolkit.name} toolkit")
     return [
-        row(*(_named(toolkit.apis[name]) for name in likely)),
+        row(*(_named(toolkit.tools[name]) for name in likely)),
         choice if place.may_change_toolkit else Markup(),
         tag("details", everything, row(*map(_named, toolkit))),
     ]
 
 
-def _named(api: Api) -> Markup:
+def _named(api: Tool) -> Markup:
     return button(api.name, "pick", api.name, api.toolkit, css="gd-chip", title=api.description)

@@ -5,10 +5,10 @@ from functools import partial
 from markupsafe import Markup
 
 from apibank.annotate.approvals import correction_of
-from apibank.annotate.editing import CallFailedError, next_speaker
+from apibank.annotate.editing import CallFailedError, calls_are_text, next_speaker
 from apibank.annotate.saving import Trail, trail_of
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, Turn
-from apibank.core.turns import index_of, only_described, written_text
+from apibank.core.turns import index_of, written_text
 from apibank.render.dialogue import result_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.reviews import Comment
@@ -102,7 +102,7 @@ def _turn(editor: Editor, turn: Turn, index: int, below: list[Markup], trail: Tr
 
 def _tools(editor: Editor, turn: Turn, index: int) -> list[Markup]:
     name = f"turn {index + 1}"
-    if turn.role != "api" or only_described(editor.world, editor.dialogue):
+    if turn.role != "api" or calls_are_text(editor.environment):
         edits = [tool("edit", f"Edit {name}", "show", f"edit.{turn.id}", written_text(turn), keys="Enter")]
     elif editor.place is None:
         edits = []

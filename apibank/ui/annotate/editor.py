@@ -4,7 +4,7 @@ from typing import Any
 from zlib import crc32
 
 from apibank.annotate import findings, saving, workflow
-from apibank.annotate.assisting import SIGN_IN, Place
+from apibank.annotate.assisting import Place
 from apibank.annotate.editing import (
     Speaker,
     add_call,
@@ -20,13 +20,17 @@ from apibank.annotate.editing import (
     set_distractors,
     set_level,
     set_toolkit,
+    why_not_run,
 )
 from apibank.core.calls.call import Call, is_well_formed
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import InputError
 from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Finding, Status
-from apibank.core.turns import call_at, executes, index_of, why_not_executed, written_text
-from apibank.env.declaring import Api
+from apibank.core.tools import Tool
+from apibank.core.turns import call_at, index_of, written_text
+from apibank.env.apis.toolkits import SIGN_IN
+from apibank.env.environment import Environment
+from apibank.env.replay import environment_for
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import StoredDialogue
@@ -64,9 +68,13 @@ class Editor(Desk):
         return next((each for each in places if f"{each[0]} {each[1]}" == self.pad.get(EDITING)), None)
 
     @property
+    def environment(self) -> Environment:
+        return environment_for(self.dialogue, self.world)
+
+    @property
     def place(self) -> Place | None:
         """Where the next call goes. None if the dialogue does not execute."""
-        if self.world is None or not executes(self.world, self.dialogue):
+        if self.world is None or not self.environment.live:
             return None
         key = self.stored.revision, index_of(self.dialogue, self.edited_call[0] if self.edited_call else self.before)
         place = self._places.get(key) or Place(self.world, self.dialogue, key[1])
@@ -76,7 +84,7 @@ class Editor(Desk):
     @property
     def form(self) -> ArgumentForm | None:
         place = self.place
-        api = place.box.toolkit.apis.get(self.pad.get(API, "")) if place else None
+        api = place.box.tools.get(self.pad.get(API, "")) if place else None
         if place is None or api is None:
             return None
         start: dict[str, Any] = place.defaults(api)
@@ -113,7 +121,7 @@ class Editor(Desk):
         """Opens the API's form. First comes the search that its level needs, and the sign-in that it needs."""
         self.stored = set_toolkit(self.db, self.stored, toolkit, user=self.user)
         place = self._place()
-        api = place.box.toolkit.apis[name]
+        api = place.box.tools[name]
         if not self.edited_call and place.needs_search(name):
             search = place.search_for(name, self.pad.get(QUERY, "").strip())
             self.stored = add_call(self.db, self.stored, search, before=self.before, user=self.user)
@@ -221,12 +229,12 @@ class Editor(Desk):
 
     def _place(self) -> Place:
         if self.place is None:
-            raise InputError(why_not_executed(self.world, self.dialogue))
+            raise InputError(why_not_run(self.environment))
         return self.place
 
     def _typed_calls(self, text: str) -> list[Call]:
         """A misspelt name is a call too: running it says so, where adding it as a reply would hide it."""
-        known = self._place().box.toolkit.apis
+        known = self._place().box.tools
         return [call for call in parse_calls(text, known=known) if call.name in known] or parse_calls(text)
 
     def _run(self, call: Call, source: str, keep_error: bool = False) -> None:
@@ -248,11 +256,11 @@ class Editor(Desk):
         self.focus(f"turn.{edited[0]}" if edited else TEXT)
         place = self._place()
         if not edited and not keep_error and call.name == SEARCHER:
-            self._open_next(place.box.toolkit.apis[place.retrieved[-1]])
+            self._open_next(place.box.tools[place.retrieved[-1]])
         elif following and not keep_error:
             self._open(following)
 
-    def _open_next(self, api: Api) -> None:
+    def _open_next(self, api: Tool) -> None:
         sign_in_first = not self.edited_call and self._place().lacks_token(api)
         self.pad[THEN] = api.name if sign_in_first else ""
         self._open(SIGN_IN if sign_in_first else api.name)

@@ -102,7 +102,7 @@ def brief_note(desk: Desk) -> Markup:
     if brief is None:
         return Markup()
     world = desk.checked.subject.world
-    api = world.toolkit(brief.toolkit).apis.get(brief.api) if world and brief.toolkit in world.toolkits else None
+    api = world.toolkit(brief.toolkit).tools.get(brief.api) if world and brief.toolkit in world.toolkits else None
     batch = next((each for each in batches.list_batches(desk.db) if each.name == brief.batch), None)
     gaps = batches.unmet(brief, desk.dialogue)
     words = [

@@ -73,7 +73,7 @@ def _tables(place: Place) -> None:
 
 
 def _distractors(editor: Editor, place: Place) -> Markup:
-    chosen, apis = editor.dialogue.distractors, place.box.toolkit.apis
+    chosen, apis = editor.dialogue.distractors, place.box.tools
     implied = editor.dialogue.replace(distractors=()).offered_apis()
     switches = [
         button(name, "distractor", name, css="gd-chip", aria_pressed="true" if name in chosen else "false")

@@ -5,9 +5,12 @@ from functools import partial
 from markupsafe import Markup
 
 from apibank.annotate import guessing
+from apibank.annotate.guessing import case_to_guess
 from apibank.core.errors import InputError
 from apibank.core.records import Turn
 from apibank.core.turns import index_of
+from apibank.judge.alternatives import can_be_right
+from apibank.judge.judging import judge
 from apibank.render.dialogue import preface_html, result_html
 from apibank.render.elements import Note, badge, tag
 from apibank.store.reviews import Comment, Guess
@@ -60,13 +63,12 @@ def _guess_note(desk: Verifier, guess: Guess) -> Markup:
     if not guess.text:
         return Note("", "warning", f"{who} could not tell what to call here.").html()
     try:
-        verdict = desk.verdict(guess.turn, guess.text)
+        case = case_to_guess(desk.db, desk.stored, guess.turn)
+        verdict = judge(case, guess.text)
     except InputError as error:
         return Note(f"{guess.text}\n{error}", "neutral", f"{who} predicted").html()
     note = Note(f"{guess.text}\n{verdict.reason}", "good" if verdict.correct else "warning", f"{who} predicted")
-    is_single = any(turn.id == guess.turn and len(turn.calls) == 1 for turn in desk.dialogue.turns)
-    ran = verdict.call and not (verdict.result and verdict.result.error)
-    can_accept = is_single and ran and not verdict.correct
+    can_accept = can_be_right(case, verdict)
     return with_controls(note, button("This is also right", "also_right", guess.turn, guess.text) if can_accept else "")
 
 

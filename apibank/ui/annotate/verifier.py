@@ -4,17 +4,14 @@ from collections.abc import Callable
 
 from apibank.annotate import workflow
 from apibank.annotate.approvals import approvals_of
-from apibank.annotate.assisting import Place
-from apibank.annotate.guessing import next_hidden, record_guess
-from apibank.core.calls.call import Call, format_call
+from apibank.annotate.assisting import Place, place_at
+from apibank.annotate.guessing import case_to_guess, next_hidden, record_guess
+from apibank.core.calls.call import format_call
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.records import Status
-from apibank.core.turns import executes, index_of
-from apibank.judge.cases import Case, cases_of
-from apibank.judge.judging import judge
-from apibank.judge.verdicts import Verdict
-from apibank.store.alternatives import add_alternative
+from apibank.core.turns import index_of
+from apibank.store.alternatives import accept_answer
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue
@@ -45,21 +42,15 @@ class Verifier(Desk):
         return next_hidden(self.db, self.stored, self.user) if self.predicting else None
 
     def place(self, index: int) -> Place | None:
-        return Place(self.world, self.dialogue, index) if self.world and executes(self.world, self.dialogue) else None
+        return place_at(self.world, self.dialogue, index)
 
     def guess_form(self, place: Place) -> ArgumentForm | None:
         """Only earlier results are offered: the rest is for the verifier to work out, as a model must."""
         name = self.pad.get(GUESSED_API, "")
         if name not in place.in_reach():
             return None
-        api = place.box.toolkit.apis[name]
+        api = place.box.tools[name]
         return ArgumentForm(self, api, f"{GUESS}{name}.", {}, place.from_results(api))
-
-    def verdict(self, turn_id: str, text: str) -> Verdict:
-        """As a model's answer would be judged."""
-        index = index_of(self.dialogue, turn_id)
-        case: Case = next(case for case in cases_of(self.dialogue, self.world) if case.turn_index == index)
-        return judge(case, text)
 
     def on_choose_api(self, name: str) -> None:
         self.pad[GUESSED_API] = name
@@ -73,15 +64,14 @@ class Verifier(Desk):
         text = format_call(form.call()) if form else self.pad.get(GUESSED_TEXT, "").strip()
         if not text:
             raise InputError("Choose an API, or type the call.")
-        self._reveal(turn_id, text, self.verdict(turn_id, text).correct)
+        self._reveal(turn_id, text)
 
     def on_give_up(self, turn_id: str) -> None:
-        self._reveal(turn_id, "", matched=False)
+        self._reveal(turn_id, "")
 
     def on_also_right(self, turn_id: str, text: str) -> None:
-        call: Call | None = self.verdict(turn_id, text).call
-        if call:
-            self.stored = add_alternative(self.db, self.stored, turn_id, 0, call, user=self.user)
+        case = case_to_guess(self.db, self.stored, turn_id)
+        self.stored = accept_answer(self.db, self.stored, case, text, user=self.user)
 
     def on_comment(self, turn_id: str) -> None:
         add_comment(self.db, self.stored, turn_id, self.pad.get(COMMENT + turn_id, ""), user=self.user)
@@ -121,8 +111,8 @@ class Verifier(Desk):
     def on_skip(self) -> None:
         self.skipped, self.outcome = True, ""
 
-    def _reveal(self, turn_id: str, text: str, matched: bool) -> None:
-        record_guess(self.db, self.stored, turn_id, text, matched=matched, user=self.user)
+    def _reveal(self, turn_id: str, text: str) -> None:
+        record_guess(self.db, self.stored, turn_id, text, user=self.user)
         self.forget(GUESS)
         self.focus(GUESSED_TEXT)
 

@@ -9,6 +9,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from apibank.core.errors import InputError
+from apibank.core.tools import Parameter
 from apibank.demo import stories
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import LEVELS, label, title
@@ -17,7 +18,6 @@ from apibank.demo.run_steps import runs_of, steps_beside
 from apibank.demo.saving import story_file, story_labels, story_steps
 from apibank.demo.steps import Called, Step
 from apibank.demo.stories import Story
-from apibank.env.declaring import Parameter
 from apibank.render.elements import Note, tag
 from apibank.store.database import Database
 from apibank.store.runs import Run
@@ -206,7 +206,7 @@ def _edit_dialog(playback: Playback) -> None:
     calls = playback.editable()
     names = {at: f"{number}. {_title(step)}" for number, (at, step) in enumerate(calls.items(), 1)}
     at = st.selectbox("In the call", list(calls), len(calls) - 1, names.__getitem__)
-    api, arguments = calls[at].api, calls[at].call.arguments
+    api, arguments = calls[at].tool, calls[at].call.arguments
     assert api is not None
     with st.form(f"demo_edit_{playback.story.stored.key}_{at}", border=False):
         entered = {name: _field(each, arguments.get(name), playback.masker) for name, each in api.parameters.items()}
@@ -217,7 +217,7 @@ def _edit_dialog(playback: Playback) -> None:
 
 
 def _title(step: Called) -> str:
-    return title(step.call.name, step.schema.description if step.schema else "")
+    return title(step.call.name, step.tool.description if step.tool else "")
 
 
 def _field(parameter: Parameter, value: Any, masker: Masker) -> Any:

@@ -10,7 +10,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from apibank.core.calls.call import format_call
 from apibank.core.records import level_name
-from apibank.failures.accepting import can_be_right
 from apibank.failures.cards import Shown, answer_card, gold_card, sequence_table
 from apibank.failures.case_view import Answer, CaseView, Judged, judge_text, view_case
 from apibank.render.dialogue import transcript_html
@@ -107,7 +106,7 @@ def answer_column(desk: CaseDesk, view: CaseView, answer: Answer, shown: Shown, 
         buttons = [button("Try a change", "show", edit, _to_edit(view, judged), css="gd-quiet")]
         if answer.fails and not view.listed.set_aside:
             inputs = _tag_inputs(desk, view, answer.run, answer.stored, causes)
-    if judged.verdict and can_be_right(view, judged.verdict) and not view.listed.set_aside and may(Role.ANNOTATOR):
+    if view.can_accept(judged) and may(Role.ANNOTATOR):
         if accept in desk.pad:
             return card + group(_confirmation(accept, judged.text), css="ab-actions")
         buttons.append(button("This is also right", "show", accept, css="gd-quiet"))

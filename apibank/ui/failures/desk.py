@@ -7,9 +7,9 @@ from typing import Any, Self
 import streamlit as st
 
 from apibank.core.errors import ConflictError, InputError
-from apibank.failures.accepting import accept_answer
 from apibank.failures.case_view import CaseView
 from apibank.render.elements import Tone
+from apibank.store.alternatives import accept_answer
 from apibank.store.case_reviews import review_case
 from apibank.store.causes import set_cause, set_comment
 from apibank.store.database import Database
@@ -64,7 +64,8 @@ class CaseDesk(Inbox):
 
     def on_accept(self, name: str, text: str) -> None:
         self.on_hide(name)
-        accept_answer(self.db, self._view(name), text, user=self.user)
+        view = self._view(name)
+        accept_answer(self.db, view.stored, view.case, text, user=self.user)
         self._messages.append(("Accepted for every run.", "good"))
 
     def on_review(self, name: str, unanswerable: bool) -> None:

@@ -2,29 +2,26 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from apibank.core.calls.call import Call
-from apibank.env.binding import convert
-from apibank.env.declaring import Api, Parameter
-from apibank.env.environment import ApiError
-from apibank.env.kinds import FORMAT_HINTS
+from apibank.core.tools import FORMAT_HINTS, Parameter, Tool
+from apibank.env.arguments import typed
 from apibank.ui.kit.text import literal
 
 _GROUPED_NUMBER = re.compile(r"\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")  # Not "1,5", which may mean 1.5.
 
 
 def argument_inputs(
-    api: Api, key: str, *, values: Mapping[str, Any] | None = None, offers: Mapping[str, Sequence[str]] | None = None
+    api: Tool, key: str, *, values: Mapping[str, Any] | None = None, offers: Mapping[str, Sequence[str]] | None = None
 ) -> None:
     """One input a parameter, starting from `values`, with `offers` to pick from. Read them with `entered_call`."""
-    for name, parameter in api.parameters.items():
+    for name, parameter in api.inputs.items():
         value, widget = (values or {}).get(name), _widget_key(api, key, name)
         label, tip = (literal(name) + ("" if parameter.required else " (optional)"), literal(parameter.description))
-        hint = FORMAT_HINTS.get(parameter.kind.format or "") or parameter.description
+        hint = FORMAT_HINTS.get(parameter.format or "") or parameter.description
         closed = closed_choices(parameter)
         options = closed or list((offers or {}).get(name, ()))
         if parameter.type == "list(str)":
@@ -46,15 +43,15 @@ def closed_choices(parameter: Parameter) -> list[str]:
     return [str(choice) for choice in parameter.choices] or (["True", "False"] if parameter.type == "bool" else [])
 
 
-def entered_call(api: Api, key: str) -> Call:
+def entered_call(api: Tool, key: str) -> Call:
     """What the form holds."""
-    return call_from(api, {name: st.session_state.get(_widget_key(api, key, name)) for name in api.parameters})
+    return call_from(api, {name: st.session_state.get(_widget_key(api, key, name)) for name in api.inputs})
 
 
-def call_from(api: Api, values: Mapping[str, Any]) -> Call:
+def call_from(api: Tool, values: Mapping[str, Any]) -> Call:
     """A value that does not fit its parameter stays as typed, for the API to refuse."""
     arguments = {}
-    for name, parameter in api.parameters.items():
+    for name, parameter in api.inputs.items():
         value = values.get(name)
         if parameter.required or value not in (None, "", []):
             entered = "" if value is None else value
@@ -64,10 +61,9 @@ def call_from(api: Api, values: Mapping[str, Any]) -> Call:
 
 def _typed(parameter: Parameter, value: Any) -> Any:
     is_grouped = parameter.type in ("int", "float") and _GROUPED_NUMBER.fullmatch(str(value))
-    with suppress(ApiError):
-        return convert(parameter, value.replace(",", "") if is_grouped else value)
+    value = typed(parameter, value.replace(",", "") if is_grouped else value)
     return value if parameter.type != "list(str)" or isinstance(value, list) else [value]
 
 
-def _widget_key(api: Api, key: str, name: str) -> str:
+def _widget_key(api: Tool, key: str, name: str) -> str:
     return f"{key}.{api.toolkit}.{api.name}.{name}"

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apibank.core.calls.call import Call, format_call
-from apibank.core.records import SEARCHER, Dialogue, RecordedCall
-from apibank.env.environment import Execution, Fault
-from apibank.env.kinds import Compare
-from apibank.env.sandbox import Sandbox
-from apibank.env.world import World
-from apibank.judge.arguments import compare_declared, with_names
-from apibank.judge.judging import CannotJudgeError
-from apibank.judge.verdicts import ErrorType, Verdict
+from apibank.core.records import SEARCHER
+from apibank.core.tools import Compare
+from apibank.env.environment import Execution
+from apibank.judge.cases import Case
+from apibank.judge.gold_calls import GoldCall
+from apibank.judge.verdicts import ErrorType, Verdict, judgeable
 
 _NOT_FACTS = (SEARCHER, "GetToday")  # A search is only a means, and the prompt gives the date.
 _WORDED = (Compare.FREE_TEXT, Compare.FORMULA)
@@ -26,29 +24,26 @@ class _Step:
 
 
 class Episode:
-    """An agent's calls, run one by one in a sandbox of its own."""
+    """An agent's calls at a task, run one by one in an environment of their own."""
 
-    def __init__(self, world: World, dialogue: Dialogue) -> None:
-        self._box = Sandbox(world, dialogue.toolkit or "")
-        self._apis = self._box.toolkit.apis
-        self._gold_box = self._box.fork()
-        gold = [call for _, call in dialogue.calls() if call.name != SEARCHER]
-        self._gold = [(call, self._gold_box.execute(call.call, call.result)) for call in gold]
+    def __init__(self, task: Case) -> None:
+        self.environment, self._gold_state = task.environment.fork(), task.environment.fork()
+        golds = [GoldCall(each, task.environment) for each in task.expectation.calls if each.name != SEARCHER]
+        self._gold = [(gold, self._gold_state.execute(gold.call, gold.recorded.result)) for gold in golds]
         # The same calls again, each in the gold's spelling if it differs only harmlessly. States then compare exactly.
-        self._respelled_box = self._box.fork()
+        self._respelled = task.environment.fork()
         self._steps: list[_Step] = []
 
-    def execute(self, call: Call) -> RecordedCall:
-        call = with_names(call, list(self._apis[call.name].parameters) if call.name in self._apis else [])
+    def execute(self, call: Call) -> Execution:
+        call = call.named(self.environment.tool(call.name).inputs)
         gold = self._gold_like(call)
+        recorded = gold.recorded.result if gold else None
         # With the gold's result it adopts the gold's new id, in whatever order it makes things.
-        execution = self._box.execute(call, gold.result if gold else None)
-        if execution.fault is Fault.UNAVAILABLE:
-            raise CannotJudgeError(execution.result.error)
+        execution = judgeable(self.environment.execute(call, recorded))
         if execution.changes:
-            self._respelled_box.execute(*((gold.call, gold.result) if gold else (call,)))
+            self._respelled.execute(gold.call if gold else call, recorded)
         self._steps.append(_Step(call, execution))
-        return RecordedCall.of(call, execution.result)
+        return execution
 
     def verdict(self) -> Verdict:
         differing = [name for name in self._changed_tables() if self._rows_differ(name)]
@@ -67,31 +62,28 @@ class Episode:
         cause = f", after {format_call(culprit.call)}" if culprit else ""
         return Verdict(ErrorType.WRONG_API, f"The table {table} ends up other than the gold's{cause}.")
 
-    def _gold_like(self, call: Call) -> RecordedCall | None:
+    def _gold_like(self, call: Call) -> GoldCall | None:
         for gold, _ in self._gold:
-            accepted = (each for each in (gold.call, *gold.alternatives) if each.name == call.name in self._apis)
-            if any(
-                not compare_declared(self._apis[call.name], each.arguments, call.arguments).wrong for each in accepted
-            ):
+            accepted = (each for each in (gold, *gold.alternatives) if each.name == call.name)
+            if any(not each.compare(call.arguments).wrong for each in accepted):
                 return gold
         return None
 
-    def _is_fact(self, gold: RecordedCall, ran: Execution) -> bool:
+    def _is_fact(self, gold: GoldCall, ran: Execution) -> bool:
         return ran.fault is None and not ran.changes and gold.name not in _NOT_FACTS
 
-    def _fetched(self, gold: RecordedCall, ran: Execution) -> bool:
+    def _fetched(self, gold: GoldCall, ran: Execution) -> bool:
         """By the gold's call, or by a query in other words that gives the same result."""
-        api = self._apis[gold.name]
-        worded = {name for name, each in api.parameters.items() if each.kind.compare in _WORDED and not api.writes}
+        worded = {name for name, each in gold.tool.inputs.items() if each.compare in _WORDED and gold.tool.read_only}
         for step in self._steps:
             if step.call.name != gold.name or step.execution.fault:
                 continue
-            like, wrong = self._gold_like(step.call), compare_declared(api, gold.arguments, step.call.arguments).wrong
+            like, wrong = self._gold_like(step.call), gold.compare(step.call.arguments).wrong
             if not wrong or like is gold or (wrong.keys() <= worded and step.execution.result == ran.result):
                 return True
         return False
 
-    def _missed(self, gold: RecordedCall, opening: str) -> Verdict:
+    def _missed(self, gold: GoldCall, opening: str) -> Verdict:
         reason = f"{opening} {format_call(gold.call)}."
         tries = [step for step in self._steps if step.call.name == gold.name]
         tries = [step for step in tries if step.execution.fault or not self._gold_like(step.call)]
@@ -100,9 +92,8 @@ class Episode:
         call, result = tries[-1].call, tries[-1].execution.result
         if result.error is not None:
             return Verdict(ErrorType.API_ERROR, f"{reason} Its last try failed: {result.error}", call, result)
-        wrong = compare_declared(self._apis[gold.name], gold.arguments, call.arguments).wrong
-        differences = "; ".join(f"{name}: {difference}" for name, difference in wrong.items())
-        return Verdict(ErrorType.WRONG_VALUE, f"{reason} {differences}", call, result, tuple(wrong))
+        compared = gold.compare(call.arguments)
+        return Verdict(ErrorType.WRONG_VALUE, f"{reason} {compared.differences()}", call, result, tuple(compared.wrong))
 
     def _changed_tables(self) -> list[str]:
         executions = [*(ran for _, ran in self._gold), *(step.execution for step in self._steps)]
@@ -110,14 +101,14 @@ class Episode:
 
     def _rows_differ(self, table: str) -> bool:
         ours, theirs = (
-            Counter(json.dumps(row, sort_keys=True) for row in box.table_rows(table))
-            for box in (self._gold_box, self._respelled_box)
+            Counter(json.dumps(row, sort_keys=True) for row in state.table_rows(table))
+            for state in (self._gold_state, self._respelled)
         )
         return ours != theirs
 
 
-def judge_episode(world: World, dialogue: Dialogue, calls: Sequence[Call]) -> Verdict:
-    episode = Episode(world, dialogue)
+def judge_end_state(task: Case, calls: Sequence[Call]) -> Verdict:
+    episode = Episode(task)
     for call in calls:
         if call.name != SEARCHER:
             episode.execute(call)

@@ -1,0 +1,178 @@
+"""What one gold call asks of the model's: which values are right for each parameter, and which may be left out."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from apibank.core.calls.call import Call, Unquoted
+from apibank.core.records import OPTIONAL, RecordedCall
+from apibank.core.text.spans import normal_form
+from apibank.core.tools import Tool
+from apibank.env.arguments import shown, untyped
+from apibank.env.environment import Environment
+from apibank.judge.arguments import Comparison, compare_arguments, difference, identical
+from apibank.judge.synonyms import are_near_synonyms
+
+Same = Callable[[Any, Any], bool]
+"""Compares a gold value with a given one. The gold's is neither a list nor a dict."""
+
+FIRST_PLACE = "#1"
+
+_IGNORED_BY_BFCL = re.compile(r"[ ,./_*^-]")
+
+
+@dataclass(frozen=True, eq=False)
+class GoldCall:
+    recorded: RecordedCall
+    environment: Environment
+    """As this call finds it, never to be changed: fork it."""
+    names_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.recorded.name
+
+    @cached_property
+    def tool(self) -> Tool:
+        return self.environment.tool(self.name)
+
+    @cached_property
+    def call(self) -> Call:
+        return named(self.recorded.call, self.tool)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return list({**self.call.arguments, **self.recorded.allowed})
+
+    @cached_property
+    def alternatives(self) -> list["GoldCall"]:
+        accepted = (RecordedCall.of(each, self.recorded.result) for each in self.recorded.alternatives)
+        return [replace(self, recorded=each) for each in accepted]
+
+    def by_place(self, call: Call) -> Call:
+        """Where no schema names the parameters, and only one of the two calls does, values meet by their places."""
+        if self.tool.inputs or bool(self.recorded.positional) == (FIRST_PLACE in call.arguments):
+            return call
+        ours = self.parameters
+        names = [
+            name if name in ours or place >= len(ours) or ours[place] in call.arguments else ours[place]
+            for place, name in enumerate(call.arguments)
+        ]
+        return Call(call.name, dict(zip(names, call.arguments.values(), strict=True)))
+
+    def is_optional(self, name: str) -> bool:
+        """A few of BFCL's lists are empty. No value is right there, so leaving it out is."""
+        return name in self.recorded.allowed and OPTIONAL in (self.recorded.allowed[name] or [OPTIONAL])
+
+    def is_exact(self, name: str, value: Any) -> bool:
+        return self._matches(name, value, same_spelling)
+
+    def is_near(self, name: str, value: Any) -> bool:
+        """Whether it is right but for its format. Whatever a verdict passes is."""
+        if self.is_exact(name, value) or self._matches(name, value, same_but_for_format):
+            return True
+        return name not in self.compare({name: value}).wrong
+
+    def compare(self, given: dict[str, Any]) -> Comparison:
+        if not self.recorded.allowed:
+            return compare_arguments(self.environment, self.tool, self.call.arguments, given)
+        comparison = Comparison()
+        for name in dict.fromkeys([*self.parameters, *given]):
+            if not (self._matches(name, given[name], same_to_bfcl) if name in given else self.is_optional(name)):
+                comparison.wrong[name] = self._difference(name, given.get(name))
+            elif name in given and not self.is_exact(name, given[name]):
+                comparison.harmless[name] = "letter case, spaces or punctuation"
+        return comparison
+
+    def near_synonyms(self, given: dict[str, Any]) -> dict[str, str]:
+        """By the model's name, the gold's parameter that it left out and whose value it holds."""
+        found: dict[str, str] = {}
+        for theirs in (name for name in given if name not in self.parameters):
+            for ours in self.parameters:
+                free = ours not in given and ours not in found.values() and theirs not in found
+                if free and are_near_synonyms(theirs, ours) and self.is_near(ours, given[theirs]):
+                    found[theirs] = ours
+        return found
+
+    def _matches(self, name: str, value: Any, same: Same) -> bool:
+        if name in self.call.arguments and equals(self.call.arguments[name], value, same):
+            return True
+        return is_allowed(self.recorded.allowed.get(name, ()), value, same)
+
+    def _difference(self, name: str, value: Any) -> str:
+        options = [None if each == OPTIONAL else each for each in self.recorded.allowed.get(name, ())]
+        if len(options) < 2:
+            return difference(self.call.arguments.get(name), value)
+        return f"expected {' or '.join(map(shown, options))}, got {shown(value)}"
+
+
+def named(call: Call, tool: Tool) -> Call:
+    """Positional values under the tool's names for them, or else as #1, #2 and so on."""
+    if not call.positional:
+        return call
+    return call.named(tool.inputs).named(f"#{place}" for place in count(1))
+
+
+def same_spelling(gold: Any, given: Any) -> bool:
+    """Quotes aside, since IBM's files have none: 5 is '5'. Equal numbers are the same, so 5 is 5.0, but not '5.0'."""
+    if isinstance(gold, str) == isinstance(given, str):
+        return identical(gold, given)
+    text, other = (gold, given) if isinstance(gold, str) else (given, gold)
+    return not isinstance(other, list | dict) and text in (str(other), json.dumps(other))
+
+
+def same_to_bfcl(gold: Any, given: Any) -> bool:
+    """Types count. In text, letter case, spaces and `,./-_*^` do not."""
+    if isinstance(gold, str) and isinstance(given, str):
+        return _as_bfcl_reads(gold) == _as_bfcl_reads(given)
+    return identical(gold, given) or (gold == OPTIONAL and given == [])
+
+
+def same_but_for_format(gold: Any, given: Any) -> bool:
+    if isinstance(given, list):
+        return len(given) == 1 and same_but_for_format(gold, given[0])
+    return not isinstance(given, dict) and normal_form(str(gold)) == normal_form(str(given))
+
+
+def equals(gold: Any, given: Any, same: Same) -> bool:
+    """Lists item by item, and dicts key by key."""
+    given = _typed_like(gold, given)
+    if isinstance(gold, list):
+        return _item_by_item(gold, given, lambda one, other: equals(one, other, same))
+    if isinstance(gold, dict):
+        keys_agree = isinstance(given, dict) and gold.keys() == given.keys()
+        return keys_agree and all(equals(value, given[key], same) for key, value in gold.items())
+    return same(gold, given)
+
+
+def is_allowed(options: Sequence[Any], given: Any, same: Same) -> bool:
+    """By BFCL's list of allowed values, in which each key of a dict has such a list of its own."""
+    return any(_fits(option, _typed_like(option, given), same) for option in options)
+
+
+def _fits(option: Any, given: Any, same: Same) -> bool:
+    if isinstance(option, list):
+        return _item_by_item(option, given, lambda one, other: _fits(one, other, same))
+    if not isinstance(option, dict):
+        return same(option, given)
+    if not isinstance(given, dict) or given.keys() - option.keys():
+        return False
+    # Further down, BFCL sometimes gives a value itself in place of a list of them.
+    lists = {key: [*each, each] if isinstance(each, list) else [each] for key, each in option.items()}
+    return all(is_allowed(each, given[key], same) if key in given else OPTIONAL in each for key, each in lists.items())
+
+
+def _item_by_item(gold: list[Any], given: Any, same: Same) -> bool:
+    return isinstance(given, list) and len(gold) == len(given) and all(map(same, gold, given))
+
+
+def _typed_like(gold: Any, given: Any) -> Any:
+    return untyped(given) if isinstance(given, Unquoted) and not isinstance(gold, str) else given
+
+
+def _as_bfcl_reads(text: str) -> str:
+    return _IGNORED_BY_BFCL.sub("", text).lower().replace("'", '"')

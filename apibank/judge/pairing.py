@@ -1,0 +1,154 @@
+"""The verdict where calls are expected: each of the model's is paired with a gold call, and the pairs are judged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls, tries_to_call, without_reasoning
+from apibank.core.calls.sequences import parse_sequence
+from apibank.core.phrases import plural
+from apibank.core.records import SEARCHER
+from apibank.judge.cases import Case
+from apibank.judge.counting import common_subsequence, count_apis, count_parameters
+from apibank.judge.expectations import Calls
+from apibank.judge.gold_calls import GoldCall, named
+from apibank.judge.one_call import AS_THE_GOLD, judge_call, wrong_api
+from apibank.judge.verdicts import ErrorType, Step, Verdict
+
+_MAX_REASONS = 4
+
+_Pair = tuple[Step, GoldCall]
+"""With the gold call, or the alternative to it that the model's call matches."""
+
+
+def judge_calls(case: Case, expected: Calls, text: str) -> Verdict:
+    single = len(expected.calls) == 1 and not expected.sequence
+    calls = (parse_sequence if expected.sequence else parse_calls)(text, known=case.known_apis)
+    calls = [named(call, case.environment.tool(call.name)) for call in (calls[:1] if single else calls)]
+    golds = _gold_calls(case, expected)
+    pairs = _pair_off(case, golds, calls)
+    taken = {step.place for step, _ in pairs.values()}
+    steps = [_with_result(*pairs[at]) if at in pairs else _missing(at, gold) for at, gold in enumerate(golds)]
+    steps += [_extra(case, place, call) for place, call in enumerate(calls) if place not in taken]
+    steps = _with_order(steps) if expected.ordered and not single else steps
+    verdict = _no_call(case, text) if golds and not calls else steps[0].verdict if single else _summed_up(steps)
+    if not expected.sequence:
+        return verdict if single else replace(verdict, steps=tuple(steps))
+
+    golds = [pairs[at][1] if at in pairs else gold for at, gold in enumerate(golds)]
+    counts = count_apis([gold.name for gold in golds], [call.name for call in calls], ordered=expected.ordered)
+    if not expected.names_only:
+        counts |= count_parameters(golds, [step.verdict.call for step in steps if step.verdict.call])
+        counts["near_synonyms"] = sum(len(step.verdict.near_synonyms) for step in steps)
+    return replace(verdict, counts=counts, steps=tuple(steps))
+
+
+def _gold_calls(case: Case, expected: Calls) -> list[GoldCall]:
+    """Each in the state that the gold calls before it leave."""
+    golds: list[GoldCall] = []
+    environment = case.environment
+    for recorded in expected.calls:
+        if golds and golds[-1].name != SEARCHER:
+            environment = environment.fork()
+            environment.execute(golds[-1].call, golds[-1].recorded.result)
+        golds.append(GoldCall(recorded, environment, expected.names_only))
+    return golds
+
+
+def _pair_off(case: Case, golds: Sequence[GoldCall], calls: Sequence[Call]) -> dict[int, _Pair]:
+    """By gold call: the pairing with the most right calls, then the most right APIs, then the most right values."""
+
+    @cache
+    def pair(at: int, place: int) -> _Pair:
+        verdict = judge_call(case, golds[at], calls[place])
+        for alternative in () if verdict.correct else golds[at].alternatives:
+            if (accepted := judge_call(case, alternative, calls[place])).correct:
+                reason = "It matches an alternative that a reviewer accepted."
+                return Step(at, place, replace(accepted, reason=reason)), alternative
+        return Step(at, place, verdict), golds[at]
+
+    def merit(at: int, place: int) -> float:
+        step, gold = pair(at, place)
+        right_values = (
+            len(step.verdict.call.arguments.keys() - step.verdict.differing) + len(step.verdict.near_synonyms)
+            if step.verdict.call
+            else 0
+        )
+        right_values *= calls[place].name == gold.name and not gold.names_only
+        same_api = calls[place].name == golds[at].name
+        # Between equal pairings, the one that keeps the order.
+        return (not step.verdict.error) * 1e9 + same_api * 1e6 + right_values * 1e3 - (at - place) ** 2 / 1e3
+
+    if not (golds and calls):
+        return {}
+    in_place = range(len(calls))
+    if len(golds) == len(calls) and (len(calls) == 1 or not any(pair(at, at)[0].verdict.error for at in in_place)):
+        return {at: pair(at, at) for at in in_place}
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment([[merit(at, place) for place in in_place] for at in range(len(golds))], True)
+    return {at: pair(at, place) for at, place in zip(rows.tolist(), columns.tolist(), strict=True)}
+
+
+def _with_result(step: Step, gold: GoldCall) -> Step:
+    """A call to another API is run too, to show what came of it. Not a search, which would cost a model's loading."""
+    if step.verdict.error is not ErrorType.WRONG_API or step.verdict.call is None or step.verdict.call.name == SEARCHER:
+        return step
+    return replace(
+        step, verdict=replace(step.verdict, result=gold.environment.fork().execute(step.verdict.call).known_result)
+    )
+
+
+def _missing(at: int, gold: GoldCall) -> Step:
+    return Step(at, None, Verdict(ErrorType.NO_CALL, f"It leaves out {gold.name}."))
+
+
+def _extra(case: Case, place: int, call: Call) -> Step:
+    reason = "It makes an extra call, to" if case.expectation.calls else "No call is right here, and it calls"
+    return Step(None, place, Verdict(wrong_api(case, call), f"{reason} {call.name}.", call))
+
+
+def _no_call(case: Case, text: str) -> Verdict:
+    if tries_to_call(text, case.known_apis):
+        return Verdict(ErrorType.MALFORMED_CALL, "It starts a call that cannot be read, or that is cut off.")
+    return Verdict(ErrorType.NO_CALL, "It makes no call." if without_reasoning(text).strip() else "It gives no answer.")
+
+
+def _with_order(steps: Sequence[Step]) -> list[Step]:
+    """Marks the fewest right calls that would have to move."""
+    places = [step.place for step in steps if step.place is not None and not step.verdict.error]
+    moved = set(places).difference(common_subsequence(places, sorted(places)))
+    return [
+        replace(
+            step,
+            verdict=Verdict(ErrorType.WRONG_ORDER, f"{step.verdict.call.name} is out of order.", step.verdict.call),
+        )
+        if step.verdict.call and step.place in moved
+        else step
+        for step in steps
+    ]
+
+
+def _summed_up(steps: Sequence[Step]) -> Verdict:
+    """The first fault names the error. Order does only when nothing else is wrong."""
+    faults = sorted(
+        (step for step in steps if step.verdict.error), key=lambda step: step.verdict.error is ErrorType.WRONG_ORDER
+    )
+    told = [step for step in faults or steps if step.verdict.reason != AS_THE_GOLD]
+    reasons = [
+        ("" if len(steps) == 1 or step.gold is None else f"Call {step.gold + 1}: ")
+        + f"{step.verdict.reason.rstrip('.')}."
+        for step in told[:_MAX_REASONS]
+    ]
+    reasons += [f"And {len(told) - _MAX_REASONS:,} more."] * (len(told) > _MAX_REASONS)
+    if faults:
+        first = faults[0].verdict
+        return replace(
+            first, reason=" ".join(reasons), call=None if first.error is ErrorType.WRONG_ORDER else first.call
+        )
+    if not steps:
+        return Verdict(None, "It rightly makes no call.")
+    return Verdict(
+        None, " ".join([f"It makes the gold's {plural(len(steps), 'call')}.", *reasons]), steps[0].verdict.call
+    )
