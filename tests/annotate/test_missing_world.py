@@ -8,7 +8,6 @@ from apibank.annotate.batches import Plan, claim_brief, create_batch, list_batch
 from apibank.annotate.editing import edit_text
 from apibank.core.errors import InputError
 from apibank.store.datasets import create_dataset
-from apibank.store.work_reports import Scope
 from apibank.store.worlds import register_world
 
 from support.drafting import add, turn_id
@@ -57,6 +56,7 @@ def test_a_batch_can_still_be_closed(db):
 
 
 def coverage_page(db):
+    from apibank.store.work_reports import Scope
     from apibank.ui.annotate.heat_map import coverage_view
 
     coverage_view(db, Scope("books"), None)

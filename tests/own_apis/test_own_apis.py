@@ -105,8 +105,8 @@ def test_a_missing_file_leaves_its_dialogues_readable(library, db, cli, tmp_path
 
 def exported_titles(cli, tmp_path):
     assert cli("export", "gold", "--format", "native", "--output", "gold.jsonl").status == 0
-    header = json.loads((tmp_path / "gold.jsonl").read_bytes().splitlines()[0])
-    return {book["title"] for book in header["world"]["tables"]["books"]}
+    lines = map(json.loads, (tmp_path / "gold.jsonl").read_bytes().splitlines())
+    return {book["title"] for line in lines if line.get("table") == "books" for book in line["rows"]}
 
 
 def test_a_world_follows_its_files_without_a_write(library, db, cli, tmp_path):
