@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from apibank.audit.report import is_sealed
+from apibank.audit.votes import is_sealed
 from apibank.ui.audit import report
 from apibank.ui.audit.choosing import View, audit_link, choose_audit
 from apibank.ui.kit import frame, text

@@ -17,7 +17,7 @@ from apibank.store.reviews import Waiver, entries_of, record, remark_text
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedDialogue:
     subject: Subject
     findings: list[Finding]
 
@@ -30,9 +30,9 @@ class Checked:
         return [finding for finding in self.findings if finding.severity is Severity.ERROR]
 
 
-def check(db: Database, stored: StoredDialogue) -> Checked:
+def check(db: Database, stored: StoredDialogue) -> CheckedDialogue:
     subject = subject_in(db, stored.dataset, stored.dialogue)
-    return Checked(subject, run_checks(subject))
+    return CheckedDialogue(subject, run_checks(subject))
 
 
 def refuse_errors(db: Database, stored: StoredDialogue, step: str) -> None:

@@ -9,8 +9,8 @@ from apibank.audit.votes import (
     Item,
     Kind,
     Vote,
-    entries_of,
-    entries_on,
+    all_votes,
+    all_votes_on,
     get_item,
     items_of,
     lease,
@@ -76,7 +76,7 @@ def rate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: 
     judgement = audit.design.rubric.checked(judgement)
     with db.write():
         check_current(db, audit)
-        mine = _own_entry(db, item, user)
+        mine = _own_vote(db, item, user)
         if mine and mine.kind is not Kind.SKIP:
             if mine.judgement != judgement:
                 record(db, item, user, mine.kind, judgement)
@@ -92,7 +92,7 @@ def skip(db: Database, audit: Audit, item: Item, note: str = "", *, user: str) -
     noted = audit.design.rubric.tidy(Judgement(usable=True, note=note))
     with db.write():
         check_current(db, audit)
-        mine = _own_entry(db, item, user)
+        mine = _own_vote(db, item, user)
         if mine and mine.kind is not Kind.SKIP:
             raise ConflictError(f"You have rated item {item.number} already.")
         record(db, item, user, Kind.SKIP, noted)
@@ -119,7 +119,7 @@ def last_step(db: Database, audit: Audit, user: str) -> tuple[Item, Vote] | None
     if row is None:
         return None
     item = get_item(db, row["item"])
-    return item, next(entry for entry in entries_on(db, item) if entry.key == row["key"])
+    return item, next(vote for vote in all_votes_on(db, item) if vote.key == row["key"])
 
 
 def undo(db: Database, audit: Audit, *, user: str) -> Item:
@@ -130,7 +130,7 @@ def undo(db: Database, audit: Audit, *, user: str) -> Item:
         if last is None:
             raise InputError("There is nothing to undo.")
         item, step = last
-        if any(entry.kind is Kind.RULING for entry in entries_on(db, item)):
+        if any(vote.kind is Kind.RULING for vote in all_votes_on(db, item)):
             raise InputError(f"A lead has decided item {item.number}, so your step cannot be taken back.")
         set_state(db, step.key, "undone")
         earlier = [each for each in history(db, item, user) if each.state == "replaced" and each.kind is not Kind.SKIP]
@@ -155,13 +155,13 @@ def workload(db: Database, audit: Audit, user: str) -> Workload:
 def own_ratings(db: Database, audit: Audit, user: str) -> list[tuple[Item, Vote]]:
     """This rater's current verdicts and skips, latest first."""
     items = {item.key: item for item in items_of(db, audit)}
-    entries = entries_of(db, audit, "r.rater = ? AND r.state = 'current' AND r.kind != 'ruling'", user)
-    return [(items[entry.item], entry) for entry in reversed(entries)]
+    votes = all_votes(db, audit, "r.rater = ? AND r.state = 'current' AND r.kind != 'ruling'", user)
+    return [(items[vote.item], vote) for vote in reversed(votes)]
 
 
 def history(db: Database, item: Item, user: str) -> list[Vote]:
     """All that this rater has said about the item, oldest first."""
-    return [entry for entry in entries_on(db, item) if entry.rater == user and entry.kind is not Kind.RULING]
+    return [vote for vote in all_votes_on(db, item) if vote.rater == user and vote.kind is not Kind.RULING]
 
 
 def view(db: Database, audit: Audit, item: Item) -> tuple[Dialogue, list[Finding]]:
@@ -183,5 +183,5 @@ def _has_seat(db: Database, audit: Audit, item: Item, user: str) -> bool:
     return bool(db.value(f"SELECT 1 {_ITEMS} AND i.key = ?6 AND {_FREE}", *_asking(db, audit, user), item.key))
 
 
-def _own_entry(db: Database, item: Item, user: str) -> Vote | None:
-    return next((entry for entry in history(db, item, user) if entry.state == "current"), None)
+def _own_vote(db: Database, item: Item, user: str) -> Vote | None:
+    return next((vote for vote in history(db, item, user) if vote.state == "current"), None)

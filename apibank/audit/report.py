@@ -1,31 +1,28 @@
 """An audit's result, and what lies behind its rate. `AuditReport` holds the keys of `apibank audit report --json`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from apibank.audit.audits import Audit, get_audit
+from apibank.audit.audits import Audit
 from apibank.audit.claims import PAPER_SAMPLE, ClaimVerdict, Counted, Estimate, Share, estimate
 from apibank.audit.rubric import OTHER, Rubric
 from apibank.audit.votes import (
     AuditProgress,
+    ItemVotes,
     Kind,
     PublishedVote,
-    Votes,
-    entries_of,
+    all_votes,
     majority_of,
-    progress_of,
     votes_of,
 )
-from apibank.core.errors import InputError
 from apibank.core.records import Severity
 from apibank.core.statistics import Interval, difference_interval, gwet_ac1, krippendorff_alpha, percent_agreement
 from apibank.judge.checks import run_checks
 from apibank.store.database import Database
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import load_revision
-from apibank.store.people import Role, may, require
 from apibank.store.populations import NO_VALUE
 
 
@@ -93,36 +90,36 @@ class MachineFlags:
     """None where the dialogues record no tester's verdict."""
 
 
-def agreement(tallied: Sequence[Votes]) -> Agreement:
+def agreement(tallied: Sequence[ItemVotes]) -> Agreement:
     """Of the raters' own verdicts: rulings play no part."""
     units = [[rating.usable for rating in tally.ratings] for tally in tallied]
     paired = sum(len(unit) > 1 for unit in units)
     return Agreement(percent_agreement(units), krippendorff_alpha(units), gwet_ac1(units, (True, False)), paired)
 
 
-def counts(audit: Audit, usable: bool | None) -> bool:
+def _adds_to_rate(audit: Audit, usable: bool | None) -> bool:
     """Whether an item with this verdict adds to the audited rate."""
     return usable == (audit.design.claim.counted == "usable")
 
 
-def estimate_if(audit: Audit, decided: Sequence[Votes], fatal: frozenset[str]) -> tuple[Estimate | None, int]:
+def _estimate_if(audit: Audit, decided: Sequence[ItemVotes], fatal: frozenset[str]) -> tuple[Estimate | None, int]:
     """The estimate had these reasons been the fatal ones, and how many items that would have left tied."""
     verdicts = [_usable_if(audit.design.rubric, tally, fatal) for tally in decided]
     outcomes = [
-        (tally.item.stratum, counts(audit, tally.usable if usable is None else usable))
+        (tally.item.stratum, _adds_to_rate(audit, tally.usable if usable is None else usable))
         for tally, usable in zip(decided, verdicts, strict=True)
     ]
     return estimate(outcomes, audit.population.strata), verdicts.count(None)
 
 
-def definitions(audit: Audit, decided: Sequence[Votes]) -> list[Definition]:
+def _definitions(audit: Audit, decided: Sequence[ItemVotes]) -> list[Definition]:
     """From the loosest to the strictest: each makes one more reason fatal, the audit's own first."""
     rubric = audit.design.rubric
     ladder = sorted(rubric.reasons, key=lambda reason: not reason.fatal)
     found: list[Definition] = []
     for rung in range(min(1, len(rubric.fatal)), len(ladder) + 1):
         fatal = [reason.key for reason in ladder[:rung]]
-        result, split = estimate_if(audit, decided, frozenset(fatal))
+        result, split = _estimate_if(audit, decided, frozenset(fatal))
         relation = "looser" if rung < len(rubric.fatal) else "stricter" if rung > len(rubric.fatal) else "fixed"
         name = f"{'and' if found else 'Only'} {ladder[rung - 1].label}" if rung else "No listed reason"
         if result:
@@ -130,25 +127,25 @@ def definitions(audit: Audit, decided: Sequence[Votes]) -> list[Definition]:
     return found
 
 
-def reason_counts(audit: Audit, tallied: Sequence[Votes]) -> list[ReasonCount]:
+def _reason_counts(audit: Audit, tallied: Sequence[ItemVotes]) -> list[ReasonCount]:
     rubric, found = audit.design.rubric, []
     decided = [tally for tally in tallied if tally.usable is not None]
     for key in rubric.keys:
         ticks = [sum(key in rating.reasons for rating in tally.ratings) for tally in tallied]
-        switched = None if key == OTHER else estimate_if(audit, decided, rubric.fatal ^ {key})[0]
+        switched = None if key == OTHER else _estimate_if(audit, decided, rubric.fatal ^ {key})[0]
         fatal = None if key == OTHER else key in rubric.fatal
         found.append(ReasonCount(key, fatal, sum(ticks), sum(map(bool, ticks)), switched.rate if switched else None))
     return found
 
 
-def shares_by(groups: Sequence[tuple[str, bool]]) -> dict[str, Share]:
+def _shares_by(groups: Sequence[tuple[str, bool]]) -> dict[str, Share]:
     outcomes = defaultdict(list)
     for group, outcome in groups:
         outcomes[group].append(outcome)
     return {group: Share.among(outcomes[group]) for group in sorted(outcomes, key=str.casefold)}
 
 
-def machines(db: Database, audit: Audit, decided: Sequence[Votes]) -> MachineFlags:
+def _machines(db: Database, audit: Audit, decided: Sequence[ItemVotes]) -> MachineFlags:
     usable = [bool(tally.usable) for tally in decided]
     findings, tested = [], []
     for tally in decided:
@@ -169,7 +166,7 @@ def machines(db: Database, audit: Audit, decided: Sequence[Votes]) -> MachineFla
     )
 
 
-def _usable_if(rubric: Rubric, tally: Votes, fatal: frozenset[str]) -> bool | None:
+def _usable_if(rubric: Rubric, tally: ItemVotes, fatal: frozenset[str]) -> bool | None:
     majority = majority_of(rubric.usable_if(each.judgement, fatal) for each in tally.ratings) if tally.full else None
     if majority is None and tally.ruling:
         return rubric.usable_if(tally.ruling.judgement, fatal)
@@ -249,42 +246,6 @@ class AuditReport:
     items: list[ItemResult]
 
 
-def is_sealed(db: Database, audit: Audit, user: str) -> bool:
-    """Whether the report would show this person a running rate that they may not see, or have not asked to."""
-    progress = progress_of(db, audit)
-    if not may(db, user, Role.LEAD):
-        return audit.piloting or not progress.complete
-    asked = db.value("SELECT 1 FROM audit_looks WHERE audit = ? AND person = ?", audit.key, user)
-    return not (audit.piloting or progress.complete or not (progress.ratings or progress.decided) or asked)
-
-
-def unseal(db: Database, audit: Audit, *, user: str) -> None:
-    """A lead's decision to see the running rate. The report will say who looked, and when."""
-    require(db, user, Role.LEAD)
-    with db.write():
-        if is_sealed(db, audit, user):
-            decided = progress_of(db, audit).decided
-            db.insert("audit_looks", audit=audit.key, person=user, decided=decided, looked_at=db.now())
-
-
-def audit_decisions(
-    db: Database, names: Iterable[str], datasets: Collection[str], user: str
-) -> dict[str, dict[int, bool]]:
-    """By audited dataset, whether each decided revision is usable. Where audits disagree, it is not."""
-    decisions: dict[str, dict[int, bool]] = {}
-    for name in names:
-        found = get_audit(db, name)
-        if (dataset := found.design.dataset) not in datasets:
-            raise InputError(f"The audit {name!r} is of {dataset}, which is not among the datasets to train on.")
-        if found.piloting or is_sealed(db, found, user):
-            raise InputError(f"The audit {name!r} is not finished, and training on it would give away its rate.")
-        usable = decisions.setdefault(dataset, {})
-        for tally in votes_of(db, found):
-            if tally.usable is not None:
-                usable[tally.item.revision] = tally.usable and usable.get(tally.item.revision, True)
-    return decisions
-
-
 def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> AuditReport:
     """Of the sample. During a pilot, whose ratings never count, nothing is decided yet."""
     design, claim = audit.design, audit.design.claim
@@ -293,7 +254,7 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> A
         conduct = _conduct(db, audit, tallied)
     progress = AuditProgress(design.size, 0, 0, 0, 0) if audit.piloting else AuditProgress.of(tallied)
     decided = [tally for tally in tallied if tally.usable is not None]
-    outcomes = [(tally.item.stratum, counts(audit, tally.usable)) for tally in decided]
+    outcomes = [(tally.item.stratum, _adds_to_rate(audit, tally.usable)) for tally in decided]
     result = estimate(outcomes, audit.population.strata)
     final = result if progress.complete else None
     below, above = claim.answers(final.interval) if final else (None, None)
@@ -316,12 +277,16 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True) -> A
         standing=progress,
         versus_paper=_versus_paper(result) if result and claim.counted == "usable" else None,
         agreement=agreement(tallied),
-        definitions=definitions(audit, decided),
-        reasons=reason_counts(audit, tallied),
-        by_level=shares_by([(str(each.item.level or NO_VALUE), counts(audit, each.usable)) for each in decided]),
-        by_stratum=shares_by(outcomes) if design.strata else {},
-        by_rater=shares_by([(each.rater, counts(audit, each.usable)) for tally in tallied for each in tally.ratings]),
-        machines=machines(db, audit, decided) if with_machines else None,
+        definitions=_definitions(audit, decided),
+        reasons=_reason_counts(audit, tallied),
+        by_level=_shares_by(
+            [(str(each.item.level or NO_VALUE), _adds_to_rate(audit, each.usable)) for each in decided]
+        ),
+        by_stratum=_shares_by(outcomes) if design.strata else {},
+        by_rater=_shares_by(
+            [(each.rater, _adds_to_rate(audit, each.usable)) for tally in tallied for each in tally.ratings]
+        ),
+        machines=_machines(db, audit, decided) if with_machines else None,
         conduct=conduct,
         items=list(map(_item_result, tallied)),
     )
@@ -338,10 +303,10 @@ def _versus_paper(result: Estimate) -> Difference:
     return Difference(result.rate - PAPER_SAMPLE[0] / PAPER_SAMPLE[1], interval)
 
 
-def _conduct(db: Database, audit: Audit, tallied: list[Votes]) -> Conduct:
-    everything = [] if audit.piloting else entries_of(db, audit)
-    given = [entry for entry in everything if entry.kind is Kind.RATING]
-    versions = Counter((entry.item, entry.rater) for entry in given if entry.state != "undone")
+def _conduct(db: Database, audit: Audit, tallied: list[ItemVotes]) -> Conduct:
+    everything = [] if audit.piloting else all_votes(db, audit)
+    given = [vote for vote in everything if vote.kind is Kind.RATING]
+    versions = Counter((vote.item, vote.rater) for vote in given if vote.state != "undone")
     ruled = [(tally.ruling, tally.ratings) for tally in tallied if tally.ruling]
     counting = [ruling for ruling, _ in ruled] + [rating for tally in tallied for rating in tally.ratings]
     looks = db.rows("SELECT person, decided, looked_at FROM audit_looks WHERE audit = ? ORDER BY looked_at", audit.key)
@@ -353,7 +318,7 @@ def _conduct(db: Database, audit: Audit, tallied: list[Votes]) -> Conduct:
         skips=sum(bool(tally.of_kind(Kind.SKIP)) for tally in tallied),
         revised=sum(count > 1 for count in versions.values()),
         surplus=sum(len(tally.of_kind(Kind.SURPLUS)) for tally in tallied),
-        against_rubric=sum(audit.design.rubric.objection(entry.judgement) is not None for entry in counting),
+        against_rubric=sum(audit.design.rubric.objection(vote.judgement) is not None for vote in counting),
         looks=[
             Look(person, decided, sum(each.rater == person and each.created_at > at for each in counting))
             for person, decided, at in looks
@@ -362,9 +327,9 @@ def _conduct(db: Database, audit: Audit, tallied: list[Votes]) -> Conduct:
     )
 
 
-def _item_result(tally: Votes) -> ItemResult:
+def _item_result(tally: ItemVotes) -> ItemResult:
     if tally.usable is None:
         state = "tied" if tally.tied else "skipped" if tally.skipped else "waiting"
     else:
         state = "available" if tally.usable else "unavailable"
-    return ItemResult(tally.item.id, state, [entry.remark for entry in tally.entries])
+    return ItemResult(tally.item.id, state, [vote.published for vote in tally.current])

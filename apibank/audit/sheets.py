@@ -12,10 +12,10 @@ from apibank.audit.rating import view
 from apibank.audit.rubric import RUBRIC_COLUMNS, Judgement
 from apibank.audit.votes import (
     Item,
+    ItemVotes,
     Kind,
     Vote,
-    Votes,
-    entries_on,
+    all_votes_on,
     items_of,
     progress_of,
     record,
@@ -72,7 +72,7 @@ def rating_sheet(db: Database, audit: Audit, kind: SheetKind, *, rater: str = ""
             "apis": "\n".join(json.dumps(card_of(each), ensure_ascii=False) for each in dialogue.schemas),
             "findings": "\n".join(map(_finding_text, findings)),
             "role": LEAD,
-            "ratings": "\n".join(map(_entry_text, tally.entries)),
+            "ratings": "\n".join(map(_vote_text, tally.current)),
         }
         rows.append({header: cells.get(header) for header in headers})
     if kind == "xlsx":
@@ -198,11 +198,11 @@ def _refuse_contradictions(rows: Sequence[_Row]) -> None:
 
 def _take(db: Database, audit: Audit, row: _Row, outcome: ImportedRatings, user: str) -> None:
     tally = votes_on(db, audit, row.item)
-    rated = any(entry.rater == row.rater for entry in tally.ratings)
+    rated = any(vote.rater == row.rater for vote in tally.ratings)
     # Compared with this person's last sheet too, so that an old sheet does not undo what they did on the page since.
-    theirs = [each for each in entries_on(db, row.item) if each.rater == row.rater and _same_part(each, row, rated)]
-    current = [entry for entry in theirs if entry.state == "current"]
-    if any(_repeats(row, entry) for entry in current + [each for each in theirs if each.imported_by][-1:]):
+    theirs = [each for each in all_votes_on(db, row.item) if each.rater == row.rater and _same_part(each, row, rated)]
+    current = [vote for vote in theirs if vote.state == "current"]
+    if any(_repeats(row, vote) for vote in current + [each for each in theirs if each.imported_by][-1:]):
         outcome.unchanged += 1
         return
     if row.skips and (rated or row.by_lead):
@@ -227,7 +227,7 @@ def _take(db: Database, audit: Audit, row: _Row, outcome: ImportedRatings, user:
         outcome.warnings.append(f"{row.where}: {objection} The verdict counts as written, and the report says so.")
 
 
-def _kind_of(row: _Row, tally: Votes, rated: bool) -> Kind:
+def _kind_of(row: _Row, tally: ItemVotes, rated: bool) -> Kind:
     if row.skips:
         return Kind.SKIP
     if row.by_lead:
@@ -244,16 +244,16 @@ def _kind_of(row: _Row, tally: Votes, rated: bool) -> Kind:
     return Kind.RULING if tally.usable is None else Kind.SURPLUS
 
 
-def _same_part(entry: Vote, row: _Row, rated: bool) -> bool:
+def _same_part(vote: Vote, row: _Row, rated: bool) -> bool:
     """A person may have both rated an item and ruled on it. Which of the two does the row speak of?"""
     if row.by_lead:
-        return entry.kind is Kind.RULING
-    return entry.kind is not Kind.RULING or not rated
+        return vote.kind is Kind.RULING
+    return vote.kind is not Kind.RULING or not rated
 
 
-def _repeats(row: _Row, entry: Vote) -> bool:
+def _repeats(row: _Row, vote: Vote) -> bool:
     said = (None if row.skips else row.judgement.usable, row.judgement.reasons, row.judgement.note)
-    return said == (entry.usable, entry.reasons, entry.note)
+    return said == (vote.usable, vote.reasons, vote.note)
 
 
 def _spread(row: dict[str, object]) -> dict[str, object]:
@@ -288,6 +288,6 @@ def _finding_text(finding: Finding) -> str:
     return finding.message if finding.turn is None else f"Turn {finding.turn + 1}: {finding.message}"
 
 
-def _entry_text(entry: Vote) -> str:
-    verdict = "skipped" if entry.usable is None else _WORDS[entry.usable]
-    return " | ".join(filter(None, (f"{entry.rater}: {verdict}", "; ".join(entry.reasons), entry.note)))
+def _vote_text(vote: Vote) -> str:
+    verdict = "skipped" if vote.usable is None else _WORDS[vote.usable]
+    return " | ".join(filter(None, (f"{vote.rater}: {verdict}", "; ".join(vote.reasons), vote.note)))

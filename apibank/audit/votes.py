@@ -6,16 +6,16 @@ Votes are added and never erased. A rater sees only their own, through `rating`.
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
-from apibank.audit.audits import Audit, check_current
+from apibank.audit.audits import Audit, check_current, get_audit
 from apibank.audit.rubric import Judgement
-from apibank.core.errors import ConflictError
+from apibank.core.errors import ConflictError, InputError
 from apibank.store.database import Database
-from apibank.store.people import Role, require
+from apibank.store.people import Role, may, require
 from apibank.store.queue import LEASE
 
 ITEM_COLUMNS = "i.key, i.number, i.id, i.revision, i.level, i.stratum, i.opening"
@@ -43,7 +43,7 @@ class Item:
 
 @dataclass(frozen=True)
 class PublishedVote:
-    """An entry as it is published."""
+    """A vote as it is published."""
 
     rater: str
     kind: Kind
@@ -72,7 +72,7 @@ class Vote:
         return Judgement(usable=bool(self.usable), reasons=self.reasons, note=self.note)
 
     @property
-    def remark(self) -> PublishedVote:
+    def published(self) -> PublishedVote:
         return PublishedVote(self.rater, self.kind, self.usable, self.reasons, self.note)
 
     @property
@@ -94,21 +94,21 @@ def get_item(db: Database, key: int) -> Item:
     return Item(*db.rows(f"SELECT {ITEM_COLUMNS} FROM audit_items i WHERE key = ?", key)[0])
 
 
-def entries_of(db: Database, audit: Audit, condition: str = "1", *values: object) -> list[Vote]:
-    """Oldest first. `condition` is SQL about the entry `r`."""
+def all_votes(db: Database, audit: Audit, condition: str = "1", *values: object) -> list[Vote]:
+    """Oldest first. `condition` is SQL about the vote `r`."""
     sql = f"""SELECT r.* FROM audit_items i JOIN audit_ratings r ON r.item = i.key
         WHERE i.audit = ? AND i.pilot = ? AND {condition} ORDER BY r.key"""
-    return list(map(_entry, db.rows(sql, audit.key, audit.piloting, *values)))
+    return list(map(_vote, db.rows(sql, audit.key, audit.piloting, *values)))
 
 
-def entries_on(db: Database, item: Item) -> list[Vote]:
-    return list(map(_entry, db.rows("SELECT * FROM audit_ratings WHERE item = ? ORDER BY key", item.key)))
+def all_votes_on(db: Database, item: Item) -> list[Vote]:
+    return list(map(_vote, db.rows("SELECT * FROM audit_ratings WHERE item = ? ORDER BY key", item.key)))
 
 
 def record(
     db: Database, item: Item, rater: str, kind: Kind, judgement: Judgement, imported_by: str | None = None
 ) -> None:
-    """Replaces the item's ruling, or else this rater's own entry. Call it inside `db.write()`."""
+    """Replaces the item's ruling, or else this rater's own vote. Call it inside `db.write()`."""
     whose = "kind = 'ruling'" if kind is Kind.RULING else "kind != 'ruling' AND rater = ?"
     db.execute(
         f"UPDATE audit_ratings SET state = 'replaced' WHERE item = ? AND state = 'current' AND {whose}",
@@ -140,23 +140,22 @@ def lease(db: Database, audit: Audit, rater: str, item: int | None) -> None:
         db.insert("audit_leases", audit=audit.key, rater=rater, item=item, expires_at=db.now(LEASE))
 
 
-def _entry(row: sqlite3.Row) -> Vote:
+def _vote(row: sqlite3.Row) -> Vote:
     usable = None if row["usable"] is None else bool(row["usable"])
     read: dict[str, Any] = {"kind": Kind(row["kind"]), "usable": usable, "reasons": tuple(json.loads(row["reasons"]))}
     return Vote(**(dict(row) | read))
 
 
 @dataclass(frozen=True)
-class Votes:
-    """Where one item stands."""
+class ItemVotes:
+    """The votes on one item that have been neither replaced nor undone, and what they decide."""
 
     item: Item
     seats: int
-    entries: list[Vote]
-    """The current ones."""
+    current: list[Vote]
 
     def of_kind(self, kind: Kind) -> list[Vote]:
-        return [entry for entry in self.entries if entry.kind is kind]
+        return [vote for vote in self.current if vote.kind is kind]
 
     @property
     def ratings(self) -> list[Vote]:
@@ -195,7 +194,7 @@ class Votes:
 
     def open_to(self, rater: str) -> bool:
         """Whether this person could still become one of its raters."""
-        rated = any(entry.rater.casefold() == rater.strip().casefold() for entry in self.ratings)
+        rated = any(vote.rater.casefold() == rater.strip().casefold() for vote in self.ratings)
         return not (rated or self.full or self.ruling)
 
     @property
@@ -215,7 +214,7 @@ class AuditProgress:
     ratings: int
 
     @classmethod
-    def of(cls, tallied: list[Votes]) -> "AuditProgress":
+    def of(cls, tallied: list[ItemVotes]) -> "AuditProgress":
         undecided = [tally for tally in tallied if tally.usable is None]
         return cls(
             items=len(tallied),
@@ -241,22 +240,22 @@ def majority_of(votes: Iterable[bool]) -> bool | None:
     return lead > 0 if lead else None
 
 
-def votes_of(db: Database, audit: Audit) -> list[Votes]:
+def votes_of(db: Database, audit: Audit) -> list[ItemVotes]:
     by_item = defaultdict(list)
-    for entry in entries_of(db, audit, "r.state = 'current'"):
-        by_item[entry.item].append(entry)
-    return [Votes(item, audit.seats, by_item[item.key]) for item in items_of(db, audit)]
+    for vote in all_votes(db, audit, "r.state = 'current'"):
+        by_item[vote.item].append(vote)
+    return [ItemVotes(item, audit.seats, by_item[item.key]) for item in items_of(db, audit)]
 
 
-def votes_on(db: Database, audit: Audit, item: Item) -> Votes:
-    return Votes(item, audit.seats, [entry for entry in entries_on(db, item) if entry.state == "current"])
+def votes_on(db: Database, audit: Audit, item: Item) -> ItemVotes:
+    return ItemVotes(item, audit.seats, [vote for vote in all_votes_on(db, item) if vote.state == "current"])
 
 
 def progress_of(db: Database, audit: Audit) -> AuditProgress:
     return AuditProgress.of(votes_of(db, audit))
 
 
-def referred(db: Database, audit: Audit) -> list[Votes]:
+def referred(db: Database, audit: Audit) -> list[ItemVotes]:
     """The tied and the skipped items, with those that a lead has yet to decide first."""
     found = [] if audit.piloting else [tally for tally in votes_of(db, audit) if tally.for_a_lead]
     return sorted(found, key=lambda tally: (tally.ruling is not None, not tally.tied))
@@ -271,3 +270,39 @@ def adjudicate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, 
         if audit.piloting or not votes_on(db, audit, item).for_a_lead:
             raise ConflictError(f"Item {item.number} is neither tied nor skipped, so its raters decide it.")
         record(db, item, user, Kind.RULING, judgement)
+
+
+def is_sealed(db: Database, audit: Audit, user: str) -> bool:
+    """Whether the report would show this person a running rate that they may not see, or have not asked to."""
+    progress = progress_of(db, audit)
+    if not may(db, user, Role.LEAD):
+        return audit.piloting or not progress.complete
+    asked = db.value("SELECT 1 FROM audit_looks WHERE audit = ? AND person = ?", audit.key, user)
+    return not (audit.piloting or progress.complete or not (progress.ratings or progress.decided) or asked)
+
+
+def unseal(db: Database, audit: Audit, *, user: str) -> None:
+    """A lead's decision to see the running rate. The report will say who looked, and when."""
+    require(db, user, Role.LEAD)
+    with db.write():
+        if is_sealed(db, audit, user):
+            decided = progress_of(db, audit).decided
+            db.insert("audit_looks", audit=audit.key, person=user, decided=decided, looked_at=db.now())
+
+
+def audit_decisions(
+    db: Database, names: Iterable[str], datasets: Collection[str], user: str
+) -> dict[str, dict[int, bool]]:
+    """By audited dataset, whether each decided revision is usable. Where audits disagree, it is not."""
+    decisions: dict[str, dict[int, bool]] = {}
+    for name in names:
+        found = get_audit(db, name)
+        if (dataset := found.design.dataset) not in datasets:
+            raise InputError(f"The audit {name!r} is of {dataset}, which is not among the datasets to train on.")
+        if found.piloting or is_sealed(db, found, user):
+            raise InputError(f"The audit {name!r} is not finished, and training on it would give away its rate.")
+        usable = decisions.setdefault(dataset, {})
+        for tally in votes_of(db, found):
+            if tally.usable is not None:
+                usable[tally.item.revision] = tally.usable and usable.get(tally.item.revision, True)
+    return decisions

@@ -11,11 +11,11 @@ from apibank.core.tools import Tool
 from apibank.env.apis import TOOLKITS
 from apibank.env.declaring import Toolkit
 from apibank.formats import api_bank
+from apibank.formats.api_bank import RELEASE_NOW
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, LeftOut
 from apibank.formats.files import InputFile
 from apibank.formats.sequence_rows import sequence_dialogue
 from apibank.formats.toolkits import likely_level, typed_arguments, usable_schemas
-from apibank.official.install import RELEASE_NOW
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import iterate_dialogues

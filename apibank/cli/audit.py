@@ -230,9 +230,10 @@ def report(
 ) -> None:
     """Give the rate, its intervals and the verdict. A look at an unfinished audit is recorded in its report."""
     from apibank.audit import audits
-    from apibank.audit.report import build_report, report_json, unseal
+    from apibank.audit.report import build_report, report_json
     from apibank.audit.report_html import report_document
     from apibank.audit.report_text import plain_text
+    from apibank.audit.votes import unseal
 
     database = workspace(db)
     chosen = audits.get_audit(database, name)

@@ -6,6 +6,7 @@ Their evaluator passes over keys that it does not know, so what their layout has
 import json
 import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
@@ -22,6 +23,7 @@ _LEVEL_FOLDERS: dict[Level, str] = {1: "level-1-given-desc", 2: "level-2-toolsea
 _PLANS = "test-data/level-3.json"
 _UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[. ]')
 _LONGEST_NAME = 200
+RELEASE_NOW = datetime(2023, 3, 31, 9)  # The day that the authors' GetToday returns.
 
 
 def _role(written: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from apibank.core.records import Dialogue, Level
 from apibank.env.environment import ApiError
 from apibank.env.search import MODEL_FILES, EmbeddingSearcher, find_model, load_model
 from apibank.formats import api_bank
+from apibank.formats.api_bank import RELEASE_NOW
 from apibank.formats.api_bank_training import TrainingData, read_training
 from apibank.formats.files import InputFile
 from apibank.official.tables import PUBLISHED, rebuild_tables
@@ -23,7 +23,6 @@ from apibank.store.dialogues import Added, add_dialogues
 from apibank.store.people import Role, require
 from apibank.store.worlds import embedding_model, save_world, set_embedding_model, world_content
 
-RELEASE_NOW = datetime(2023, 3, 31, 9)  # The day that the authors' GetToday returns.
 _CREDIT = "The test set of API-Bank (Li et al., EMNLP 2023), annotated by the authors' team. Apache-2.0."
 _TRAINING_CREDIT = "The level-{level} output of API-Bank's five-agent generator (Li et al., EMNLP 2023). Apache-2.0."
 _TRAINING_SETS: dict[Level, str] = {3: "official-train", 1: "official-train-1", 2: "official-train-2"}

@@ -5,10 +5,10 @@ import pytest
 from apibank.audit import report_text
 from apibank.audit.audits import paper_claim
 from apibank.audit.claims import Claim
-from apibank.audit.report import build_report, is_sealed, unseal
+from apibank.audit.report import build_report
 from apibank.audit.report_html import report_document
 from apibank.audit.rubric import Judgement
-from apibank.audit.votes import votes_of
+from apibank.audit.votes import is_sealed, unseal, votes_of
 from apibank.core.statistics import wilson_interval
 from apibank.store.queue import LEASE
 

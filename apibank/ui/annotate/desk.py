@@ -27,7 +27,7 @@ class Desk(Inbox):
         self.outcome: str | None = None
         """Set when the work on this dialogue is over, to what the next screen should say."""
         self._saved_pad = dict(self.pad)
-        self._checked: tuple[int, findings.Checked] | None = None
+        self._checked: tuple[int, findings.CheckedDialogue] | None = None
         note_activity(db, stored.key, self.work, user=user)
 
     @classmethod
@@ -57,7 +57,7 @@ class Desk(Inbox):
         return self.stored.dialogue
 
     @property
-    def checked(self) -> findings.Checked:
+    def checked(self) -> findings.CheckedDialogue:
         stored = self.stored
         if self._checked is None or self._checked[0] != stored.revision:
             self._checked = stored.revision, findings.check(self.db, stored)

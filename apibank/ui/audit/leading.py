@@ -9,7 +9,7 @@ from apibank.audit.audits import Audit, change_rubric, delete_audit, freeze, is_
 from apibank.audit.report import agreement
 from apibank.audit.report_html import agreement_html, design_html, remark_html, rubric_html
 from apibank.audit.sheets import import_ratings, rating_sheet
-from apibank.audit.votes import Kind, Votes
+from apibank.audit.votes import ItemVotes, Kind
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.formats.files import unpack
@@ -71,7 +71,7 @@ def sheets(db: Database, current: Audit, user: str) -> None:
         _take_back(db, current, user)
 
 
-def _choose(label: str, tallied: list[Votes], key: str, *, first: bool = True) -> Votes | None:
+def _choose(label: str, tallied: list[ItemVotes], key: str, *, first: bool = True) -> ItemVotes | None:
     def described(place: int) -> str:
         tally = tallied[place]
         states = {
@@ -87,15 +87,15 @@ def _choose(label: str, tallied: list[Votes], key: str, *, first: bool = True) -
     return None if place is None else tallied[place]
 
 
-def _verdicts(current: Audit, tally: Votes, *, blind: bool = False) -> None:
-    shown = tally.of_kind(Kind.SKIP) if blind else tally.entries
-    html(join(remark_html(current.design.rubric, entry.remark) for entry in shown))
+def _verdicts(current: Audit, tally: ItemVotes, *, blind: bool = False) -> None:
+    shown = tally.of_kind(Kind.SKIP) if blind else tally.current
+    html(join(remark_html(current.design.rubric, entry.published) for entry in shown))
     if blind and tally.ratings:
         muted("Its ratings are hidden, because you could still rate it yourself.")
 
 
 def _pilot_verdicts(db: Database, current: Audit) -> None:
-    rated = sorted((each for each in votes.votes_of(db, current) if each.entries), key=lambda each: not each.disputed)
+    rated = sorted((each for each in votes.votes_of(db, current) if each.current), key=lambda each: not each.disputed)
     if not rated:
         notice("Nobody has rated the pilot yet. Its verdicts will be here side by side, to talk over.")
     elif tally := _choose("The pilot's verdicts, disagreements first", rated, f"{current.key}.pilot"):

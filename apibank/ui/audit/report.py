@@ -9,9 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from apibank.audit import rating, report_html, votes
 from apibank.audit.audits import Audit
-from apibank.audit.report import build_report, report_json, unseal
+from apibank.audit.report import build_report, report_json
 from apibank.audit.report_html import report_document
 from apibank.audit.report_text import claim_in_words
+from apibank.audit.votes import unseal
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.people import Role
