@@ -71,7 +71,7 @@ def whole_command(db: Path) -> None:
             copy, predictions = Path(folder, "copy.db"), Path(folder, "predictions.json")
             with closing(sqlite3.connect(copy)) as target:
                 open_workspace(db).connection.backup(target)
-                as_on_first_use = "PRAGMA foreign_keys = ON; DELETE FROM indexed_dialogues; DELETE FROM tallies"
+                as_on_first_use = "PRAGMA foreign_keys = ON; DELETE FROM cases; DELETE FROM tallies"
                 target.executescript(as_on_first_use)
             predictions.write_text(json.dumps([{"case": case.id, "pred": format_call(answer(case))} for case in cases]))
             command = [sys.executable, "-m", "apibank", "score", str(predictions), "--dataset", "official"]

@@ -22,6 +22,7 @@ from apibank.runs.importing import match_predictions, store_run
 from apibank.store.database import Database
 from apibank.store.datasets import create_dataset
 from apibank.store.derived.scores import score_run
+from apibank.store.derived.verdicts import TURNS
 from apibank.store.dialogues import add_dialogues, iterate_dialogues
 from apibank.store.people import WORKBENCH
 from apibank.store.runs import list_runs
@@ -47,7 +48,6 @@ def build(path: Path, size: Size) -> Database:
     db = open_workspace(path)
     templates = min(size.dialogues, len(_templates(db)))
     import_and_score(db, size, templates)
-    db.execute("DELETE FROM tallies")  # Scoring counts them anew.
     db.execute("PRAGMA cache_size = -500000")
     db.execute("PRAGMA foreign_keys = OFF")  # Dialogues and revisions point at each other.
     with db.write():
@@ -145,19 +145,16 @@ def _multiply(db: Database, size: Size, templates: int) -> None:
     copy_dialogues("revisions", key="key + shift", content=content, digest=f"sha256({content})")
     copy_dialogues("dialogue_texts", text=renamed("text"))
     copy_dialogues("dialogue_bands", order="ORDER BY band, n")
-    copy_dialogues("dialogue_changes", key="NULL")
     copy_dialogues("called_apis")
-    copy_dialogues("cases", id=renamed("id"))
-    copy_dialogues("indexed_dialogues", revision=revision)
+    copy_dialogues("cases", id=renamed("id"), revision=revision)
+    copy_dialogues("tallied_dialogues", ticket="1", urgent="1", facts="NULL")  # Scoring adds them up.
 
     # A run's predictions have consecutive keys, so the templates' make way first.
     ours = f"SELECT key FROM predictions WHERE dialogue >= {first}"
     db.execute(f"CREATE TEMP TABLE judged AS SELECT * FROM verdicts WHERE prediction IN ({ours})")
     db.execute(f"CREATE TEMP TABLE answered AS SELECT * FROM predictions WHERE key IN ({ours})")
     db.execute(f"DELETE FROM verdicts WHERE prediction IN ({ours})")
-    last_change = db.value("SELECT max(key) FROM dialogue_changes")
     db.execute(f"DELETE FROM predictions WHERE key IN ({ours})")
-    db.execute("DELETE FROM dialogue_changes WHERE key > ?", last_change)
     start = db.value("SELECT min(key) FROM answered")
     for low, count in db.rows("SELECT min(key), count(*) FROM answered GROUP BY run ORDER BY run"):
         end = start + size.predictions // size.runs
@@ -166,7 +163,7 @@ def _multiply(db: Database, size: Size, templates: int) -> None:
             AND dialogue + shift < {first + size.dialogues}"""
         copy("predictions", "answered", where, key=key, dialogue="dialogue + shift", revision=revision)
         both = "(SELECT judged.*, key, dialogue FROM judged JOIN answered ON key = prediction)"
-        copy("verdicts", both, where, prediction=key, revision=revision)
+        copy("verdicts", both, where, prediction=key, revision=revision, place=f"place + shift * {TURNS}")
         start = db.value("SELECT max(key) + 1 FROM predictions")
 
 

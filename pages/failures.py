@@ -3,14 +3,13 @@
 import streamlit as st
 
 from apibank.store.derived.listing import find_cases
-from apibank.store.derived.verdicts import refresh_cases
 from apibank.store.runs import PredictionKind
 from apibank.ui.failures import case, lists
 from apibank.ui.failures.desk import CaseDesk
 from apibank.ui.failures.filters import FILTERS, choose_filters, export_menu, nothing_found, prepare_page
 from apibank.ui.kit import frame, text
 from apibank.ui.kit.address import Address
-from apibank.ui.runs.choosing import choose_runs, judging, runs_or_stop
+from apibank.ui.runs.choosing import choose_runs, judged, runs_or_stop
 from apibank.ui.runs.importing import import_button
 
 VIEWS = ["Case", "List", "Suspects", "Causes"]
@@ -28,12 +27,14 @@ if not runs:
     text.notice("Choose one to four runs above.")
     st.stop()
 
-filter_bar = st.container()
-with judging() as progress:
-    refresh_cases(db, runs[0].dataset, progress)
-    with filter_bar:
-        selection = choose_filters(db, address, runs)
-    cases = find_cases(db, selection, progress)
+if not judged(db, runs, user):
+    address.publish()
+    st.stop()
+selection = choose_filters(db, address, runs)
+if not judged(db, selection.runs_to_judge(db), user, selection.protocols):
+    address.publish()
+    st.stop()
+cases = find_cases(db, selection)
 with top:
     export_menu(db, selection)
 
@@ -46,7 +47,7 @@ address.publish()
 if current:
     case.browse(db, address, selection, toolbar, user)
 elif view == "Suspects":
-    lists.suspects(db, address, selection)
+    lists.suspects(db, address, selection, user)
 elif not cases:
     nothing_found(address, selection)
 elif view == "List":

@@ -11,8 +11,9 @@ user = frame.page("Home", "Gold dialogues that run, audits that settle a claim, 
 db = frame.database()
 
 cards = {"Make gold": home.gold_card} if sign_in.may(Role.ANNOTATOR) else {}
-cards |= {"Check a generator": home.audit_card, "Compare models": models}
-for column, (title, card) in zip(st.columns(len(cards), border=True), cards.items(), strict=True):
+cards["Check a generator"] = home.audit_card
+*columns, last = st.columns(len(cards) + 1, border=True)
+for column, (title, card) in zip(columns, cards.items(), strict=True):
     with column, st.container(gap="xsmall"):
         st.subheader(title, anchor=False)
         card(db, user)
@@ -31,3 +32,7 @@ with newcomer, st.container(gap="xsmall"):
     if sign_in.may(Role.ANNOTATOR):
         st.page_link("pages/write.py", label="Write your first dialogue", icon=":material/edit_note:")
     st.page_link("pages/failures.py", label="See where real models fail", icon=":material/compare:")
+
+with last, st.container(gap="xsmall"):  # Drawn last, since it may have some answers to judge.
+    st.subheader("Compare models", anchor=False)
+    models(db, user)

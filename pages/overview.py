@@ -3,12 +3,12 @@
 import streamlit as st
 
 from apibank.judge.verdicts import Protocol
-from apibank.runs.summaries import current_score
 from apibank.store.datasets import get_dataset
+from apibank.store.derived.scores import score_run
 from apibank.store.runs import PredictionKind
 from apibank.ui.kit import frame, text
 from apibank.ui.kit.address import Address
-from apibank.ui.runs.choosing import choose_runs, judging, rename_menu, runs_or_stop
+from apibank.ui.runs.choosing import choose_runs, judged, rename_menu, runs_or_stop
 from apibank.ui.runs.importing import import_button
 from apibank.ui.runs.overview import accuracy, errors, f1_scores, heat_map, nothing_judged, paired_test
 
@@ -30,8 +30,9 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
     view = address.switch("View", "view", ["Accuracy", "Error types", "By API", "Paired test"])
     protocol = address.switch("Protocol", "protocol", list(protocols), protocols.__getitem__)
 address.publish()
-with judging() as progress:
-    scores = [current_score(db, run, protocol, progress) for run in runs]
+if not judged(db, runs, user, [protocol]):
+    st.stop()
+scores = [score_run(db, run, protocol) for run in runs]
 
 with st.container(key="scores"):
     if protocol is Protocol.PAPER:
@@ -39,7 +40,7 @@ with st.container(key="scores"):
     if obstacle := nothing_judged(scores):
         text.notice(obstacle, "warning", "Nothing could be judged.")
     elif view == "Accuracy":
-        f1_scores(db, scores)
+        f1_scores(db, scores, user)
         accuracy(scores)
     elif view == "Error types":
         errors(scores)

@@ -10,13 +10,13 @@ from apibank.core.records import Dialogue
 from apibank.failures.cards import STYLE, Shown, answer_card, gold_card, sequence_table
 from apibank.failures.case_view import view_case
 from apibank.formats.sheet_writing import SheetKind, write_sheet
-from apibank.judge.verdicts import EVALUATOR_VERSION
 from apibank.render.dialogue import transcript_html
 from apibank.render.elements import Note, document, join, table_html, tag
 from apibank.store.causes import CauseCount, count_causes
 from apibank.store.database import Database
 from apibank.store.derived.listing import ListedCase, StoredAnswer, find_case, find_cases, stored_answer, with_dialogues
 from apibank.store.derived.selection import UNTAGGED, Selection
+from apibank.store.derived.stamps import EVALUATOR_VERSION
 from apibank.store.runs import Run
 
 _EXAMPLES = 3

@@ -99,6 +99,11 @@ def task_of(dialogue: Dialogue, world: World | None) -> Case:
     return replace(cases[0], expectation=EndState(tuple(call for _, call in dialogue.calls())), set_aside_reason=fault)
 
 
+def is_task(dialogue: Dialogue) -> bool:
+    """Whether an agent can be asked to drive it from its first call to its end."""
+    return dialogue.level == 3 and bool(dialogue.toolkit and case_turns(dialogue))
+
+
 def reply_after(dialogue: Dialogue, turn_index: int) -> int | None:
     """The index of the assistant's turn that directly follows this API turn."""
     following = dialogue.turns[turn_index + 1 : turn_index + 2]

@@ -8,9 +8,6 @@ from apibank.core.errors import InputError
 from apibank.core.records import Result
 from apibank.env.environment import Execution, Fault
 
-EVALUATOR_VERSION = 1
-"""Raise it with any change that can alter a verdict: stored runs are then scored again."""
-
 
 class Protocol(StrEnum):
     EXECUTION = "execution"

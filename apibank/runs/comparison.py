@@ -1,15 +1,16 @@
-"""Is one run better than another? A paired test on the cases that both have answered."""
+"""Setting runs side by side: a paired test on the cases that two have answered, and what makes scores differ."""
 
-import sqlite3
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from apibank.core.errors import InputError
 from apibank.core.phrases import listed
 from apibank.core.statistics import Cluster, Interval, paired_interval, sign_flip_p_value, sums
+from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.store.database import Database
-from apibank.store.derived.outcomes import TURNS
-from apibank.store.derived.scores import Rate, Score
+from apibank.store.derived.scores import Rate, Score, shared_dialogues
 from apibank.store.runs import Run
 
 SIGNIFICANCE = 0.05
@@ -35,9 +36,11 @@ def compare_runs(db: Database, first: Score, second: Score) -> PairedTest:
     """On the gold. A call that the authors count twice counts once."""
     if first.run.dataset != second.run.dataset:
         raise InputError("Only runs on the same dataset can be compared.")
+    if caveat := agents_caveat(first.run, second.run):
+        raise InputError(caveat)
     ours: Counter[Cluster] = Counter()
     theirs, differences, only_first, only_second = ours.copy(), ours.copy(), 0, 0
-    for size, one, other, lead, wins, losses, dialogues in _shared_dialogues(db, first, second):
+    for size, one, other, lead, wins, losses, dialogues in shared_dialogues(db, first, second):
         ours[one, size] += dialogues
         theirs[other, size] += dialogues
         differences[lead, size] += dialogues
@@ -76,18 +79,43 @@ def prompts_caveat(*runs: Run) -> str | None:
     return None
 
 
-def _shared_dialogues(db: Database, first: Score, second: Score) -> list[sqlite3.Row]:
-    """Dialogues with equal figures come as one row, with their number last."""
-    levels = ", ".join(str(level or 0) for level in first.levels if level in second.levels)
-    return db.rows(
-        f"""SELECT *, count(*) FROM (
-            SELECT count(*), sum(one), sum(other), sum(one - other), sum(one > other), sum(one < other) FROM (
-                SELECT place, avg(error IS NULL) AS one, (
-                    SELECT avg(error IS NULL) FROM scored_answers WHERE run = ? AND protocol = ? AND place = a.place
-                ) AS other
-                FROM scored_answers a WHERE run = ? AND protocol = ? AND coalesce(level, 0) IN ({levels}) GROUP BY place
-                LIMIT -1 -- or SQLite would work `other` out once for each mention
-            ) WHERE other IS NOT NULL GROUP BY place / {TURNS}
-        ) GROUP BY 1, 2, 3, 4, 5, 6""",
-        *(second.run.key, second.protocol, first.run.key, first.protocol),
+def agents_caveat(*runs: Run) -> str | None:
+    """What to say when agent runs stand beside runs that were asked call by call."""
+    agents, others = ([run.name for run in runs if run.agent == agent] for agent in (True, False))
+    if not (agents and others):
+        return None
+    return (
+        f"Whole tasks were judged for {listed(agents)}, and single calls for {listed(others)}. "
+        "A task and a call are different cases, so these runs share none and their scores do not compare."
     )
+
+
+def cases_caveat(scores: Sequence[Score]) -> str | None:
+    if len({score.scored_cases() for score in scores if score.rate.scored}) > len({each.run.agent for each in scores}):
+        return "These runs were scored on different cases. The paired test uses only those that two runs share."
+    return None
+
+
+def notation_caveat(score: Score) -> str | None:
+    """A low score by the paper's protocol may say only that the model was asked for another notation."""
+    errors = score.errors()
+    mostly = errors[ErrorType.MALFORMED_CALL] * 2 > max(errors.total(), score.rate.scored)
+    if score.protocol is Protocol.PAPER and mostly:
+        return f"The paper's parser reads only [Name(...)], and most of {score.run.name}'s calls are written otherwise."
+    return None
+
+
+def api_rates(scores: Sequence[Score]) -> dict[str, list[Rate]]:
+    """Each score's accuracy on each gold API, the hardest API first."""
+    columns, unscored = [score.by_api() for score in scores], Rate.of(Counter())
+    rates = {api: [column.get(api, unscored) for column in columns] for api in set().union(*columns)}
+    mean = {api: fmean(rate.correct / rate.scored for rate in row if rate.scored) for api, row in rates.items()}
+    return {api: rates[api] for api in sorted(rates, key=lambda api: (mean[api], api))}
+
+
+def awaiting_review(scores: Sequence[Score]) -> int:
+    """The flagged cases at the levels that any of these runs touches."""
+    most: Counter[int | None] = Counter()
+    for score in scores:
+        most |= score.awaiting_review()
+    return most.total()

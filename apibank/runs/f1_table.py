@@ -8,22 +8,23 @@ from apibank.judge.f1 import Metric, SequenceScore, weighted
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, list_datasets
 from apibank.store.derived.scores import score_run
-from apibank.store.runs import find_run, get_run, list_runs
+from apibank.store.runs import Run, find_run, get_run, list_runs
 
 WEIGHTED = "Weighted by rows"
 COLUMNS = ("Rows", *(metric.label for metric in Metric), "Near-synonyms")
+
+
+def namesakes(db: Database, name: str, datasets: Collection[str] = ()) -> list[Run]:
+    """The runs of this name on these datasets, or on all."""
+    return [run for each in datasets or [each.name for each in list_datasets(db)] if (run := find_run(db, each, name))]
 
 
 def scores_by_dataset(
     db: Database, name: str, datasets: Collection[str] = (), progress: Progress = silent
 ) -> dict[str, SequenceScore]:
     """On these datasets, or on all. Those where it has no scored sequence are left out."""
-    scores = {}
-    for dataset in datasets or [each.name for each in list_datasets(db)]:
-        run = find_run(db, dataset, name)
-        if run and (score := score_run(db, run, progress=progress).sequences):
-            scores[dataset] = score
-    return scores
+    scores = {run.dataset: score_run(db, run, progress=progress).sequences for run in namesakes(db, name, datasets)}
+    return {dataset: score for dataset, score in scores.items() if score}
 
 
 def checked_scores(db: Database, name: str, datasets: Collection[str], progress: Progress) -> dict[str, SequenceScore]:

@@ -11,7 +11,7 @@ from apibank.agent.conversation import QUERY, Conversation, answer_text, transcr
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.core.records import Dialogue, Record, Turn
-from apibank.judge.cases import case_turns, is_stale, reply_after
+from apibank.judge.cases import case_turns, is_stale, is_task, reply_after
 from apibank.runs.settings import RunSettings
 from apibank.store.authors_prompts import authors_prompt
 from apibank.store.database import Database
@@ -59,7 +59,7 @@ def asked_turns(dialogue: Dialogue, settings: RunSettings) -> list[tuple[int, Pr
     if settings.level not in (None, dialogue.level):
         return []
     if settings.agent:
-        return [(index, PredictionKind.TASK) for index in calls[:1] if dialogue.level == 3 and dialogue.toolkit]
+        return [(index, PredictionKind.TASK) for index in calls[:1] if is_task(dialogue)]
     replies = filter(None, (reply_after(dialogue, index) for index in calls)) if settings.replies else ()
     return sorted([*((at, PredictionKind.CALL) for at in calls), *((at, PredictionKind.REPLY) for at in replies)])
 

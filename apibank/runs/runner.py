@@ -112,6 +112,14 @@ def ask_model(
         raise InputError(f"No request was answered. {fault}")
 
 
+def first_request(db: Database, run: Run, settings: RunSettings) -> WantedAnswer | None:
+    sample = sample_of(run)
+    for stored in iterate_dialogues(db, run.dataset, settings.statuses):
+        for index, kind in sampled_turns(stored.dialogue, settings, sample):
+            return WantedAnswer(stored.key, stored.revision, index, stored.dialogue.turns[index].id, kind, 0, False)
+    return None
+
+
 def first_prompt(db: Database, run: Run, settings: RunSettings, request: WantedAnswer) -> Prompt:
     """What is sent for this request; for an agent, at its first step."""
     start = Conversation(load_revision(db, request.revision), dataset_world(db, run.dataset), request.turn_index)

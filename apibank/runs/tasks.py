@@ -1,6 +1,5 @@
 """Agent mode: the model drives a level-3 task to its end, seeing the results of its own calls."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -10,17 +9,11 @@ from apibank.agent.answers import Completion, Usage
 from apibank.agent.conversation import Conversation, request_line
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.records import Dialogue, RecordedCall, Turn
-from apibank.judge.cases import cases_of, is_stale, task_of
+from apibank.judge.cases import task_of
 from apibank.judge.end_state import Episode
-from apibank.judge.judging import judge
-from apibank.judge.verdicts import Verdict
-from apibank.runs.sampling import sample_of, sampled_turns
-from apibank.runs.settings import RunSettings
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
-from apibank.store.derived.outcomes import CaseOutcome, DialogueOutcome
-from apibank.store.derived.scores import Score
-from apibank.store.dialogues import iterate_dialogues, load_revision
+from apibank.store.dialogues import load_revision
 from apibank.store.runs import Run
 
 MAX_STEPS = 20
@@ -92,26 +85,3 @@ def _play(start: Conversation, step: Callable[[int, Conversation], Completion], 
             break
         turns.append(still_to_say.pop(0))
     return gold.replace(turns=tuple(turns))
-
-
-def judge_agent(db: Database, run: Run, settings: RunSettings) -> tuple[Score, dict[tuple[str, int], Verdict]]:
-    """Against the gold as it is now. The score has one case a task; the verdicts are by dialogue and repeat."""
-    world, answers = dataset_world(db, run.dataset), defaultdict(list)
-    assert world is not None
-    for row in db.rows("SELECT * FROM predictions WHERE run = ?", run.key):
-        answers[row["dialogue"]].append(row)
-    outcomes, verdicts, sample = [], {}, sample_of(run)
-    for stored in iterate_dialogues(db, run.dataset, settings.statuses):
-        gold = stored.dialogue
-        if not sampled_turns(gold, settings, sample):
-            continue
-        cannot_run = any(case.set_aside for case in cases_of(gold, world))
-        outcome = CaseOutcome(stored.key, "whole task", cannot_run)
-        for row in answers[stored.key]:
-            if is_stale(load_revision(db, row["revision"]), gold, row["turn_id"]):
-                outcome.stale = True
-            else:
-                verdict = verdicts[gold.id, row["repeat"]] = judge(task_of(gold, world), row["text"])
-                outcome.errors[row["repeat"]] = verdict.error
-        outcomes.append(DialogueOutcome(stored.status, gold.level, [outcome]))
-    return Score.of(run, outcomes), verdicts

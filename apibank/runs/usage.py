@@ -1,4 +1,4 @@
-"""What a run has got so far: its answers, tokens and faults, and its raw outputs as rows."""
+"""What a run has got so far: its score, answers, tokens and faults, and its raw outputs as rows."""
 
 import json
 from collections.abc import Iterator
@@ -10,11 +10,10 @@ from apibank.core.progress import Progress, silent
 from apibank.judge.cases import case_turns
 from apibank.judge.verdicts import Protocol
 from apibank.runs.settings import settings_of
-from apibank.runs.tasks import judge_agent
 from apibank.store.database import Database
 from apibank.store.derived.scores import Score, score_run
 from apibank.store.dialogues import load_revision
-from apibank.store.runs import PredictionKind, Run
+from apibank.store.runs import PredictionKind, Run, answers_and_tokens, problem_counts, run_outputs
 
 
 @dataclass(frozen=True)
@@ -45,25 +44,16 @@ class RunUsage:
 
 
 def usage_of(db: Database, run: Run) -> RunUsage:
-    sql = "SELECT count(*), sum(prompt_tokens), sum(completion_tokens) FROM predictions WHERE run = ?"
-    answers, prompt_tokens, completion_tokens = db.rows(sql, run.key)[0]
-    sql = "SELECT fault, count(*) FROM run_problems WHERE run = ? GROUP BY fault ORDER BY 2 DESC"
-    problems = {row[0]: row[1] for row in db.rows(sql, run.key)}
-    return RunUsage(answers, prompt_tokens, completion_tokens, problems.pop(None, 0), problems)
-
-
-def answer_counts(db: Database) -> dict[int, int]:
-    """By run."""
-    return {row[0]: row[1] for row in db.rows("SELECT run, count(*) FROM predictions GROUP BY run")}
+    problems = problem_counts(db, run)
+    faults = {fault: count for fault, count in problems.items() if fault is not None}
+    return RunUsage(*answers_and_tokens(db, run), problems.get(None, 0), faults)
 
 
 def score_of(db: Database, run: Run, protocol: Protocol = Protocol.EXECUTION, progress: Progress = silent) -> Score:
-    """Of the cases that the run was asked, or for an agent of its tasks."""
+    """Of the cases that the run was asked."""
     settings = settings_of(run)
     if settings is None:
         return score_run(db, run, protocol, progress=progress)
-    if settings.agent:
-        return judge_agent(db, run, settings)[0]
     return score_run(db, run, protocol, level=settings.level, statuses=settings.statuses, progress=progress)
 
 
@@ -74,12 +64,7 @@ def outputs_jsonl(db: Database, run: Run) -> str:
 
 def _output_rows(db: Database, run: Run) -> Iterator[dict[str, Any]]:
     shown = lru_cache(maxsize=1)(partial(load_revision, db))
-    for row in db.rows(
-        """SELECT p.*, n.run IS NOT NULL AND n.fault IS NULL AS cut_short
-        FROM predictions p LEFT JOIN run_problems n USING (run, dialogue, turn_id, repeat)
-        WHERE p.run = ? AND NOT p.echo ORDER BY p.dialogue, p.repeat, p.key""",
-        run.key,
-    ):
+    for row in run_outputs(db, run):
         dialogue = shown(row["revision"])
         index = [turn.id for turn in dialogue.turns].index(row["turn_id"])
         case = [case for case, at in case_turns(dialogue).items() if at <= index][-1]

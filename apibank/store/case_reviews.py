@@ -1,16 +1,21 @@
 """Gold that needs a value that the model was never shown: flagged automatically, set aside by a person."""
 
 from apibank.judge.cases import Case
+from apibank.judge.expectations import EndState
 from apibank.store.database import Database
 from apibank.store.people import Role, require
+
+WHOLE_TASK = ""
+"""In place of a turn's id, so that a task is never taken for its first call. No turn has it."""
 
 
 def review_case(db: Database, dialogue: int, case: Case, *, unanswerable: bool, user: str) -> None:
     """Sets the case aside for every run, or keeps it in. A later change to its context or gold undoes this."""
     require(db, user, Role.ANNOTATOR)
+    turn_id = WHOLE_TASK if isinstance(case.expectation, EndState) else case.turn.id
     db.execute(
         "INSERT OR REPLACE INTO case_reviews VALUES (?, ?, ?, ?, ?, ?)",
-        *(dialogue, case.turn.id, case.digest(), unanswerable, user, db.now()),
+        *(dialogue, turn_id, case.digest(), unanswerable, user, db.now()),
     )
 
 

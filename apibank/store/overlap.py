@@ -13,6 +13,7 @@ from apibank.env.replay import environment_for
 from apibank.env.world import World
 from apibank.store.database import Database, marks
 from apibank.store.datasets import dataset_world, get_dataset
+from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.indexes import COUNTED
 
@@ -148,9 +149,9 @@ def find_overlap(
 
 
 def overlap_stamp(db: Database, a: str, b: str) -> str:
-    """Changes when a dialogue that is compared does, so that a page knows when its result is out of date."""
+    """Changes when a compared dialogue or a dataset's stamp does, so that a page knows its result is out of date."""
     sql = f"SELECT count(*), total(revision) FROM dialogues WHERE dataset = ? AND status IN ({marks(COUNTED)})"
-    return str([tuple(row) for name in (a, b) for row in db.rows(sql, name, *COUNTED)])
+    return str([(dataset_stamp(db, name), *row) for name in (a, b) for row in db.rows(sql, name, *COUNTED)])
 
 
 def _read(

@@ -8,7 +8,8 @@ from datetime import timedelta
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Status
 from apibank.store.database import Database
-from apibank.store.derived.findings import FRESH_COUNTS, check_changed, counts_stamp
+from apibank.store.derived.findings import FRESH_COUNTS, check_changed
+from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.people import Role, require
 from apibank.store.reviews import Action, Work, add_active_time
@@ -77,7 +78,7 @@ def claim_next(
     # FRESH_COUNTS has one plain `?`, which SQLite numbers after the highest so far.
     imported = f"""SELECT d.key FROM (SELECT d.* {_UNREVIEWED} AND {_FREE}) d {FRESH_COUNTS}
         ORDER BY coalesce(f.errors, 0) DESC, coalesce(f.warnings, 0) DESC, d.key LIMIT 1"""
-    return _claim_first(db, user, imported, (*values, counts_stamp(db, dataset)))
+    return _claim_first(db, user, imported, (*values, dataset_stamp(db, dataset)))
 
 
 def corrections_waiting(db: Database) -> int:

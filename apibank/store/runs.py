@@ -2,13 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from apibank.core.errors import InputError, unknown
-from apibank.store.database import Database
+from apibank.store.database import Database, marks
 from apibank.store.datasets import get_dataset
 from apibank.store.people import Role, require
 
@@ -30,9 +30,14 @@ class Run:
     model: str | None
     prompts: str | None
     """Equal for runs that were asked in the same words. None if that is unknown, as for an imported file."""
-    settings: dict[str, Any]
+    settings: dict[str, Any] = field(hash=False)
     created_by: str
     created_at: str
+
+    @property
+    def agent(self) -> bool:
+        """Whether its cases are whole tasks, and not single calls."""
+        return bool(self.settings.get("agent"))
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,41 @@ def get_run(db: Database, dataset: str, name: str) -> Run:
 def list_runs(db: Database, dataset: str | None = None) -> list[Run]:
     """Oldest first."""
     return [_run(row) for row in db.rows("SELECT * FROM runs WHERE coalesce(dataset = ?, 1) ORDER BY key", dataset)]
+
+
+def runs_with(db: Database, kinds: Collection[PredictionKind]) -> list[Run]:
+    """Oldest first. Those of archived datasets are left out."""
+    sql = f"""SELECT r.* FROM runs r JOIN datasets d ON d.name = r.dataset WHERE NOT d.archived
+        AND EXISTS (SELECT 1 FROM predictions WHERE run = r.key AND kind IN ({marks(kinds)})) ORDER BY r.key"""
+    return [_run(row) for row in db.rows(sql, *kinds)]
+
+
+def answer_counts(db: Database) -> dict[int, int]:
+    """By run."""
+    return {row[0]: row[1] for row in db.rows("SELECT run, count(*) FROM predictions GROUP BY run")}
+
+
+def answers_and_tokens(db: Database, run: Run) -> tuple[int, int | None, int | None]:
+    """How many answers, and the tokens in their prompts and in them. None where none were counted."""
+    sql = "SELECT count(*), sum(prompt_tokens), sum(completion_tokens) FROM predictions WHERE run = ?"
+    answers, prompt_tokens, completion_tokens = db.rows(sql, run.key)[0]
+    return answers, prompt_tokens, completion_tokens
+
+
+def problem_counts(db: Database, run: Run) -> dict[str | None, int]:
+    """By the server's message, commonest first. Answers that ran into the token limit are under None."""
+    sql = "SELECT fault, count(*) FROM run_problems WHERE run = ? GROUP BY fault ORDER BY 2 DESC"
+    return {row[0]: row[1] for row in db.rows(sql, run.key)}
+
+
+def run_outputs(db: Database, run: Run) -> list[sqlite3.Row]:
+    """Its predictions, without the authors' second rows, dialogue by dialogue. Each says if it was `cut_short`."""
+    return db.rows(
+        """SELECT p.*, n.run IS NOT NULL AND n.fault IS NULL AS cut_short
+        FROM predictions p LEFT JOIN run_problems n USING (run, dialogue, turn_id, repeat)
+        WHERE p.run = ? AND NOT p.echo ORDER BY p.dialogue, p.repeat, p.key""",
+        run.key,
+    )
 
 
 def add_predictions(db: Database, run: Run, predictions: Iterable[Prediction]) -> None:

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from apibank.core.records import Status
 from apibank.store.database import Database, marks
-from apibank.store.derived.findings import FRESH_COUNTS, counts_stamp
+from apibank.store.derived.findings import FRESH_COUNTS
+from apibank.store.derived.stamps import dataset_stamp
 
 FindingFilter = Literal["errors", "findings", "clean"]
 
@@ -65,7 +66,7 @@ def search_dialogues(db: Database, dataset: str, query: Query, *, limit: int, of
         f"""SELECT d.key, d.id, d.status, d.level, d.calls, d.author, d.opening, f.errors, f.warnings
         FROM dialogues d {FRESH_COUNTS}
         WHERE d.key IN (SELECT d.key {source} ORDER BY d.key LIMIT ? OFFSET ?) ORDER BY d.key""",
-        *(counts_stamp(db, dataset), *values, limit, offset),
+        *(dataset_stamp(db, dataset), *values, limit, offset),
     )
     return [Hit(**row) for row in rows]
 
@@ -75,14 +76,14 @@ def checked(db: Database, dataset: str) -> Checked:
     [counts] = db.rows(
         f"""SELECT count(f.errors), total(f.errors > 0), total(f.errors = 0 AND f.warnings > 0)
         FROM dialogues d {FRESH_COUNTS} WHERE d.dataset = ?""",
-        *(counts_stamp(db, dataset), dataset),
+        *(dataset_stamp(db, dataset), dataset),
     )
     return Checked(*map(int, counts))
 
 
 def _source(db: Database, dataset: str, query: Query) -> tuple[str, list[Any]]:
     """The FROM and WHERE of a search, and their values."""
-    stamp = counts_stamp(db, dataset)
+    stamp = dataset_stamp(db, dataset)
     tests: dict[str, list[Any]] = {"d.dataset = ?": [dataset]}
     if query.statuses:
         tests[f"d.status IN ({marks(query.statuses)})"] = [*query.statuses]

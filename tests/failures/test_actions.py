@@ -6,12 +6,12 @@ from apibank.failures.case_view import judge_text, view_case
 from apibank.failures.exporting import causes_report, export_cases
 from apibank.formats.files import InputFile
 from apibank.formats.sheet_reading import read_sheet
-from apibank.judge.verdicts import ErrorType, Protocol
+from apibank.judge.verdicts import ErrorType
 from apibank.runs.importing import preview_uploads, store_uploads
-from apibank.runs.summaries import current_score
 from apibank.store.alternatives import accept_answer
 from apibank.store.causes import count_causes, known_causes, set_cause, set_comment
 from apibank.store.derived.listing import find_case, find_cases, stored_answer
+from apibank.store.derived.scores import score_run
 from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.dialogues import add_dialogues, get_dialogue
 from apibank.store.runs import list_runs, rename_run
@@ -77,11 +77,11 @@ def test_a_tag_that_cannot_be_kept_is_refused_in_words(db, runs):
 
 def test_an_accepted_answer_passes_for_every_run_and_its_tag_no_longer_counts(db, runs):
     set_cause(db, runs[1], case(db, "agreed"), "Misread the request", user="ana")
-    before = current_score(db, runs[1], Protocol.EXECUTION).rate.correct
+    before = score_run(db, runs[1]).rate.correct
     view = view_case(db, case(db, "agreed"), runs)
     accept_answer(db, view.stored, view.case, calculate("4*5"), user="ben")
     assert "agreed" not in found(db, runs)
-    assert current_score(db, runs[1], Protocol.EXECUTION).rate.correct == before + 1
+    assert score_run(db, runs[1]).rate.correct == before + 1
     assert counts(db, runs) == [(UNTAGGED, 6)]
     with pytest.raises(ConflictError, match="ben changed this dialogue"):
         accept_answer(db, view.stored, view.case, calculate("5-4"), user="ana")
@@ -171,8 +171,8 @@ def test_an_upload_that_is_broken_or_fits_nowhere_says_which(db):
 
 
 def test_a_renamed_run_keeps_its_score_and_takes_no_other_name(db, runs):
-    before = current_score(db, runs[0], Protocol.EXECUTION)
-    after = current_score(db, rename_run(db, runs[0], " New  name ", user="ana"), Protocol.EXECUTION)
+    before = score_run(db, runs[0])
+    after = score_run(db, rename_run(db, runs[0], " New  name ", user="ana"))
     assert (after.run.name, after.rate) == ("New name", before.rate)
     for name in ("second", " "):
         with pytest.raises(InputError, match=r"already has a run|1 to 100"):

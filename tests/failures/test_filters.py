@@ -4,11 +4,12 @@ from apibank.core.records import Status
 from apibank.failures.case_view import view_case
 from apibank.formats.files import read_paths
 from apibank.judge.verdicts import ErrorType, Protocol
+from apibank.runs.comparison import api_rates, cases_caveat, notation_caveat
 from apibank.runs.importing import match_predictions, store_run
-from apibank.runs.summaries import api_rates, cases_caveat, current_score, error_rates, notation_caveat
 from apibank.store import dialogues
 from apibank.store.case_reviews import review_case
 from apibank.store.derived.listing import agreement, find_case, find_cases, gold_apis, stored_answer
+from apibank.store.derived.scores import score_run
 from apibank.store.derived.selection import Selection, Show
 from apibank.store.runs import Prediction, add_predictions
 
@@ -45,7 +46,7 @@ def test_filters_narrow_by_level_api_and_error_type(db, runs):
     assert found(db, runs, error=ErrorType.NO_CALL) == ["split", "secret"]
     assert found(db, runs, Show.EVERYTHING, error=ErrorType.WRONG_API) == ["both-wrong"]
     assert found(db, runs, Show.ALL_FAIL, error=ErrorType.NO_CALL, level=1) == ["secret"]
-    assert gold_apis(db, "sums") == ["Calculator", "GetUserToken"]
+    assert gold_apis(db, runs) == ["Calculator", "GetUserToken"]
 
 
 @pytest.mark.parametrize(
@@ -72,16 +73,16 @@ def test_a_case_outside_the_filters_opens_and_has_neighbours(db, runs):
 
 
 def test_a_review_moves_a_case_for_every_run_and_can_be_undone(db, runs):
-    before = current_score(db, runs[0], Protocol.EXECUTION).rate.scored
+    before = score_run(db, runs[0]).rate.scored
     view = view_case(db, find_case(db, "sums", "secret#0"), runs)
     review_case(db, view.stored.key, view.case, unanswerable=True, user="ben")
     assert found(db, runs, Show.SET_ASIDE) == ["broken", "secret"]
     assert "secret" not in found(db, runs) + found(db, runs, Show.FLAGGED)
-    assert current_score(db, runs[0], Protocol.EXECUTION).rate.scored == before - 1
+    assert score_run(db, runs[0]).rate.scored == before - 1
     review_case(db, view.stored.key, view.case, unanswerable=False, user="ben")
     assert "secret" in found(db, runs)
     assert found(db, runs, Show.FLAGGED) == []
-    assert current_score(db, runs[0], Protocol.EXECUTION).rate.scored == before
+    assert score_run(db, runs[0]).rate.scored == before
 
 
 def test_lists_follow_new_predictions_and_rejected_gold(db, runs):
@@ -110,9 +111,7 @@ def test_a_run_fails_a_case_when_any_repeat_does_and_that_repeat_is_shown(db, ru
     assert found(db, [run]) == ["split"]
     answer = stored_answer(db, run, find_case(db, "sums", "split#0"))
     assert (answer.text, answer.failed_repeats, answer.repeats) == (calculate("9"), 1, 3)
-    assert error_rates(current_score(db, run, Protocol.EXECUTION))[ErrorType.WRONG_VALUE].accuracy == pytest.approx(
-        1 / 3
-    )
+    assert score_run(db, run).error_rates()[ErrorType.WRONG_VALUE].accuracy == pytest.approx(1 / 3)
 
 
 def test_suspects_need_different_models_and_a_call_that_could_be_gold(db, runs):
@@ -125,7 +124,7 @@ def test_suspects_need_different_models_and_a_call_that_could_be_gold(db, runs):
 
 
 def test_breakdowns_add_up_to_the_score(db, runs):
-    scores = [current_score(db, run, Protocol.EXECUTION) for run in runs]
+    scores = [score_run(db, run) for run in runs]
     rates = api_rates(scores)
     assert {api: [(rate.correct, rate.scored) for rate in row] for api, row in rates.items()} == {
         "GetUserToken": [(0, 1), (0, 1)],
@@ -133,19 +132,19 @@ def test_breakdowns_add_up_to_the_score(db, runs):
     }
     assert next(iter(rates)) == "GetUserToken"
     for score in scores:
-        assert sum(rate.accuracy for rate in error_rates(score).values()) + score.rate.accuracy == pytest.approx(1)
+        assert sum(rate.accuracy for rate in score.error_rates().values()) + score.rate.accuracy == pytest.approx(1)
 
 
 def test_scores_that_do_not_compare_say_so(db, runs):
     twin = add_run(db, "twin", prediction_rows(0))
-    first, second, same = (current_score(db, run, Protocol.EXECUTION) for run in (*runs, twin))
+    first, second, same = (score_run(db, run) for run in (*runs, twin))
     assert "different cases" in cases_caveat([first, second])
     assert cases_caveat([first, same]) is None
     in_json = add_run(
         db, "json", [{"case": "split#0", "pred": {"name": "Calculator", "arguments": {"formula": "2+2"}}}]
     )
-    assert "written otherwise" in notation_caveat(current_score(db, in_json, Protocol.PAPER))
-    assert notation_caveat(current_score(db, twin, Protocol.PAPER)) is None
+    assert "written otherwise" in notation_caveat(score_run(db, in_json, Protocol.PAPER))
+    assert notation_caveat(score_run(db, twin, Protocol.PAPER)) is None
 
 
 def test_the_failures_listed_are_those_that_the_score_counts(official_db):
@@ -153,7 +152,7 @@ def test_the_failures_listed_are_those_that_the_score_counts(official_db):
         run = store_run(
             official_db, match_predictions(official_db, "official", read_paths([path])), path.stem, user="a"
         )
-        score = current_score(official_db, run, Protocol.EXECUTION)
+        score = score_run(official_db, run)
         cases = find_cases(official_db, Selection("official", (run,)))
         assert len(cases) == score.rate.scored - score.rate.correct
         assert all(view_case(official_db, case, [run]).answers[0].fails for case in cases.page(0, len(cases)))

@@ -51,8 +51,8 @@ def test_multiplying_rows_leaves_what_importing_and_scoring_would(built):
         return tables
 
     real, multiplied, _ = built
-    assert [score_run(real, run).facts for run in list_runs(real)] == [
-        score_run(multiplied, run).facts for run in list_runs(multiplied)
+    assert [score_run(real, run).to_json() for run in list_runs(real)] == [
+        score_run(multiplied, run).to_json() for run in list_runs(multiplied)
     ]
     assert content(real) == content(multiplied)
     for table in real.column("SELECT name FROM sqlite_master WHERE type = 'table'"):

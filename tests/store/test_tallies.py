@@ -1,8 +1,14 @@
 """Stored sums against the same figures worked out directly, after every kind of change."""
 
 import random
+import subprocess
+import sys
+import threading
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,21 +18,20 @@ from apibank.core.statistics import clustered_interval, paired_interval
 from apibank.judge.cases import cases_of, is_stale
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
-from apibank.runs.comparison import compare_runs
-from apibank.runs.remaining import answers_left, first_request
-from apibank.runs.runner import delete_run, prepare_run, run_requests
+from apibank.runs.comparison import cases_caveat, compare_runs
+from apibank.runs.runner import delete_run, first_request, prepare_run, run_requests
 from apibank.runs.settings import RunSettings
-from apibank.runs.summaries import cases_caveat, current_score, error_rates
+from apibank.runs.usage import score_of
 from apibank.store import dialogues
 from apibank.store.case_reviews import review_case
 from apibank.store.datasets import create_dataset
-from apibank.store.derived import tallies
-from apibank.store.derived import verdicts as refreshing
+from apibank.store.derived import verdicts
 from apibank.store.derived.listing import find_cases
-from apibank.store.derived.scores import score_run
+from apibank.store.derived.scores import judging_job, judging_name, score_run
 from apibank.store.derived.selection import Selection
-from apibank.store.derived.verdicts import _judge
-from apibank.store.runs import Prediction, add_predictions, create_run
+from apibank.store.jobs import dismiss
+from apibank.store.runs import Prediction, add_predictions, create_run, get_run
+from apibank.store.worlds import set_embedding_model
 
 from support.building import dialogue
 from support.failures_data import add_run, add_sums_and_runs, calculate
@@ -127,7 +132,7 @@ def check(db, run, score, statuses):
     summary = score.to_json()
     assert +Counter({key: summary[key] for key in ("scored", "set_aside", "missing", "stale")}) == standings
     assert score.errors() == Counter(error for each in errors.values() for error in each if error)
-    for wanted, rate in ((None, score.rate), (ErrorType.NO_CALL, error_rates(score)[ErrorType.NO_CALL])):
+    for wanted, rate in ((None, score.rate), (ErrorType.NO_CALL, score.error_rates()[ErrorType.NO_CALL])):
         assert rate.correct == pytest.approx(sum(share(errors, wanted).values()))
         assert rate.interval == (
             pytest.approx(clustered_interval(by_dialogue(share(errors, wanted)))) if errors else None
@@ -136,13 +141,12 @@ def check(db, run, score, statuses):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_scores_lists_and_paired_tests_equal_the_direct_computation_after_any_change(db, starter, seed, monkeypatch):
-    monkeypatch.setattr(refreshing, "_BATCH", 3)
+def test_scores_lists_and_paired_tests_equal_the_direct_computation_after_any_change(db, starter, seed):
     team = Team(db, starter, seed)
     for step in range(25):
         team.act()
         team.act()
-        scores = [current_score(db, run, Protocol.EXECUTION) for run in team.runs]
+        scores = [score_run(db, run) for run in team.runs]
         one, other = (check(db, score.run, score, GOLD_STATUSES) for score in scores)
         cases = find_cases(db, Selection("sums", tuple(team.runs[:1])))
         assert [case.id for case in cases.page(0, len(cases))] == [case for case in one if one[case] < 1]
@@ -158,37 +162,109 @@ def test_scores_lists_and_paired_tests_equal_the_direct_computation_after_any_ch
     assert kept == [score_run(db, team.runs[0], protocol) for protocol in Protocol]
 
 
-@pytest.mark.parametrize("meanwhile", ["edit", "edit and score", "new evaluator", "cancel", "delete the run"])
-def test_what_happens_between_judging_and_storing_leaves_nothing_stale(db, monkeypatch, meanwhile):
-    run, _ = add_sums_and_runs(db)
-    monkeypatch.setattr(refreshing, "_BATCH", 4)
-    judge = _judge
+def add_many(db, runs=2):
+    """More than one transaction stores, and than a page waits for. Every third answer is wrong."""
+    create_dataset(db, "sums", world="starter", user="ana")
+    made = (dialogue(f"User: {n}+1?", calculate(f"{n}+1"), id=str(n)) for n in range(450))
+    dialogues.add_dialogues(db, "sums", made, user="ana")
+    rows = [{"case": f"{n}#0", "pred": calculate(f"{n}+{1 if n % 3 else 2}")} for n in range(450)]
+    return [add_run(db, f"run {number}", rows) for number in range(runs)]
 
-    def interrupted(*arguments):
-        store = judge(*arguments)
-        monkeypatch.setattr(refreshing, "_judge", judge)
+
+@pytest.fixture
+def judge(monkeypatch):
+    """Notes each case that is judged. The next to be judged first waits for `judge.meanwhile`, in another thread."""
+    spy = SimpleNamespace(cases=[], meanwhile=None)
+
+    def judge_by(protocol, case, text):
+        spy.cases.append(case.id)
+        if work := spy.meanwhile:
+            spy.meanwhile = None
+            with ThreadPoolExecutor() as other:
+                other.submit(work).result()
+        return real(protocol, case, text)
+
+    real = verdicts.judge_by
+    monkeypatch.setattr(verdicts, "judge_by", judge_by)
+    return spy
+
+
+@pytest.mark.parametrize("meanwhile", ["edit", "edit and score elsewhere", "new world", "delete the run"])
+def test_what_happens_between_judging_and_storing_leaves_nothing_stale(db, judge, meanwhile):
+    run, _ = add_sums_and_runs(db)
+
+    def interrupt():
         if meanwhile == "delete the run":
             delete_run(db, run, user="ana")
-        elif meanwhile == "new evaluator":
-            monkeypatch.setattr(tallies, "EVALUATOR_VERSION", 99)
-        elif meanwhile != "cancel":
+        elif meanwhile == "new world":
+            set_embedding_model(db, "starter", "another", "ana")
+        else:
             stored = dialogues.get_dialogue(db, "sums", "agreed")
             corrected = dialogue("User: Combine 4 and 5.", calculate("4*5"), id="agreed")
             dialogues.revise(db, stored, corrected, user="ben", note="")
-            if meanwhile == "edit and score":
-                score_run(db, run)
-        return store
+        if meanwhile == "edit and score elsewhere":
+            command = ["compare", "first", "second", "--dataset", "sums", "--db", db.path]
+            subprocess.run([sys.executable, "-m", "apibank", *command], check=True, capture_output=True)
+
+    judge.meanwhile = interrupt
+    score = score_run(db, run)
+    assert score.rate.correct == {"new world": 2, "delete the run": 0}.get(meanwhile, 3)
+    check(db, run, score, GOLD_STATUSES)
+
+
+def test_judging_that_was_stopped_goes_on_where_it_was(db, judge):
+    [run] = add_many(db, runs=1)
 
     def cancel_halfway(stage, done, total):
-        if stage == "Judging" and done:
+        if done:
             raise CancelledError
 
-    monkeypatch.setattr(refreshing, "_judge", interrupted)
-    if meanwhile == "cancel":
-        with pytest.raises(CancelledError):
-            score_run(db, run, progress=cancel_halfway)
-    check(db, run, score_run(db, run), GOLD_STATUSES)
-    assert score_run(db, run).rate.correct == {"edit": 3, "edit and score": 3, "delete the run": 0}.get(meanwhile, 2)
+    with pytest.raises(CancelledError):
+        score_run(db, run, progress=cancel_halfway)
+    assert 0 < len(judge.cases) < 450
+    assert (score_run(db, run).rate.correct, len(judge.cases)) == (300, 450)
+
+
+def test_visitors_share_one_job_and_each_answer_is_judged_once(db, judge):
+    runs, arrived = add_many(db), threading.Barrier(4)
+    judge.meanwhile = arrived.wait  # The job cannot end before everyone has joined it.
+
+    def visit(name):
+        job = judging_job(db, runs, [Protocol.EXECUTION], GOLD_STATUSES, user=name)
+        arrived.wait()
+        return job, [score_run(db, run).rate.correct for run in runs]  # As a command beside the job would.
+
+    with ThreadPoolExecutor(3) as sessions:
+        jobs, scores = zip(*sessions.map(visit, ["ana", "ben", "cy"]), strict=True)
+    assert jobs[0] is jobs[1] is jobs[2]
+    jobs[0].finished.wait()
+    assert (scores, jobs[0].error) == (([300, 300],) * 3, None)
+    assert Counter(judge.cases) == {f"{n}#0": 2 for n in range(450)}
+
+
+def test_one_edited_dialogue_needs_no_job_and_a_review_no_judging(db, starter, judge):
+    runs = add_many(db)
+    assert [score_run(db, run).rate.correct for run in runs] == [300, 300]
+    judge.cases.clear()
+    edited, reviewed = (dialogues.get_dialogue(db, "sums", name) for name in ("0", "1"))
+    dialogues.revise(db, edited, dialogue("User: 0+1?", calculate("0+2"), id="0"), user="ben", note="")
+    review_case(db, reviewed.key, next(cases_of(reviewed.dialogue, starter)), unanswerable=True, user="ben")
+    assert judging_job(db, runs, [Protocol.EXECUTION], GOLD_STATUSES, user="ana") is None
+    assert [(score.rate.correct, score.rate.scored) for score in (score_run(db, run) for run in runs)] == [
+        (300, 449)
+    ] * 2
+    assert judge.cases == ["0#0", "0#0"]
+
+
+def test_a_job_that_fails_says_why_until_someone_tries_again(db, judge):
+    runs = add_many(db, runs=1)
+    start = partial(judging_job, db, runs, [Protocol.EXECUTION], GOLD_STATUSES, user="ana")
+    judge.meanwhile = partial(get_run, db, "sums", "absent")
+    (failed := start()).finished.wait()
+    assert (start() is failed, "absent" in failed.error) == (True, True)
+    dismiss(db, judging_name("sums"))
+    start().finished.wait()
+    assert start() is None
 
 
 def test_equally_many_but_different_cases_are_told_apart(db):
@@ -205,9 +281,16 @@ def test_what_a_run_lacks_is_counted_as_the_runner_would(db, options):
     assert first_request(db, run, settings) == requests[0]
     answers = [Prediction(each.dialogue, each.revision, each.turn_id, "", each.kind, each.repeat) for each in requests]
     add_predictions(db, run, answers[:7])
-    assert answers_left(db, run, settings) == (len(requests) - 7, len(requests))
+    assert score_of(db, run).answers_left(repeats=settings.repeats, replies=settings.replies) == (
+        len(requests) - 7,
+        len(requests),
+    )
     stored = dialogues.load_dialogue(db, requests[0].dialogue)
     first, *rest = stored.dialogue.turns
     dialogues.revise(db, stored, stored.dialogue.replace(turns=(first.replace(text="?"), *rest)), user="ana", note="")
     left = sum(not request.answered for request in run_requests(db, run, settings))
-    assert answers_left(db, run, settings)[0] == left > len(requests) - 7
+    assert (
+        score_of(db, run).answers_left(repeats=settings.repeats, replies=settings.replies)[0]
+        == left
+        > len(requests) - 7
+    )

@@ -2,114 +2,137 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
 from statistics import fmean
 from zlib import crc32
 
-from apibank.store.derived.outcomes import CaseOutcome, DialogueOutcome
+from apibank.store.derived.verdicts import TURNS, CaseRow, VerdictRow
 
 
-class Measure(StrEnum):
+class Measure(IntEnum):
     # Cases, by their API. Each case is one of these four.
-    SCORED = "scored"
-    SET_ASIDE = "set aside"
-    MISSING = "missing"
-    STALE = "stale"
+    SCORED = auto()
+    SET_ASIDE = auto()
+    MISSING = auto()
+    STALE = auto()
     # Other counts of cases.
-    TOUCHED = "touched"
-    SET_ASIDE_BY_REVIEW = "by review"
-    AWAITING_REVIEW = "awaiting"
-    UNJUDGED = "unjudged"  # By cause.
-    SEQUENCE = "sequence"  # By their counts, as JSON.
-    CHECKSUM = "checksum"  # Equal for equal sets of scored cases.
+    TOUCHED = auto()
+    SET_ASIDE_BY_REVIEW = auto()
+    AWAITING_REVIEW = auto()
+    GOLD_REPLY = auto()
+    UNJUDGED = auto()  # By cause.
+    SEQUENCE = auto()  # By their counts, as JSON.
+    CHECKSUM = auto()  # Equal for equal sets of scored cases.
     # Dialogues, by (total, size): see statistics.Cluster.
-    RIGHT = "right"
-    RIGHT_BEFORE_REVIEW = "before review"
-    RIGHT_BY_API = "by api"
-    WHOLE = "whole"
-    FAILING = "failing"  # By error type; only dialogues that have it.
+    RIGHT = auto()
+    RIGHT_BEFORE_REVIEW = auto()
+    RIGHT_BY_API = auto()
+    WHOLE = auto()
+    FAILING = auto()  # By error type; only dialogues that have it.
     # Single answers.
-    ERROR = "error"  # By type.
-    REPEAT = "repeat"  # By its number; the total is 1 if it is right.
-    REPLY = "reply"  # The total is its ROUGE-L.
-    ANSWER = "answer"
-    GOLD_REPLY = "gold reply"
+    ERROR = auto()  # By type.
+    REPEAT = auto()  # By its number; the total is 1 if it is right.
+    REPLY = auto()  # The total is its ROUGE-L.
+    ANSWER = auto()  # Calls and replies of every repeat, without the stale ones.
 
+
+STANDINGS = (Measure.SCORED, Measure.SET_ASIDE, Measure.MISSING, Measure.STALE)
 
 Fact = tuple[Measure, str, float, int]
 """A measure, a name, a total and a size. Those that a measure does not use are "" and 0."""
 
-Facts = dict[tuple[str, int], Counter[Fact]]
-"""By status and level, which is 0 for none."""
+
+@dataclass
+class Outcome:
+    """How a run did on one case."""
+
+    case: CaseRow
+    cannot_run: bool
+    unanswerable: bool
+    awaits_review: bool
+    answers: Sequence[VerdictRow]
+    """Of two judged answers for one repeat, the later one counts."""
+
+    def __post_init__(self) -> None:
+        self.judged = {each.repeat: each for each in self.answers if each.outcome == "judged"}
+        unjudged = [each.reason for each in self.answers if each.outcome == "unjudged"]
+        self.obstacle = unjudged[-1] if unjudged and not self.judged else None
+        self.set_aside = self.cannot_run or self.unanswerable or self.obstacle is not None
+        self.scored = bool(self.judged) and not self.set_aside
+
+    def share(self, error: str | None) -> float:
+        """Of its repeats, those with this error. With None, that is its score."""
+        return [each.error for each in self.judged.values()].count(error) / len(self.judged)
 
 
-def facts_of(added: Iterable[DialogueOutcome], removed: Iterable[DialogueOutcome] = ()) -> Facts:
-    facts: Facts = defaultdict(Counter)
-    for sign, dialogues in ((1, added), (-1, removed)):
-        for dialogue in dialogues:
-            counts = facts[dialogue.status, dialogue.level or 0]
-            for fact in _standing(dialogue):
-                counts[fact] += sign
-            counts[Measure.GOLD_REPLY, "", 0, 0] += sign * dialogue.gold_replies
-            counts[Measure.ANSWER, "", 0, 0] += sign * dialogue.answers
-            if answered := [case for case in dialogue.cases if case.errors and not case.cannot_run]:
-                scored = [case for case in answered if case.scored]
-                for fact in (*_clusters(dialogue, answered, scored), *_answers(scored)):
-                    counts[fact] += sign
-                counts[Measure.CHECKSUM, "", 0, 0] += sign * sum(_checksum(case.place) for case in scored)
+def facts_of(cases: Sequence[Outcome], verdicts: Sequence[VerdictRow], *, whole: bool) -> Counter[Fact]:
+    """Of one dialogue. With `whole`, it also counts as a whole dialogue if each of its cases is answered."""
+    facts = Counter(_standings(cases))
+    if answered := [case for case in cases if case.judged and not case.cannot_run]:
+        scored = [case for case in answered if case.scored]
+        facts.update([(Measure.RIGHT_BEFORE_REVIEW, "", *_cluster(answered)), *_clusters(scored), *_answers(scored)])
+        facts[Measure.CHECKSUM, "", 0, 0] = sum(_checksum(each.case) for each in scored)
+        wanted = [case.judged for case in cases if not case.set_aside]
+        if whole and scored and (repeats := set.intersection(*map(set, wanted))):
+            right = fmean([all(case[repeat].error is None for case in wanted) for repeat in repeats])
+            facts[Measure.WHOLE, "", right, 1] = 1
+    for each in verdicts:
+        facts[Measure.ANSWER, "", 0, 0] += each.outcome != "stale"
+        if each.rouge_l is not None:
+            facts[Measure.REPLY, "", each.rouge_l, 0] += 1
     return facts
 
 
-def _standing(dialogue: DialogueOutcome) -> Iterable[Fact]:
-    for case in dialogue.cases:
-        if case.set_aside:
-            yield Measure.SET_ASIDE, case.api, 0, 0
-            if case.unanswerable and not case.cannot_run:
+def _standings(cases: Sequence[Outcome]) -> Iterator[Fact]:
+    for each in cases:
+        if each.set_aside:
+            yield Measure.SET_ASIDE, each.case.api, 0, 0
+            if each.unanswerable and not each.cannot_run:
                 yield Measure.SET_ASIDE_BY_REVIEW, "", 0, 0
-            if case.unjudged and not case.errors:
-                yield Measure.UNJUDGED, case.unjudged, 0, 0
+            if each.obstacle:
+                yield Measure.UNJUDGED, each.obstacle, 0, 0
         else:
-            yield Measure.SCORED if case.errors else Measure.STALE if case.stale else Measure.MISSING, case.api, 0, 0
-            if case.awaits_review:
+            standing = Measure.SCORED if each.judged else Measure.STALE if each.answers else Measure.MISSING
+            yield standing, each.case.api, 0, 0
+            if each.awaits_review:
                 yield Measure.AWAITING_REVIEW, "", 0, 0
-        if case.errors or case.stale or case.unjudged:
+        if each.answers:
             yield Measure.TOUCHED, "", 0, 0
-    for value in dialogue.replies:
-        yield Measure.REPLY, "", value, 0
+        if each.case.replied:
+            yield Measure.GOLD_REPLY, "", 0, 0
 
 
-def _clusters(dialogue: DialogueOutcome, answered: list[CaseOutcome], scored: list[CaseOutcome]) -> Iterable[Fact]:
-    yield Measure.RIGHT_BEFORE_REVIEW, "", *_cluster(answered)
-    if not scored:
-        return
-    yield Measure.RIGHT, "", *_cluster(scored)
+def _clusters(scored: list[Outcome]) -> Iterator[Fact]:
+    if scored:
+        yield Measure.RIGHT, "", *_cluster(scored)
     by_api = defaultdict(list)
-    for case in scored:
-        by_api[case.api].append(case)
+    for each in scored:
+        by_api[each.case.api].append(each)
     for api, cases in by_api.items():
         yield Measure.RIGHT_BY_API, api, *_cluster(cases)
-    for error in {error for case in scored for error in case.errors.values() if error}:
+    for error in {answer.error for case in scored for answer in case.judged.values() if answer.error}:
         yield Measure.FAILING, error, *_cluster(scored, error)
-    if dialogue.level == 3 and not dialogue.partial:
-        wanted = [case.errors for case in dialogue.cases if not case.set_aside]
-        if repeats := set.intersection(*map(set, wanted)):
-            yield Measure.WHOLE, "", fmean([all(case[repeat] is None for case in wanted) for repeat in repeats]), 1
 
 
-def _answers(scored: list[CaseOutcome]) -> Iterable[Fact]:
+def _answers(scored: list[Outcome]) -> Iterator[Fact]:
     for case in scored:
-        for repeat, error in case.errors.items():
-            yield Measure.REPEAT, str(repeat), int(error is None), 0
-            if error:
-                yield Measure.ERROR, error, 0, 0
-        if case.counts:
-            yield Measure.SEQUENCE, json.dumps(case.counts, sort_keys=True), 0, 0
+        counts: Counter[str] = Counter()
+        for repeat, answer in case.judged.items():
+            yield Measure.REPEAT, str(repeat), int(answer.error is None), 0
+            if answer.error:
+                yield Measure.ERROR, answer.error, 0, 0
+            if answer.counts:
+                counts.update(json.loads(answer.counts))
+        if counts:
+            yield Measure.SEQUENCE, json.dumps(counts, sort_keys=True), 0, 0
 
 
-def _cluster(cases: list[CaseOutcome], error: str | None = None) -> tuple[float, int]:
+def _cluster(cases: list[Outcome], error: str | None = None) -> tuple[float, int]:
     return sum([case.share(error) for case in cases]), len(cases)
 
 
-def _checksum(place: int) -> int:
+def _checksum(case: CaseRow) -> int:
+    place = case.dialogue * TURNS + case.turn_index
     return crc32(place.to_bytes(8)) ** 2 >> 32  # Squared, since sums of a linear code collide.

@@ -1,10 +1,7 @@
 """Replaying and checking a whole dataset."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Dialogue, Finding, Severity, Status
@@ -13,16 +10,15 @@ from apibank.judge.checks.likeness import nearest_twin
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
+from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import count_dialogues, get_dialogue, iterate_dialogues, load_dialogue
 from apibank.store.indexes import UNCOUNTED, lookalikes
-from apibank.store.worlds import embedding_model, world_digest
 
 _SAVE_EVERY = 200
-_CODE_BEHIND_FINDINGS = ("core", "env", "judge")
 
 FRESH_COUNTS = f"""LEFT JOIN finding_counts f ON f.revision = d.revision AND f.stamp = ? AND (f.twin IS NULL
     OR EXISTS (SELECT 1 FROM dialogues t WHERE t.revision = f.twin AND t.status NOT IN {tuple(map(str, UNCOUNTED))}))"""
-"""Joins `dialogues d` to the counts that still hold, as `f.errors` and `f.warnings`. Takes `counts_stamp`."""
+"""Joins `dialogues d` to the counts that still hold, as `f.errors` and `f.warnings`. Takes `dataset_stamp`."""
 
 
 @dataclass
@@ -64,12 +60,12 @@ def finding_counts(db: Database, dataset: str, progress: Progress = silent) -> d
     check_changed(db, dataset, progress)
     sql = f"""SELECT d.key, f.errors, f.warnings FROM dialogues d {FRESH_COUNTS}
         WHERE d.dataset = ? AND f.errors IS NOT NULL ORDER BY d.key"""
-    return {key: (errors, warnings) for key, errors, warnings in db.rows(sql, counts_stamp(db, dataset), dataset)}
+    return {key: (errors, warnings) for key, errors, warnings in db.rows(sql, dataset_stamp(db, dataset), dataset)}
 
 
 def check_changed(db: Database, dataset: str, progress: Progress = silent) -> None:
     """Stores the counts of findings for what has changed since last time."""
-    stamp = counts_stamp(db, dataset)
+    stamp = dataset_stamp(db, dataset)
     sql = f"SELECT d.key FROM dialogues d {FRESH_COUNTS} WHERE d.dataset = ? AND f.errors IS NULL ORDER BY d.key"
     unchecked = db.column(sql, stamp, dataset)
     for start in range(0, len(unchecked), _SAVE_EVERY):
@@ -80,13 +76,6 @@ def check_changed(db: Database, dataset: str, progress: Progress = silent) -> No
         )
 
 
-def counts_stamp(db: Database, dataset: str) -> str:
-    """Changes whenever the same revision could get other findings."""
-    world = get_dataset(db, dataset).world
-    answers = world and (world_digest(db, world), embedding_model(db, world))
-    return hashlib.sha256(repr((_checks_version(), answers)).encode()).hexdigest()[:16]
-
-
 def _count(db: Database, key: int) -> tuple[int, int | None, int, int]:
     stored = load_dialogue(db, key)
     subject = subject_in(db, stored.dataset, stored.dialogue)
@@ -94,11 +83,3 @@ def _count(db: Database, key: int) -> tuple[int, int | None, int, int]:
     twin = nearest_twin(subject)
     twin_revision = get_dialogue(db, stored.dataset, twin[0].id).revision if twin else None
     return stored.revision, twin_revision, severities.count(Severity.ERROR), severities.count(Severity.WARNING)
-
-
-@cache
-def _checks_version() -> str:
-    """A hash of the code, since a number would have to be raised by hand with every change to a check or an API."""
-    package = Path(__file__).parents[2]
-    files = sorted(path for folder in _CODE_BEHIND_FINDINGS for path in (package / folder).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

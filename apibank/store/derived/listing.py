@@ -3,20 +3,21 @@
 import json
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
+from itertools import product
 
-from apibank.core.progress import Progress, silent
-from apibank.core.records import Dialogue
-from apibank.judge.verdicts import ErrorType, Protocol
-from apibank.store.database import Database
-from apibank.store.derived.facts import Measure
-from apibank.store.derived.freshness import gold_state, refreshed_state
-from apibank.store.derived.outcomes import TURNS
-from apibank.store.derived.selection import COULD_BE_RIGHT, GOLD, SEVERAL_MODELS, Selection, Show, places_query
+from apibank.core.records import Dialogue, Status
+from apibank.judge.verdicts import ErrorType, Protocol, Verdict
+from apibank.store.case_reviews import WHOLE_TASK
+from apibank.store.database import Database, marks
+from apibank.store.derived.facts import STANDINGS
+from apibank.store.derived.selection import COULD_BE_RIGHT, GOLD, SEVERAL_MODELS, Selection, places_query
+from apibank.store.derived.tallies import catch_up
+from apibank.store.derived.verdicts import TURNS
 from apibank.store.dialogues import load_dialogue
-from apibank.store.runs import Run, list_runs
+from apibank.store.runs import Run
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class StoredAnswer:
     cause_by: str | None
     comment: str
     comment_by: str | None
+    repeat: int
     repeats: int
     failed_repeats: int
 
@@ -52,6 +54,11 @@ class ListedCase:
     @property
     def place(self) -> int:
         return self.dialogue * TURNS + self.turn_index
+
+    @property
+    def task(self) -> bool:
+        """Whether it is a whole task, which only agents answer."""
+        return self.turn_id == WHOLE_TASK
 
     @property
     def set_aside(self) -> bool:
@@ -89,15 +96,13 @@ class CaseList:
         return self[at] if at < len(self) else None
 
 
-def find_cases(db: Database, selection: Selection, progress: Progress = silent) -> CaseList:
+def find_cases(db: Database, selection: Selection) -> CaseList:
     """Judges what needs it first."""
-    runs = list_runs(db, selection.dataset) if selection.show is Show.SUSPECTS else selection.runs
-    both = selection.show in (Show.ONLY_PAPER_FAILS, Show.ONLY_PAPER_PASSES)
-    gold = gold_state(db, selection.dataset) if selection.show.of_the_gold else None
-    state = refreshed_state(db, runs, list(Protocol) if both else [Protocol.EXECUTION], progress)
+    tallies = filter(None, (catch_up(db, *each) for each in product(selection.runs_to_judge(db), selection.protocols)))
+    state = tuple((each.key, each.version if selection.show.of_the_gold else each.verdicts_version) for each in tallies)
     last_tag = db.value("SELECT max(key) FROM failure_tags")
     tags = _tags_that_matter(db, selection, last_tag) if selection.cause or selection.text else None
-    return CaseList(db, _places(db, selection, (gold, state, tags)))
+    return CaseList(db, _places(db, selection, (state, tags)))
 
 
 def find_case(db: Database, dataset: str, case_id: str) -> ListedCase | None:
@@ -105,30 +110,40 @@ def find_case(db: Database, dataset: str, case_id: str) -> ListedCase | None:
     return next(iter(_cases(db, f"c.dataset = ? AND c.id = ? AND {GOLD}", dataset, case_id)), None)
 
 
-def gold_apis(db: Database, dataset: str) -> list[str]:
-    """The APIs to filter by."""
+def gold_apis(db: Database, runs: Sequence[Run]) -> list[str]:
+    """The APIs to filter these runs' cases by. Judges what needs it first."""
+    tallies = [tally.key for run in runs if (tally := catch_up(db, run, Protocol.EXECUTION))]
     return db.column(
-        """SELECT DISTINCT f.name FROM tallies t JOIN tally_facts f ON f.tally = t.key
-        WHERE t.dataset = ? AND t.run IS NULL AND f.measure IN (?, ?) AND f.count AND f.name != '' ORDER BY 1""",
-        *(dataset, Measure.MISSING, Measure.SET_ASIDE),
+        f"""SELECT DISTINCT name FROM tally_facts
+        WHERE tally IN ({marks(tallies)}) AND measure IN ({marks(STANDINGS)}) AND count AND name != '' ORDER BY 1""",
+        *(*tallies, *STANDINGS),
     )
 
 
 def stored_answer(db: Database, run: Run, case: ListedCase) -> StoredAnswer | None:
-    rows = db.rows(
-        """SELECT * FROM answers WHERE run = ? AND dialogue = ? AND turn_id = ?
-        ORDER BY outcome != 'judged', error IS NULL, repeat""",
-        *(run.key, case.dialogue, case.turn_id),
-    )
+    sql = "SELECT * FROM answers WHERE run = ? AND place = ? ORDER BY outcome != 'judged', error IS NULL, repeat"
+    rows = db.rows(sql, run.key, case.place)
     if not rows:
         return None
     row = rows[0]
     return StoredAnswer(
         *(row["text"], row["outcome"], row["error"] and ErrorType(row["error"]), row["reason"]),
         *(row["cause"], row["cause_by"], row["comment"] or "", row["comment_by"]),
+        repeat=row["repeat"],
         repeats=sum(each["outcome"] == "judged" for each in rows),
         failed_repeats=sum(each["error"] is not None for each in rows),
     )
+
+
+def judged_tasks(db: Database, run: Run, statuses: Collection[Status]) -> dict[tuple[str, int], Verdict]:
+    """An agent's, by dialogue id and repeat. Judges what needs it first."""
+    catch_up(db, run, Protocol.EXECUTION, statuses)
+    rows = db.rows(
+        f"""SELECT d.id, a.repeat, a.error, a.reason FROM answers a CROSS JOIN dialogues d ON d.key = a.place / {TURNS}
+        WHERE a.run = ? AND a.outcome = 'judged' AND d.status IN ({marks(statuses)}) ORDER BY a.place, a.repeat""",
+        *(run.key, *statuses),
+    )
+    return {(name, repeat): Verdict(error and ErrorType(error), reason) for name, repeat, error, reason in rows}
 
 
 @dataclass(frozen=True)
@@ -144,11 +159,11 @@ class Agreement:
 def agreement(db: Database, case: ListedCase) -> Agreement | None:
     """The largest, among all the dataset's runs. Verdicts on an older gold are left out."""
     row = db.row(
-        f"""SELECT group_concat(DISTINCT a.run), a.text, a.reason, min(a.key)
-        FROM answers a JOIN runs r ON r.key = a.run JOIN dialogues gold ON gold.key = a.dialogue
-        WHERE a.dialogue = ? AND a.turn_id = ? AND a.revision = gold.revision AND a.call IS NOT NULL
+        f"""SELECT group_concat(DISTINCT a.run), a.text, a.reason, min(a.prediction)
+        FROM dialogues gold CROSS JOIN runs r ON r.dataset = gold.dataset CROSS JOIN answers a ON a.run = r.key
+        WHERE gold.key = ? AND a.place = ? AND a.revision = gold.revision AND a.call IS NOT NULL
         AND {COULD_BE_RIGHT} GROUP BY a.call HAVING {SEVERAL_MODELS} ORDER BY count(DISTINCT a.run) DESC""",
-        *(case.dialogue, case.turn_id),
+        *(case.dialogue, case.place),
     )
     if row is None or case.set_aside:
         return None

@@ -1,14 +1,15 @@
 """Which cases a person wants to see, and the SQL that finds them."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 
 from apibank.core.records import GOLD_STATUSES
 from apibank.judge.verdicts import NEVER_RIGHT, ErrorType, Protocol
+from apibank.store.case_reviews import WHOLE_TASK
 from apibank.store.database import Database
-from apibank.store.derived.outcomes import TURNS
-from apibank.store.runs import Run
+from apibank.store.derived.verdicts import TURNS
+from apibank.store.runs import Run, list_runs
 
 UNTAGGED = "Not tagged yet"
 
@@ -70,7 +71,7 @@ class Selection:
     """A run fails a case when the `execution` protocol fails any of its repeats."""
 
     dataset: str
-    runs: tuple[Run, ...] = field(hash=False)
+    runs: tuple[Run, ...]
     show: Show = Show.ANY_FAILS
     level: int | None = None
     api: str | None = None
@@ -78,6 +79,14 @@ class Selection:
     cause: str | None = None
     """A cause, or UNTAGGED."""
     text: str = ""
+
+    @property
+    def protocols(self) -> list[Protocol]:
+        both = self.show in (Show.ONLY_PAPER_FAILS, Show.ONLY_PAPER_PASSES)
+        return list(Protocol) if both else [Protocol.EXECUTION]
+
+    def runs_to_judge(self, db: Database) -> Sequence[Run]:
+        return list_runs(db, self.dataset) if self.show is Show.SUSPECTS else self.runs
 
     def describe(self) -> str:
         level, text = self.level and f"level {self.level}", self.text and f"containing “{self.text}”"
@@ -95,9 +104,9 @@ def places_query(db: Database, selection: Selection) -> Query:
         db.connection.create_function("casefold", 1, str.casefold, deterministic=True)
         said = _folded("a.text || ' ' || a.reason || ' ' || coalesce(a.comment, '')")
         found = f"""(instr((SELECT text FROM dialogue_texts WHERE dialogue = c.dialogue), ?)
-            OR instr({_folded("c.id")}, ?) OR EXISTS (SELECT 1 FROM answers a WHERE a.dialogue = c.dialogue
-                AND a.turn_id = c.turn_id AND a.run IN ({_keys(selection)}) AND instr({said}, ?)))"""
-        sql = f"""SELECT place FROM ({sql}) CROSS JOIN cases c ON c.dialogue = place / {TURNS}
+            OR instr({_folded("c.id")}, ?) OR EXISTS (SELECT 1 FROM answers a
+                WHERE a.place = shown.place AND a.run IN ({_keys(selection)}) AND instr({said}, ?)))"""
+        sql = f"""SELECT place FROM ({sql}) shown CROSS JOIN cases c ON c.dialogue = place / {TURNS}
             AND c.turn_index = place % {TURNS} WHERE {" AND ".join([found] * len(words))}"""
         values += [word for word in words for _ in range(3)]
     return sql, values
@@ -118,6 +127,8 @@ def failures_query(selection: Selection) -> Query:
 def _shown(selection: Selection) -> Query:
     narrowed, values = _equal({"a.level": selection.level, "a.api": selection.api})
     if condition := _OF_THE_GOLD.get(selection.show):
+        if len(agents := {run.agent for run in selection.runs}) == 1:
+            condition += f" AND a.turn_id {'=' if agents.pop() else '!='} '{WHOLE_TASK}'"
         sql = f"""SELECT a.dialogue * {TURNS} + a.turn_index AS place FROM dialogues d
             CROSS JOIN cases a ON a.dialogue = d.key
             LEFT JOIN case_reviews r ON r.dialogue = a.dialogue AND r.turn_id = a.turn_id AND r.digest = a.digest

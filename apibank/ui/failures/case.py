@@ -9,7 +9,7 @@ from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from apibank.core.calls.call import format_call
-from apibank.core.records import level_name
+from apibank.core.records import GOLD_STATUSES, level_name
 from apibank.failures.cards import Shown, answer_card, gold_card, sequence_table
 from apibank.failures.case_view import Answer, CaseView, Judged, judge_text, view_case
 from apibank.render.dialogue import transcript_html
@@ -17,6 +17,7 @@ from apibank.render.elements import Note, badge, join, tag
 from apibank.store.causes import MAX_CAUSE, known_causes
 from apibank.store.database import Database
 from apibank.store.derived.listing import CaseList, ListedCase, StoredAnswer, agreement, find_case, find_cases
+from apibank.store.derived.scores import judging_job
 from apibank.store.derived.selection import Selection
 from apibank.store.people import Role
 from apibank.store.reviews import open_comments
@@ -147,11 +148,14 @@ def browse(db: Database, address: Address, selection: Selection, toolbar: DeltaG
     @st.fragment
     def case_on_screen() -> None:
         desk = CaseDesk.of(db, user)
+        again = next(draws) > 0
+        if again and judging_job(db, selection.runs_to_judge(db), selection.protocols, GOLD_STATUSES, user=user):
+            st.rerun()
         cases = find_cases(db, selection)
         case = find_case(db, selection.dataset, address.get("case") or "")
         # Messages and the list of causes stand outside this part: showing or clearing them takes the whole page.
         st.session_state[_FLASHED] = flashes_waiting()
-        if case is None or flashes_waiting() or (flashed and next(draws)) or known_causes(db) != causes:
+        if case is None or flashes_waiting() or (flashed and again) or known_causes(db) != causes:
             st.rerun()
         address.publish()
         with toolbar:

@@ -31,7 +31,7 @@ def prepare_page() -> None:
 def choose_filters(db: Database, address: Address, runs: Sequence[Run]) -> Selection:
     dataset = runs[0].dataset
     select = partial(address.select, resets=["case"])
-    apis = list(dict.fromkeys([*gold_apis(db, dataset), *address.get_all("api")[:1]]))
+    apis = list(dict.fromkeys([*gold_apis(db, runs), *address.get_all("api")[:1]]))
     causes = list(dict.fromkeys([UNTAGGED, *known_causes(db), *address.get_all("cause")[:1]]))
     with st.container(horizontal=True, gap="xsmall", key="failure_filters"):
         selection = Selection(

@@ -17,7 +17,7 @@ from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.runs import Run
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import html, muted, notice
-from apibank.ui.runs.choosing import judging
+from apibank.ui.runs.choosing import judged
 
 _PAGE = 50
 
@@ -37,7 +37,7 @@ def case_list(db: Database, address: Address, selection: Selection, cases: CaseL
     _table(db, selection, cases, row, lambda case: address.go(view=None, case=case.id))
 
 
-def suspects(db: Database, address: Address, selection: Selection) -> None:
+def suspects(db: Database, address: Address, selection: Selection, user: str) -> None:
     def row(case: ListedCase, dialogue: Dialogue) -> dict[str, str]:
         agreed = agreement(db, case)
         return {
@@ -49,9 +49,9 @@ def suspects(db: Database, address: Address, selection: Selection) -> None:
         }
 
     selection = replace(selection, show=Show.SUSPECTS)
-    with judging() as progress:
-        cases = find_cases(db, selection, progress)
-    if not cases:
+    if not judged(db, selection.runs_to_judge(db), user):
+        return
+    if not (cases := find_cases(db, selection)):
         notice("No suspects: among these cases, no two models make the same wrong call.")
         return
     muted("Different models make the same wrong call here, so the gold may be at fault. All the dataset's runs count.")

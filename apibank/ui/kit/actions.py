@@ -62,20 +62,20 @@ def job_status(db: Database, name: str) -> Job | None:
     """Shows the job's progress or its error. The page runs again when the job finishes, to show its result."""
     job = find_job(db, name)
     if job and not job.finished.is_set():
-        _progress(job, name)
+        job_progress(job, name)
     elif job and job.error:
         notice(job.error, "warning" if job.cancelled.is_set() else "bad")
     return job
 
 
 @st.fragment(run_every=0.5)
-def _progress(job: Job, name: str) -> None:
+def job_progress(job: Job, name: str, *, stoppable: bool = True) -> None:
     if job.finished.is_set():
         st.rerun()
     count = f": {job.done:,} of {job.total:,}" if job.total > 1 else "…"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(1.0, job.done / (job.total or 1)), text=literal(f"{job.stage}{count}"))
-        stopping = job.cancelled.is_set()
-        st.button(
-            "Stopping…" if stopping else "Stop", key=f"stop {name}", disabled=stopping, on_click=job.cancelled.set
-        )
+        if stoppable:
+            stopping = job.cancelled.is_set()
+            label = "Stopping…" if stopping else "Stop"
+            st.button(label, key=f"stop {name}", disabled=stopping, on_click=job.cancelled.set)

@@ -1,16 +1,17 @@
 """Choosing the runs to look at, renaming one, and waiting while they are judged."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 import streamlit as st
 
-from apibank.core.progress import Progress
-from apibank.runs.summaries import runs_with
+from apibank.core.records import GOLD_STATUSES, Status
+from apibank.judge.verdicts import Protocol
 from apibank.store.database import Database
+from apibank.store.derived.scores import judging_job, judging_name
+from apibank.store.jobs import dismiss
 from apibank.store.people import Role
-from apibank.store.runs import MAX_NAME, PredictionKind, Run, rename_run
-from apibank.ui.kit.actions import action
+from apibank.store.runs import MAX_NAME, PredictionKind, Run, rename_run, runs_with
+from apibank.ui.kit.actions import action, job_progress
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import literal, muted, notice
@@ -55,16 +56,22 @@ def choose_runs(address: Address, runs: Sequence[Run], most: int, resets: Sequen
     return tuple(named[name] for name in chosen)
 
 
-@contextmanager
-def judging() -> Iterator[Progress]:
-    """A progress bar that appears only if there is something to judge."""
-    place = st.empty()
-
-    def progress(stage: str, done: int, total: int) -> None:
-        place.progress(done / total, text=f"{stage}: {done:,} of {total:,} dialogues")
-
-    yield progress
-    place.empty()
+def judged(
+    db: Database,
+    runs: Sequence[Run],
+    user: str,
+    protocols: Sequence[Protocol] = (Protocol.EXECUTION,),
+    statuses: Collection[Status] = GOLD_STATUSES,
+) -> bool:
+    """Whether the page can read these runs now. If not, it shows the job that judges them, and runs again after it."""
+    job, name = judging_job(db, runs, protocols, statuses, user=user), judging_name(runs[0].dataset)
+    if job and job.error:
+        notice(job.error, "bad", "Judging has stopped.")
+        st.button("Try again", key=f"again {name}", on_click=dismiss, args=(db, name))
+    elif job:
+        job_progress(job, name, stoppable=False)  # Others may be waiting for it too.
+        muted("Each dialogue is judged once for everyone. This goes on if you leave the page.")
+    return job is None
 
 
 def rename_menu(db: Database, address: Address, runs: Sequence[Run], user: str) -> None:

@@ -6,21 +6,21 @@ from functools import partial
 import streamlit as st
 
 from apibank.core.phrases import plural
-from apibank.core.records import level_name
+from apibank.core.records import GOLD_STATUSES, level_name
 from apibank.render.elements import fields_html, tag
-from apibank.runs.remaining import answers_left, first_request
-from apibank.runs.runner import delete_run, first_prompt
+from apibank.runs.runner import delete_run, first_prompt, first_request
 from apibank.runs.score_text import denominator_lines, rate_text
 from apibank.runs.settings import RunSettings, settings_of
-from apibank.runs.tasks import judge_agent, played_dialogue
-from apibank.runs.usage import answer_counts, outputs_jsonl, score_of, usage_of
+from apibank.runs.tasks import played_dialogue
+from apibank.runs.usage import outputs_jsonl, score_of, usage_of
 from apibank.store.database import Database
+from apibank.store.derived.listing import judged_tasks
 from apibank.store.derived.scores import Score
-from apibank.store.runs import Run
+from apibank.store.runs import Run, answer_counts
 from apibank.ui.kit.actions import action, job_status
 from apibank.ui.kit.server_fields import is_running, resume_form
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
-from apibank.ui.runs.choosing import judging
+from apibank.ui.runs.choosing import judged
 from apibank.ui.runs.starting import SHOWN, job_name, start
 
 _ROWS_IN_VIEW = 6
@@ -68,19 +68,21 @@ def show_run(db: Database, run: Run, user: str) -> None:
     settings = settings_of(run)
     _heading(db, run, settings, user)
     job_status(db, job_name(run))
-    if settings and not is_running(db, job_name(run)):
-        with judging() as progress:
-            left, wanted = answers_left(db, run, settings, progress)
+    statuses = settings.statuses if settings else GOLD_STATUSES
+    ready = not is_running(db, job_name(run)) and judged(db, [run], user, statuses=statuses)
+    score = score_of(db, run) if ready else None
+    if settings and score:
+        left, wanted = score.answers_left(repeats=settings.repeats, replies=settings.replies)
         if left:
             what = f"{left:,} of {plural(wanted, 'answer')} still to get."
             resume_form(job_name(run), what, settings.base_url, partial(start, db, run, user))
 
-    names = ["Summary", *["Tasks"] * bool(settings and settings.agent), *["Prompt"] * bool(settings)]
+    names = ["Summary", *["Tasks"] * run.agent, *["Prompt"] * bool(settings)]
     tabs = dict(zip(names, st.tabs(names, key=f"views of {run.key}", on_change="rerun"), strict=True))
     view = next((name for name, tab in tabs.items() if tab.open), "Summary")
     with tabs[view]:
         if settings is None or view == "Summary":
-            _summary(db, run, settings)
+            _summary(db, run, settings, score)
         elif view == "Tasks":
             _tasks(db, run, settings)
         else:
@@ -101,16 +103,15 @@ def _heading(db: Database, run: Run, settings: RunSettings | None, user: str) ->
             st.button("Delete the run", type="primary", on_click=delete)
 
 
-def _summary(db: Database, run: Run, settings: RunSettings | None) -> None:
+def _summary(db: Database, run: Run, settings: RunSettings | None, score: Score | None) -> None:
     account = usage_of(db, run)
     result, how = st.columns([1.25, 1], gap="large")
     with result:
-        if is_running(db, job_name(run)):
-            muted("The score appears when the run ends or is stopped.")
+        if score is None:
+            when = "ends or is stopped" if is_running(db, job_name(run)) else "has been judged"
+            muted(f"The score appears when the run {when}.")
         elif account.answers:
-            with judging() as progress:
-                score = score_of(db, run, progress=progress)
-            html(fields_html(_rates(score, agent=bool(settings and settings.agent))))
+            html(fields_html(_rates(score)))
             counted = denominator_lines(score)
             if details := [tag("div", line, css="ab-text") for line in counted[1:]]:
                 muted(tag("details", tag("summary", counted[0]), *details), account.tokens_text())
@@ -126,8 +127,8 @@ def _summary(db: Database, run: Run, settings: RunSettings | None) -> None:
         html(fields_html(described))
 
 
-def _rates(score: Score, *, agent: bool) -> dict[str, str]:
-    rates = {"Tasks done" if agent else "Accuracy": rate_text(score.rate)}
+def _rates(score: Score) -> dict[str, str]:
+    rates = {"Tasks done" if score.run.agent else "Accuracy": rate_text(score.rate)}
     if len(score.levels) > 1:
         rates |= {level_name(level): rate_text(score.at_level(level)) for level in score.levels}
     if score.sequences:
@@ -143,7 +144,7 @@ def _rates(score: Score, *, agent: bool) -> dict[str, str]:
 
 
 def _tasks(db: Database, run: Run, settings: RunSettings) -> None:
-    verdicts = judge_agent(db, run, settings)[1]
+    verdicts = judged_tasks(db, run, settings.statuses)
     if not verdicts:
         muted("No task has been played to its end yet.")
         return

@@ -3,15 +3,15 @@
 import streamlit as st
 
 from apibank.core.phrases import plural
-from apibank.judge.verdicts import Protocol
 from apibank.render.elements import table_html, tag
-from apibank.runs.summaries import awaiting_review, current_score, runs_with
+from apibank.runs.comparison import awaiting_review
 from apibank.store.database import Database
+from apibank.store.derived.scores import Score, score_run
 from apibank.store.people import Role
-from apibank.store.runs import PredictionKind
+from apibank.store.runs import PredictionKind, runs_with
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted
-from apibank.ui.runs.choosing import judging
+from apibank.ui.runs.choosing import judged
 
 _NEWEST = 3
 
@@ -27,8 +27,13 @@ def home_card(db: Database, user: str) -> None:
         return
     dataset = runs[-1].dataset
     newest = [run for run in runs if run.dataset == dataset][-_NEWEST:]
-    with judging() as progress:
-        scores = [current_score(db, run, Protocol.EXECUTION, progress) for run in newest]
+    if judged(db, newest, user):
+        _scores(dataset, [score_run(db, run) for run in newest])
+    st.page_link("pages/overview.py", label="Compare scores", icon=":material/leaderboard:")
+    st.page_link("pages/failures.py", label="Browse failures", icon=":material/compare:")
+
+
+def _scores(dataset: str, scores: list[Score]) -> None:
     rows = [
         [tag("span", score.run.name, css="ab-text"), f"{rate.accuracy:.1%}", f"{rate.scored:,}"]
         for score in scores
@@ -39,5 +44,3 @@ def home_card(db: Database, user: str) -> None:
     if waiting and may(Role.ANNOTATOR):
         label, where = f"Review {plural(waiting, 'flagged case')}", {"dataset": dataset, "show": "flagged"}
         st.page_link("pages/failures.py", label=label, icon=":material/flag:", query_params=where)
-    st.page_link("pages/overview.py", label="Compare scores", icon=":material/leaderboard:")
-    st.page_link("pages/failures.py", label="Browse failures", icon=":material/compare:")

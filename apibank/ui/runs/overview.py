@@ -12,18 +12,17 @@ from apibank.judge.f1 import F1, Metric, SequenceScore, weighted
 from apibank.judge.paper import RESULTS
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.render.elements import join, table_html, tag
-from apibank.runs.comparison import compare_runs, prompts_caveat
-from apibank.runs.f1_table import COLUMNS, WEIGHTED, scores_by_dataset
+from apibank.runs.comparison import api_rates, cases_caveat, compare_runs, notation_caveat, prompts_caveat
+from apibank.runs.f1_table import COLUMNS, WEIGHTED, namesakes, scores_by_dataset
 from apibank.runs.score_text import denominator_lines, paired_test_lines, rate_text
-from apibank.runs.summaries import api_rates, cases_caveat, error_rates, notation_caveat
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL
-from apibank.store.derived.facts import Measure
 from apibank.store.derived.scores import Rate, Score
 from apibank.store.derived.selection import Show
 from apibank.ui.kit.address import Address, failures_link
 from apibank.ui.kit.charts import Panel, interval_panels
 from apibank.ui.kit.text import html, literal, muted, notice, text
+from apibank.ui.runs.choosing import judged
 
 _LONG = 300
 """Characters. A longer line, such as hundreds of missing APIs, starts folded."""
@@ -69,7 +68,7 @@ def errors(scores: Sequence[Score]) -> None:
     if not found:
         notice("These runs fail no case that is scored.")
         return
-    rates = [error_rates(score) for score in scores]
+    rates = [score.error_rates() for score in scores]
     panels: dict[str, Panel] = {
         score.run.name: {error.label: each[error] for error in found} for score, each in zip(scores, rates, strict=True)
     }
@@ -180,7 +179,7 @@ def _denominator(score: Score) -> Markup:
         tag("details", tag("summary", f"{line[: _LONG // 3]}…"), line) if len(line) > _LONG else tag("div", line)
         for line in denominator_lines(score)
     ]
-    if score.count(Measure.AWAITING_REVIEW):
+    if score.awaiting_review():
         lines.append(_link("Review those that may be unanswerable", [score], show=Show.FLAGGED))
     return join(lines)
 
@@ -210,7 +209,7 @@ def _link(label: str, scores: Sequence[Score], **filters: str) -> Markup:
     return failures_link(label, [score.run for score in scores], **filters)
 
 
-def f1_scores(db: Database, scores: Sequence[Score]) -> None:
+def f1_scores(db: Database, scores: Sequence[Score], user: str) -> None:
     """Shows nothing unless some run has answered sequences."""
     by_run = {score.run.name: score.sequences for score in scores if score.sequences}
     if not by_run:
@@ -220,7 +219,8 @@ def f1_scores(db: Database, scores: Sequence[Score]) -> None:
         "Normalised: dates, numbers and letter case may be written another way. "
         "Near-synonyms: right values under a parameter name close to the gold's. They count as wrong."
     )
-    for name in by_run:
+    ready = all(judged(db, [run], user) for name in by_run for run in namesakes(db, name))
+    for name in by_run if ready else ():
         if len(by_dataset := scores_by_dataset(db, name)) > 1:
             st.subheader(literal(f"{name}, by dataset"), anchor=False)
             html(_table("Dataset", {**by_dataset, WEIGHTED: weighted(by_dataset.values())}))

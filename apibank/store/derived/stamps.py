@@ -1,0 +1,35 @@
+"""The one rule for when derived data is stale: it holds while its dialogue's revision and its dataset's stamp do."""
+
+import hashlib
+from importlib.metadata import version
+from pathlib import Path
+
+from apibank.store.database import Database
+from apibank.store.datasets import get_dataset
+from apibank.store.worlds import embedding_model, world_digest
+
+_CODE = ("core", "env", "judge", "store/derived")
+_LIBRARIES = ("jsonschema", "pydantic", "snowballstemmer")
+"""Those that decide whether a value is valid, and whether two words are the same."""
+
+
+def _code_stamp() -> str:
+    """Neither where the package is installed nor its line endings change it."""
+    package = Path(__file__).parents[2]
+    files = (path for folder in _CODE for path in (package / folder).rglob("[!.]*.py"))
+    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
+    for name in sorted(path.relative_to(package).as_posix() for path in files):
+        digest.update(f"\0{name}\0".encode() + (package / name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+_CODE_STAMP = _code_stamp()  # On import, since an upgrade may replace the files under a running server.
+EVALUATOR_VERSION = int(_CODE_STAMP[:7], 16)
+"""Equal for scores that the same code has judged. It names the code, and a higher one is not newer."""
+
+
+def dataset_stamp(db: Database, dataset: str) -> str:
+    """Changes whenever the same dialogue could get other findings, or the same answer another verdict."""
+    world = get_dataset(db, dataset).world
+    answers = world and (world_digest(db, world), embedding_model(db, world))
+    return hashlib.sha256(repr((_CODE_STAMP, answers)).encode()).hexdigest()[:16]
