@@ -52,7 +52,7 @@ def _convert(
 ) -> None:
     levels = [each.dialogue.level or likely_level(each.dialogue) for each in incoming]
     wanted = {level} if level else {1, 2} & set(levels) or {3}
-    declared = {name: list(toolkit) for name, toolkit in toolkits.items()}
+    declared = {name: [tool.shown for tool in toolkit] for name, toolkit in toolkits.items()}
     for each, its_level in zip(incoming, levels, strict=True):
         if its_level not in wanted:
             if not level:

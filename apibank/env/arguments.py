@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
-from apibank.core.calls.call import Call
+from apibank.core.calls.call import Call, is_placeholder
 from apibank.core.calls.parsing import parse_value
 from apibank.core.errors import did_you_mean
 from apibank.core.phrases import clipped, plural
@@ -59,7 +59,7 @@ def argument_errors(
         yield ApiError(f"{tool.name} needs {', '.join(missing)}.", Fault.MISSING_ARGUMENT)
     for name, value in given.items():
         parameter = tool.arguments.field(name)
-        cause = None if is_left_out(parameter, value) else _complaint(parameter, value)
+        cause = None if is_left_out(parameter, value) or is_placeholder(value) else _complaint(parameter, value)
         if cause and not also_takes(name, value):
             yield ApiError(cause, Fault.INVALID_ARGUMENT)
 

@@ -136,7 +136,7 @@ def json_schema(shape: type[BaseModel], apis: Sequence[Tool]) -> dict[str, Any]:
 
 
 def _call_schema(api: Tool, *, simulated: bool) -> dict[str, Any]:
-    fields = {"api": {"enum": [api.name]}, "keywords": {"type": "string"}, "arguments": api.parameters}
+    fields = {"api": {"enum": [api.name]}, "keywords": {"type": "string"}, "arguments": api.shown.parameters}
     if simulated:
         fields["result"] = {"type": "object", "properties": api.outputs, "required": list(api.outputs)}
     return {"type": "object", "properties": fields, "required": list(fields)}

@@ -84,7 +84,7 @@ def _dialogue(attempt: Attempt, apis: Sequence[Tool], query: str, script: Script
                 written.call(RecordedCall.of(search, Result(output=card_of(api))))
             written.call(RecordedCall.of(Call(call.api, call.arguments), Result(output=call.result)))
         written.say("assistant", exchange.reply)
-    offered = apis if attempt.level == 1 else [_EVERYDAY.tools[SEARCHER]]
+    offered = apis if attempt.level == 1 else [_EVERYDAY.tools[SEARCHER].shown]
     return Dialogue(id="new", level=attempt.level, schemas=tuple(offered), time=attempt.now, turns=tuple(written.turns))
 
 
@@ -101,7 +101,7 @@ def _area(attempt: Attempt) -> str:
 
 def _examples(attempt: Attempt) -> dict[str, str]:
     """By name, real APIs in the form in which new ones are wanted."""
-    plain = [api for api in _EVERYDAY if api.parameters and not api.needs_token and api.name != SEARCHER]
+    plain = [api.shown for api in _EVERYDAY if api.inputs and not api.needs_token and api.name != SEARCHER]
     return {api.name: json.dumps(_as_designed(api)) for api in attempt.random.sample(plain, _EXAMPLES)}
 
 

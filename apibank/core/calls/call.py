@@ -35,6 +35,11 @@ class Unquoted(str):
     """A value in a notation that marks no types, where `5` may be a number or text."""
 
 
+def is_placeholder(value: Any) -> bool:
+    """`${animeId from searchAnime}` stands for a result that the gold does not hold."""
+    return isinstance(value, str) and value.startswith("${")
+
+
 def gathered(slots: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """Arguments in which a slot that is given more than once holds a list."""
     values: dict[str, list[Any]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from apibank.core.calls.call import is_placeholder
 from apibank.core.phrases import clipped
 from apibank.core.records import SEARCHER, Finding, Severity, Turn
 from apibank.core.tools import ValueRole
@@ -92,8 +93,9 @@ def _in_sequence(trace: Trace, turn: Turn, search: Search) -> Trace:
         return trace
     choices = turn.calls[trace.position].allowed.get(trace.argument) or [trace.value]
     may_be_returned = trace.position > 0 and not turn.parallel
-    is_placeholder = str(trace.value).startswith("${")
-    if trace.role and not (may_be_returned or is_placeholder or any(_is_given(search, each) for each in choices)):
+    if trace.role and not (
+        may_be_returned or is_placeholder(trace.value) or any(_is_given(search, each) for each in choices)
+    ):
         return trace
     return replace(trace, origin=Origin.WORDING, missing=(), in_assistant_turn=False)
 
