@@ -46,6 +46,7 @@ def addresses(stage: Stage, person: Person) -> dict[str, str]:
         "Batches": address("batches", scope=batch),
         "Batches, coverage": address("batches", scope=batch, view="Coverage"),
         "Batches, people": address("batches", scope=batch, view="People"),
+        "Batches, throughput": address("batches", scope=batch, view="Throughput"),
         "Data, a search": address("data", view="Dialogues", dataset=dataset, q="meeting cancel"),
         "Failures": stage.failures(),
         "Overview": address("overview", dataset=dataset),

@@ -3,17 +3,17 @@
 import streamlit as st
 
 from apibank.ui.annotate import planning
+from apibank.ui.annotate.coverage import coverage_view
 from apibank.ui.annotate.guidelines import guidelines_editor
-from apibank.ui.annotate.heat_map import coverage_view
-from apibank.ui.annotate.progress import people_view, progress_view
+from apibank.ui.annotate.progress import people_view, progress_view, throughput_view
 from apibank.ui.kit import frame
 
 user = frame.page("Batches")
 db = frame.database()
 
 scope, batch = planning.choose_scope(db, user)
-progress, people, coverage, rules, new, guidelines = st.tabs(
-    ["Progress", "People", "Coverage", "Rules and plan", "New batch", "Guidelines"],
+progress, throughput, people, coverage, rules, new, guidelines = st.tabs(
+    ["Progress", "Throughput", "People", "Coverage", "Rules and plan", "New batch", "Guidelines"],
     key=planning.VIEW,
     on_change="rerun",
     bind="query-params",
@@ -21,6 +21,9 @@ progress, people, coverage, rules, new, guidelines = st.tabs(
 if progress.open:
     with progress:
         progress_view(db, scope, batch, user)
+if throughput.open:
+    with throughput:
+        throughput_view(db, scope)
 if people.open:
     with people:
         people_view(db, scope)

@@ -10,7 +10,7 @@ from apibank.ui.kit import frame, text
 from apibank.ui.kit.address import Address
 from apibank.ui.runs.choosing import choose_runs, judged, rename_menu, runs_or_stop
 from apibank.ui.runs.importing import import_button
-from apibank.ui.runs.overview import accuracy, errors, f1_scores, heat_map, nothing_judged, paired_test
+from apibank.ui.runs.overview import accuracy, by_api, errors, f1_scores, nothing_judged, paired_test
 
 user = frame.page("Overview", "Accuracy with 95% intervals, clustered by dialogue.")
 db, address = frame.database(), Address("overview")
@@ -45,6 +45,6 @@ with st.container(key="scores"):
     elif view == "Error types":
         errors(scores)
     elif view == "By API":
-        heat_map(scores)
+        by_api(scores)
     else:
         paired_test(db, address, scores)

@@ -57,7 +57,7 @@ def test_a_batch_can_still_be_closed(db):
 
 def coverage_page(db):
     from apibank.store.work_reports import Scope
-    from apibank.ui.annotate.heat_map import coverage_view
+    from apibank.ui.annotate.coverage import coverage_view
 
     coverage_view(db, Scope("books"), None)
 

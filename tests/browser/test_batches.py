@@ -40,7 +40,9 @@ def test_a_lead_sets_up_a_batch_and_guidelines_and_follows_the_work(db, app, bro
     page.get_by_role("tab", name="People").click()
     expect(page.get_by_role("row", name="Ben")).to_be_visible()
     page.get_by_role("tab", name="Coverage").click()
-    expect(page.get_by_role("row", name="AddAlarm")).to_contain_text("1 of 1")
+    expect(page.get_by_test_id("stPlotlyChart").filter(has_text="AddAlarm")).to_contain_text("✓ 1/1")
+    page.get_by_role("tab", name="Throughput").click()
+    expect(page.get_by_label("Approved: 1.").locator(".bars .point")).to_have_count(2 * 7)
     settle(page)
     assert hourly_rate(db, "Lea") == 40
     assert page.outside == []

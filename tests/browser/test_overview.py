@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from support.browsing import go_to, open_as
+from support.failures_data import add_run, add_sums, prediction_rows
 from support.failures_steps import column, import_predictions, open_a_case_that_all_fail, switch_to
 from support.needs import shared
 
@@ -20,3 +21,15 @@ def test_real_predictions_are_scored_beside_the_paper_and_their_failures_open(of
     open_a_case_that_all_fail(page)
     for run in ("qwen", "smollm2"):
         expect(column(page, run)).to_contain_text("✗")
+
+
+def test_a_cell_of_the_heat_map_gives_its_interval_and_opens_that_apis_failures(db, app, browser):
+    add_sums(db)
+    add_run(db, "base+lora & <b>", prediction_rows(0))
+    page = open_as(browser, f"{app.url}/overview?dataset=sums&view=By+API", "Ana")
+    cell = page.get_by_test_id("stPlotlyChart").get_by_text("40% (2/5)")
+    cell.hover(force=True)  # Plotly's own layer lies over the text, and takes the pointer.
+    expect(page.locator(".hovertext")).to_contain_text("Calculator, base+lora & <b>40.0%")
+    cell.click(force=True)
+    expect(page.get_by_role("combobox", name="API")).to_have_value("Calculator")
+    expect(column(page, "base+lora & <b>")).to_contain_text("✗")

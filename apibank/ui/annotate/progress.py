@@ -1,9 +1,8 @@
 """A lead's view of a batch or a dataset: progress, throughput, rejections, time and cost."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection
 from datetime import date, timedelta
-from math import ceil
 
 import streamlit as st
 from markupsafe import Markup
@@ -26,42 +25,12 @@ from apibank.store.database import Database
 from apibank.store.reviews import Action
 from apibank.store.work_reports import Scope
 from apibank.ui.kit.actions import action
+from apibank.ui.kit.charts import bars
 from apibank.ui.kit.surface import element
 from apibank.ui.kit.text import html, muted
 
 _FEWEST_DAYS, _MOST_DAYS = 7, 28
 _STEPS = (Action.SUBMITTED, Action.APPROVED)
-
-
-def throughput_chart(daily: Mapping[date, Counter[str]], today: date) -> Markup:
-    last = min(today, max(daily) + timedelta(days=_FEWEST_DAYS - 1))
-    span = max(_FEWEST_DAYS, min(_MOST_DAYS, (last - min(daily)).days + 1))
-    days = {(day := last - timedelta(days=back)): daily.get(day, Counter()) for back in reversed(range(span))}
-    half = _round_up(max(counts[step] for counts in days.values() for step in _STEPS) / 2)
-    every = ceil(span / _FEWEST_DAYS)
-    columns = (_column(day, counts, 2 * half, named=(last - day).days % every == 0) for day, counts in days.items())
-    legend = (tag("span", tag("i", css=f"gd-bar-{step}"), step.capitalize()) for step in _STEPS)
-    return tag(
-        "div",
-        tag("div", "Dialogues", *legend, css="gd-legend"),
-        tag("div", *(tag("span", f"{half * times:,}") for times in (2, 1, 0)), css="gd-scale"),
-        tag("div", *columns, css="gd-days"),
-        tag("div", "Day (UTC)", css="gd-axis"),
-        css="gd-throughput",
-    )
-
-
-def _column(day: date, counts: Counter[str], top: int, *, named: bool) -> Markup:
-    name = f"{day.day} {day:%b}"
-    words = f"{name}: " + ", ".join(f"{counts[step]:,} {step}" for step in _STEPS)
-    bars = (element("i", css=f"gd-bar-{step}", style=f"height: {counts[step] / top:.1%}") for step in _STEPS)
-    return element("div", *bars, tag("span", name) if named else "", title=words, role="img", aria_label=words)
-
-
-def _round_up(count: float) -> int:
-    """To one significant digit, and at least 1."""
-    unit: int = 10 ** (len(str(ceil(count))) - 1)
-    return max(1, ceil(count / unit) * unit)
 
 
 def batch_meter(db: Database, batch: Batch, counts: Counter[Status]) -> Markup:
@@ -92,19 +61,30 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
     if report.own_approvals:
         muted(f"Approved by their own author: {report.own_approvals:,}.")
     if not (report.daily or report.active_seconds or report.rejections):
-        muted("Nobody has worked here yet. Throughput, rejections and cost appear as people write and verify.")
+        muted("Nobody has worked here yet. Rejections and cost appear as people write and verify.")
         st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
         return
     _cost(db, report, user)
-    daily, rejected = st.columns([1.3, 1], gap="large")
-    with daily:
-        st.subheader("Throughput", anchor=False)
-        if report.daily:
-            html(throughput_chart(report.daily, db.clock().date()))
-        else:
-            muted("Nothing has been submitted yet.")
-    with rejected:
+    with st.container(width=640):
         _rejections(report)
+
+
+def throughput_view(db: Database, scope: Scope) -> None:
+    """A view of its own, so that the figures of progress do not wait for the browser to start Plotly."""
+    daily = work_reports.work_report(db, scope).daily
+    if not daily:
+        muted("Nothing has been submitted yet.")
+        return
+    days = days_shown(daily, db.clock().date())
+    counts = {step.capitalize(): [daily.get(day, Counter())[step] for day in days] for step in _STEPS}
+    bars(counts, [f"{day.day} {day:%b}" for day in days], "Day (UTC)", "Dialogues")
+
+
+def days_shown(worked: Collection[date], today: date) -> list[date]:
+    """One to four weeks of the latest work."""
+    last = min(today, max(worked) + timedelta(days=_FEWEST_DAYS - 1))
+    span = max(_FEWEST_DAYS, min(_MOST_DAYS, (last - min(worked)).days + 1))
+    return [last - timedelta(days=back) for back in reversed(range(span))]
 
 
 def _cost(db: Database, report: work_reports.WorkReport, user: str) -> None:

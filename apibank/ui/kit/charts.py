@@ -1,9 +1,9 @@
-"""Rates with their intervals, as panels side by side. Rows are named, so colour carries nothing."""
+"""The pages' charts. They reach Plotly as plain data, since its subplots and updates take longer than a page."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -13,6 +13,10 @@ from apibank.store.derived.scores import Rate
 Panel = Mapping[str, Rate | float]
 """By row: a measured rate, or a published figure, which has no interval."""
 
+ORANGE_TO_BLUE = ("rgba(230, 110, 0, 0.45)", "rgba(0, 114, 220, 0.45)")
+"""These stay apart with colour blindness. Both scales let the page show through, so its text reads in any theme."""
+BLUES = ("rgba(59, 116, 232, 0.05)", "rgba(59, 116, 232, 0.75)")
+
 _Part = dict[str, Any]
 
 _ACROSS = 4
@@ -21,15 +25,71 @@ _MEASURED = {"color": "#3b74e8", "size": 9}
 _PUBLISHED = {"color": "#8c8c8c", "size": 9, "symbol": "diamond-open"}
 _POINTS: _Part = {"type": "scatter", "mode": "markers", "hoverinfo": "text", "cliponaxis": False}
 _TITLE: _Part = {"x": 0.5, "y": 1, "yanchor": "bottom", "showarrow": False, "font": {"size": 14}}
+_BARS = ({"color": "#e69f00", "pattern": {"shape": "/", "solidity": 0.25}}, {"color": _MEASURED["color"]})
+
+
+class Cell(NamedTuple):
+    shade: float | None
+    """From 0 to 1. None leaves it blank."""
+    text: str
+    tip: str
+
+
+def heat_map(
+    rows: Mapping[str, Sequence[Cell]],
+    columns: Sequence[str],
+    colours: tuple[str, str],
+    alt: str,
+    *,
+    clickable: bool = False,
+) -> int | None:
+    """Returns the number of the row that was clicked. A link in a label will not do: Plotly spoils its %-escapes."""
+    cells = [(x, y, name, cell) for y, (name, row) in enumerate(rows.items()) for x, cell in enumerate(row)]
+    shades = {"type": "heatmap", "z": [[cell.shade for cell in row] for row in rows.values()], "zmin": 0, "zmax": 1}
+    look = {"colorscale": list(enumerate(colours)), "showscale": False, "xgap": 2, "ygap": 2, "hoverinfo": "skip"}
+    # A heat map's own cells take no clicks, and their text ignores the theme.
+    texts = _POINTS | {
+        "mode": "markers+text",
+        "marker": {"opacity": 0},
+        "textfont": {"size": 13},
+        "x": [x for x, *_ in cells],
+        "y": [y for _, y, *_ in cells],
+        "text": [_plain(cell.text) for *_, cell in cells],
+        "hovertext": [f"{_plain(name)}, {_plain(columns[x])}<br>{_plain(cell.tip)}" for x, _, name, cell in cells],
+    }
+    slanted, bare = len(columns) > _ACROSS, {"fixedrange": True, "showgrid": False, "zeroline": False}
+    x_axis = {"side": "top", "tickangle": -30 if slanted else 0, "range": [-0.5, len(columns) - 0.5]}
+    layout = {"xaxis": _ticks(columns) | x_axis | bare, "yaxis": _ticks(list(rows)) | bare, "hoverdistance": -1}
+    clicks = {"on_select": "rerun", "selection_mode": "points"} if clickable else {}
+    event = _draw([shades | look, texts], layout, (130 if slanted else 35) + 21 * len(rows), alt, **clicks)
+    return next((int(point["y"]) for point in event.selection.points), None) if clickable else None
+
+
+def bars(series: Mapping[str, Sequence[int]], places: Sequence[str], x_title: str, y_title: str) -> None:
+    """One or two series of counts, side by side."""
+    traces = [
+        {"type": "bar", "name": _plain(name), "x": list(map(_plain, places)), "y": list(counts), "marker": marker}
+        for (name, counts), marker in zip(series.items(), _BARS, strict=False)
+    ]
+    most = max(map(max, series.values()))
+    whole_numbers = {"tickformat": ",d", "rangemode": "nonnegative"} | ({"dtick": 1} if most < 6 else {})
+    layout = {
+        "xaxis": {"title": {"text": x_title}, "type": "category", "fixedrange": True},
+        "yaxis": {"title": {"text": y_title}, "fixedrange": True} | whole_numbers,
+        "showlegend": True,
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+        "hovermode": "x unified",
+    }
+    words = (f"{place}, {name}: {series[name][at]:,}." for at, place in enumerate(places) for name in series)
+    _draw(traces, layout, 340, f"{y_title}. {' '.join(words)}")
 
 
 def interval_panels(panels: Mapping[str, Panel], rows: Sequence[str], axis: str, *, zoom: bool = False) -> None:
-    """Every axis starts at 0. With `zoom`, all end just past the highest interval."""
-    # As plain data: Plotly's own subplots and updates take longer than all the rest of the page.
+    """Rates side by side, on axes that start at 0. With `zoom`, all end just past the highest interval."""
     across, down = min(_ACROSS, len(panels)), ceil(len(panels) / _ACROSS)
     top = _axis_end(panels) if zoom else 1
     x_axis = {"range": [0, top], "tickformat": ".0%", "dtick": top / 4, "tickangle": 0, "showgrid": True}
-    y_axis = {"tickvals": list(range(len(rows))), "ticktext": list(map(_label, rows)), "range": [len(rows) - 0.5, -0.5]}
+    y_axis = _ticks(rows)
     traces: list[_Part] = []
     titles, axes = [], {}
     for number, (title, panel) in enumerate(panels.items()):
@@ -41,13 +101,23 @@ def interval_panels(panels: Mapping[str, Panel], rows: Sequence[str], axis: str,
         axes[f"xaxis{suffix}"] = x_axis | {"fixedrange": True, "title": {"text": named, "font": {"size": 12}}}
         axes[f"yaxis{suffix}"] = y_axis | {"fixedrange": True, "zeroline": False, "showticklabels": not number % across}
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.2, "ygap": 0.3}
-    frame = {"grid": grid, "annotations": titles, "showlegend": False, "margin": {"l": 0, "r": 20, "t": 30, "b": 0}}
-    st.plotly_chart(
-        {"data": traces, "layout": frame | axes},
-        height=down * (100 + 27 * len(rows)),
-        config={"displayModeBar": False},
-        alt=f"{axis} with 95% intervals. The table has the same figures.",
-    )
+    alt = f"{axis} with 95% intervals. The table has the same figures."
+    _draw(traces, {"grid": grid, "annotations": titles} | axes, down * (100 + 27 * len(rows)), alt)
+
+
+def _draw(traces: Sequence[_Part], layout: _Part, height: int, alt: str, **clicks: Any) -> Any:
+    frame = {"showlegend": False, "margin": {"l": 0, "r": 20, "t": 30, "b": 0}}
+    figure = {"data": traces, "layout": frame | layout}
+    return st.plotly_chart(figure, height=height, config={"displayModeBar": False}, alt=alt, **clicks)
+
+
+def _ticks(names: Sequence[str]) -> _Part:
+    """From the top down. By number, since two long names may be shortened alike."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(_label, names)),
+        "range": [len(names) - 0.5, -0.5],
+    }
 
 
 def _traces(panel: Panel, rows: Sequence[str]) -> tuple[_Part, _Part]:
@@ -75,6 +145,11 @@ def _axis_end(panels: Mapping[str, Panel]) -> float:
 
 
 def _label(text: str) -> str:
-    """Plotly reads some HTML in labels. A long name keeps both ends, where runs' names differ."""
+    """A long name keeps both ends, where runs' names differ."""
     half = _LABEL // 2
-    return escape(text if len(text) <= _LABEL else f"{text[:half]}…{text[-half:]}", quote=False)
+    return _plain(text if len(text) <= _LABEL else f"{text[:half]}…{text[-half:]}")
+
+
+def _plain(text: str) -> str:
+    """Plotly reads some HTML in its texts."""
+    return escape(text, quote=False)

@@ -1,6 +1,7 @@
 """The Overview page's views of a set of scores."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from statistics import fmean
 
 import streamlit as st
@@ -20,12 +21,13 @@ from apibank.store.datasets import OFFICIAL
 from apibank.store.derived.scores import Rate, Score
 from apibank.store.derived.selection import Show
 from apibank.ui.kit.address import Address, failures_link
-from apibank.ui.kit.charts import Panel, interval_panels
+from apibank.ui.kit.charts import ORANGE_TO_BLUE, Cell, Panel, heat_map, interval_panels
 from apibank.ui.kit.text import html, literal, muted, notice, text
 from apibank.ui.runs.choosing import judged
 
 _LONG = 300
 """Characters. A longer line, such as hundreds of missing APIs, starts folded."""
+_APIS_A_PAGE = 80
 _ALL = "All levels"
 _WHOLE = "Level 3, whole dialogues"
 _PUBLISHED_COLUMNS = (level_name(1), level_name(2), _WHOLE)
@@ -84,25 +86,27 @@ def errors(scores: Sequence[Score]) -> None:
     html(table_html(["Error type", "The paper's name", *(score.run.name for score in scores)], map(row, found)))
 
 
-def heat_map(scores: Sequence[Score]) -> None:
+def by_api(scores: Sequence[Score]) -> None:
     rates = api_rates(scores)
     if not rates:
         notice("These runs have no scored case.")
         return
-    swatches = (_heat(share / 4, f"{share / 4:.0%}") for share in range(5))
-    linked = " Click an API for its failures." if scores[0].protocol is Protocol.EXECUTION else ""
-    muted(
-        tag("span", *swatches, css="ab-heat-key"),
-        f"Accuracy on each gold API, hardest first. Point at a cell for its 95% interval.{linked}",
-    )
-    rows = [
-        [_link(api, scores, api=api) if api else "No call", *(_heat_cell(rate) for rate in row)]
-        for api, row in rates.items()
-    ]
-    size = -(-len(rows) // 2) if len(scores) <= 3 and len(rows) > 14 else len(rows)
-    headers = ["API", *(score.run.name for score in scores)]
-    tables = (table_html(headers, rows[start : start + size]) for start in range(0, len(rows), size))
-    html(tag("div", *tables, css="ab-heat-map"))
+    clickable, runs = scores[0].protocol is Protocol.EXECUTION, [score.run.name for score in scores]
+    hint = "Point at a cell for its 95% interval" + ", and click it for that API's failures" * clickable
+    muted(f"Accuracy on each gold API, hardest first, from orange (0%) to blue (100%). {hint}.")
+    pages = ceil(len(rates) / _APIS_A_PAGE)  # An imported corpus has thousands, which Plotly is slow to draw.
+    first = (st.pagination(pages) - 1) * _APIS_A_PAGE if pages > 1 else 0
+    apis = list(rates)[first : first + _APIS_A_PAGE]
+    half = ceil(len(apis) / 2)
+    parts = [apis[:half], apis[half:]] if len(runs) <= 2 and len(apis) > 14 else [apis]
+    for column, part in zip(st.columns(len(parts)), parts, strict=True):
+        with column:
+            rows = {api or "No call": list(map(_heat_cell, rates[api])) for api in part}
+            alt = f"Accuracy by API and run. From the hardest: {', '.join(rows)}."
+            clicked = heat_map(rows, runs, ORANGE_TO_BLUE, alt, clickable=clickable)
+        if clicked is not None and part[clicked]:
+            where = {"dataset": scores[0].run.dataset, "run": runs, "api": part[clicked]}
+            st.switch_page("pages/failures.py", query_params=where)
 
 
 def paired_test(db: Database, address: Address, scores: Sequence[Score]) -> None:
@@ -192,14 +196,10 @@ def _share(rate: Rate) -> str:
     return f"{round(rate.correct, 1):,} ({rate.accuracy:.1%})" if rate.scored else "–"
 
 
-def _heat_cell(rate: Rate) -> Markup:
+def _heat_cell(rate: Rate) -> Cell:
     if rate.accuracy is None:
-        return tag("span", "not scored", css="ab-heat ab-muted")
-    return _heat(rate.accuracy, join([f"{rate.accuracy:.0%} ", tag("small", _fraction(rate))]), rate_text(rate))
-
-
-def _heat(share: float, label: str, title: str = "") -> Markup:
-    return Markup('<span class="ab-heat" style="--ab-share: {:.0%}" title="{}">{}</span>').format(share, title, label)
+        return Cell(None, "not scored", "Not scored")
+    return Cell(rate.accuracy, f"{rate.accuracy:.0%} ({_fraction(rate)})", rate_text(rate))
 
 
 def _link(label: str, scores: Sequence[Score], **filters: str) -> Markup:

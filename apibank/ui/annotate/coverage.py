@@ -1,21 +1,23 @@
 """Coverage as a heat map: APIs down, levels across, and in each cell its number of dialogues."""
 
-from math import ceil, log1p
+from math import log1p
 
 import streamlit as st
 from markupsafe import Markup
 
 from apibank.annotate.batches import Batch, api_labels
+from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Status
-from apibank.render.elements import badge, tag
+from apibank.render.elements import badge
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.work_reports import Coverage, Scope, coverage_of
-from apibank.ui.kit.surface import element, row
+from apibank.ui.kit.charts import BLUES, Cell, heat_map
+from apibank.ui.kit.surface import row
 from apibank.ui.kit.text import html, muted, notice
 
-_ROWS_A_TABLE = 27
-_SHADES = 4
+_ROWS_A_CHART = 27
+_ACROSS = 3
 _COUNTED = {
     "Approved or imported": GOLD_STATUSES,
     "With work in progress": (*GOLD_STATUSES, Status.SUBMITTED, Status.CHANGES_REQUESTED, Status.DRAFT),
@@ -41,32 +43,36 @@ def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
             for level in LEVEL_NAMES
         ]
         html(row(badge(f"{covered} of {len(apis)} APIs called", "info"), *levels))
+    muted("Dialogues that call each API, by level. The stronger the colour, the more; an empty cell is a gap.")
     most = max([1, *(coverage.cells[api, level] for api in apis for level in LEVEL_NAMES)])
-    tables = []
+    parts = []
     for toolkit in world.toolkits:
         own = [api for api in apis if api.startswith(f"{toolkit}/")]
-        tables += [
-            _table(toolkit, own[start : start + _ROWS_A_TABLE], coverage, batch.plan.apis if batch else {}, most)
-            for start in range(0, len(own), _ROWS_A_TABLE)
-        ]
-    muted("Dialogues that call each API, by level. The stronger the colour, the more; an empty cell is a gap.")
-    html(tag("div", *tables, css="gd-heat-maps"))
+        parts += [(toolkit, own[start : start + _ROWS_A_CHART]) for start in range(0, len(own), _ROWS_A_CHART)]
+    for start in range(0, len(parts), _ACROSS):
+        for column, (toolkit, own) in zip(st.columns(_ACROSS), parts[start : start + _ACROSS], strict=False):
+            with column:
+                muted(toolkit)
+                _chart(own, coverage, batch.plan.apis if batch else {}, most)
 
 
-def _table(toolkit: str, apis: list[str], coverage: Coverage, quotas: dict[str, int], most: int) -> Markup:
-    head = tag("tr", tag("th", toolkit), *(tag("th", f"Level {level}") for level in LEVEL_NAMES))
-    rows = []
+def _chart(apis: list[str], coverage: Coverage, quotas: dict[str, int], most: int) -> None:
+    with_quotas = any(map(quotas.get, apis))
+    rows = {}
     for api in apis:
         counts = [coverage.cells[api, level] for level in LEVEL_NAMES]
-        quota = _against("", sum(counts), quotas[api]) if quotas.get(api) else ""
-        cells = (tag("td", count or "", css=f"gd-heat-{_shade(count, most)}") for count in counts)
-        rows.append(tag("tr", element("th", api.partition("/")[2], " ", quota, scope="row"), *cells))
-    return tag("table", tag("thead", head), tag("tbody", *rows), css="gd-heat-map")
+        # On a log scale, or signing in, which most dialogues do, would leave the rest all one colour.
+        cells = [Cell(log1p(n) / log1p(most), f"{n:,}" if n else "", plural(n, "dialogue")) for n in counts]
+        rows[api.partition("/")[2]] = [*cells, *[_quota(sum(counts), quotas.get(api, 0))] * with_quotas]
+    gaps = ", ".join(api for api, cells in rows.items() if not any(cell.shade for cell in cells)) or "none"
+    columns = [*(f"Level {level}" for level in LEVEL_NAMES), *["Quota"] * with_quotas]
+    heat_map(rows, columns, BLUES, f"Dialogues by API and level. APIs that none calls: {gaps}.")
 
 
-def _shade(count: int, most: int) -> int:
-    """On a log scale, or signing in, which most dialogues do, would leave the rest all one colour."""
-    return ceil(_SHADES * (log1p(count) / log1p(most)))
+def _quota(count: int, quota: int) -> Cell:
+    if not quota:
+        return Cell(None, "", "None")
+    return Cell(None, f"{'✓ ' * (count >= quota)}{count:,}/{quota:,}", f"{count:,} of {quota:,}")
 
 
 def _against(label: str, count: int, quota: int) -> Markup:
