@@ -1,15 +1,26 @@
 """Data: create, browse, search, check, compare, import, export and archive datasets."""
 
-from apibank.ui.data import browser, catalogue, overlap, place
+import streamlit as st
+
+from apibank.store.people import Role
+from apibank.ui.data import browser, catalogue, overlap
 from apibank.ui.data.exporting import export_form
 from apibank.ui.data.importing import import_form
 from apibank.ui.kit import frame
+from apibank.ui.kit.address import Address
+from apibank.ui.kit.sign_in import may
 
 user = frame.page("Data", "Datasets and their dialogues, in and out.")
-db = frame.database()
+db, address = frame.database(), Address("data")
+browser.follow_link(db, address)
 
-views = (catalogue.catalogue, browser.browser, overlap.overlap, import_form, export_form)
-for tab, view in zip(place.views(db), views, strict=False):
+views = {"Datasets": catalogue.catalogue, "Dialogues": browser.browser, "Overlap": overlap.overlap}
+if may(Role.LEAD):
+    views |= {"Import": import_form, "Export": export_form}
+of_one_view = ["dialogue", "q", "level", "status", "findings", "other"]
+bound = address.bound("view", address.choice("view", list(views)) or "Datasets", resets=of_one_view)
+for tab, view in zip(st.tabs(list(views), **bound), views.values(), strict=True):
     if tab.open:
         with tab:
             view(db, user)
+address.publish()

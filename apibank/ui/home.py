@@ -96,7 +96,8 @@ def dataset_table(db: Database) -> None:
     ]
     html(tag("div", table_html(("Dataset", "Dialogues", "Calls", ""), rows), css="ab-datasets"))
     if len(listed) > len(rows) and may(Role.ANNOTATOR):
-        st.page_link("pages/data.py", label=f"All {len(listed):,} datasets", icon=":material/database:")
+        label = f"All {len(listed):,} datasets"
+        st.page_link("pages/data.py", label=label, icon=":material/database:", query_params={"view": "Datasets"})
 
 
 def official_data(db: Database, user: str) -> None:

@@ -5,6 +5,7 @@ from math import ceil
 
 import streamlit as st
 
+from apibank.core.errors import InputError
 from apibank.core.phrases import clipped, plural
 from apibank.core.records import Severity, Status, level_name
 from apibank.judge.checks import run_checks
@@ -18,8 +19,9 @@ from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.jobs import start_job
 from apibank.store.people import Role
 from apibank.store.search import FindingFilter, Hit, Query, checked, count_matches, search_dialogues
-from apibank.ui.data.place import choose_dataset, go_to, linked_dialogue, show_dialogue
+from apibank.ui.data.catalogue import choose_dataset, go_to
 from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.findings import STATUS_TONES, finding_notes
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
 
@@ -27,6 +29,27 @@ _PAGE = 25
 _FIRST_PAGE = "data.first_page"
 _OPENING = 80
 _FINDINGS: dict[FindingFilter, str] = {"errors": "Errors", "findings": "Errors or warnings", "clean": "None"}
+
+
+def follow_link(db: Database, address: Address) -> None:
+    """A link to a dialogue, `?dialogue=KEY`, opens it in its dataset."""
+    if linked := _linked_dialogue(db):
+        address.go(view="Dialogues", dataset=linked.dataset)
+    elif address.get("dialogue"):
+        notice("The dialogue in that link is not in this database.", "warning")
+        address.go(dialogue=None)
+
+
+def _linked_dialogue(db: Database) -> StoredDialogue | None:
+    key = Address("data").get("dialogue") or ""
+    try:
+        return load_dialogue(db, int(key)) if key.isdecimal() and len(key) < 18 else None
+    except InputError:
+        return None
+
+
+def _show_dialogue(key: int | None) -> None:
+    Address("data").go(dialogue=key)
 
 
 def browser(db: Database, user: str) -> None:
@@ -52,21 +75,13 @@ def browser(db: Database, user: str) -> None:
 
 def _filters() -> Query:
     def choice(label: str, options: list[str], width: int) -> str | None:
-        return st.selectbox(
-            label,
-            options,
-            None,
-            key=label.lower(),
-            placeholder="Any",
-            bind="query-params",
-            width=width,
-            on_change=reset,
-        )
+        bound = address.bound(label.lower(), address.choice(label.lower(), options), resets=["dialogue"])
+        chosen: str | None = st.selectbox(label, options, None, placeholder="Any", width=width, **bound)
+        return chosen
 
-    reset = partial(show_dialogue, None)
-    text = st.text_input(
-        "Search", key="q", type="search", placeholder='words, "a phrase", an API', bind="query-params", on_change=reset
-    )
+    address = Address("data")
+    words = address.bound("q", address.get("q") or "", resets=["dialogue"])
+    text = st.text_input("Search", type="search", placeholder='words, "a phrase", an API', **words)
     level, status = choice("Level", ["1", "2", "3"], 110), choice("Status", [each.value for each in Status], 170)
     findings = choice("Findings", list(_FINDINGS.values()), 180)
     having = next((key for key, label in _FINDINGS.items() if label == findings), None)
@@ -106,13 +121,13 @@ def _checking(db: Database, user: str, dataset: Dataset, size: int) -> bool:
 
 
 def _choose_dialogue(db: Database, dataset: Dataset, query: Query, total: int) -> StoredDialogue:
-    linked = linked_dialogue(db)
+    linked = _linked_dialogue(db)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         muted(f"{total:,} found")
         page = _page(db, dataset, query, ceil(total / _PAGE), linked)
     hits = {hit.key: hit for hit in search_dialogues(db, dataset.name, query, limit=_PAGE, offset=(page - 1) * _PAGE)}
     stored = linked or load_dialogue(db, next(iter(hits), 0))
-    show_dialogue(stored.key)
+    _show_dialogue(stored.key)
     key = f"data.hit.{hash(tuple(hits))}"
     st.session_state[key] = stored.key if stored.key in hits else None
     with st.container(key=f"data-hits-{page}"):
@@ -123,7 +138,7 @@ def _choose_dialogue(db: Database, dataset: Dataset, query: Query, total: int) -
             format_func=lambda each: _label(hits[each]),
             captions=[literal(clipped(hit.opening, _OPENING)) for hit in hits.values()],
             key=key,
-            on_change=lambda: show_dialogue(st.session_state[key]),
+            on_change=lambda: _show_dialogue(st.session_state[key]),
             label_visibility="collapsed",
             width="stretch",
         )
@@ -139,7 +154,7 @@ def _page(db: Database, dataset: Dataset, query: Query, pages: int, linked: Stor
         before = count_matches(db, dataset.name, query, before=linked.key) if linked else 0
         st.session_state[_FIRST_PAGE] = before // _PAGE + 1
     first = min(pages, st.session_state[_FIRST_PAGE])
-    return st.pagination(pages, default=first, max_visible_pages=5, key=key, on_change=show_dialogue, args=(None,))
+    return st.pagination(pages, default=first, max_visible_pages=5, key=key, on_change=_show_dialogue, args=(None,))
 
 
 def _label(hit: Hit) -> str:

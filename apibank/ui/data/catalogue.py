@@ -1,4 +1,4 @@
-"""The list of datasets, and the form for a new one."""
+"""The list of datasets, choosing one for another view, and the form for a new one."""
 
 from functools import partial
 
@@ -19,13 +19,26 @@ from apibank.store.datasets import (
 )
 from apibank.store.people import Role
 from apibank.store.worlds import world_names
-from apibank.ui.data.place import go_to
 from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.findings import STATUS_TONES
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted
 
 NO_WORLD = "(none)"
+
+
+def go_to(view: str, dataset: str) -> None:
+    """For a callback."""
+    Address("data").restart(view=view, dataset=dataset)
+
+
+def choose_dataset(db: Database) -> Dataset:
+    listed = sorted(list_datasets(db, with_archived=True), key=lambda each: each.archived)
+    named, address = {each.name: each for each in listed}, Address("data")
+    name = address.choice("dataset", list(named)) or listed[0].name
+    st.selectbox("Dataset", list(named), width=230, **address.bound("dataset", name, resets=["dialogue"]))
+    return named[name]
 
 
 def catalogue(db: Database, user: str) -> None:

@@ -11,7 +11,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import dataset_sizes
 from apibank.store.exchange.exporting import export_bytes
 from apibank.store.jobs import dismiss, start_job
-from apibank.ui.data.place import choose_dataset
+from apibank.ui.data.catalogue import choose_dataset
 from apibank.ui.kit.actions import job_status
 from apibank.ui.kit.text import literal, muted, notice
 

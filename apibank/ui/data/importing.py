@@ -19,9 +19,9 @@ from apibank.store.exchange.importing import Imported
 from apibank.store.jobs import dismiss, start_job
 from apibank.store.search import Query, search_dialogues
 from apibank.store.worlds import world_names
-from apibank.ui.data.catalogue import NO_WORLD
-from apibank.ui.data.place import go_to
+from apibank.ui.data.catalogue import NO_WORLD, go_to
 from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import html, muted, notice, transcript
 
 _READ, _ROUND = "data.import.read", "data.import.round"
@@ -86,7 +86,7 @@ def _contents(uploads: list[UploadedFile]) -> Contents:
 
 
 def _destination(db: Database, contents: Contents, disabled: bool) -> tuple[str, str | None]:
-    known, opened = [each.name for each in list_datasets(db)], st.session_state.get("dataset", "")
+    known, opened = [each.name for each in list_datasets(db)], Address("data").get("dataset") or ""
     # The empty dataset that the person came from, or else the one that the file names.
     own = [opened] if opened in known and not search_dialogues(db, opened, Query(), limit=1) else []
     own += [contents.settings.name] if contents.settings else []

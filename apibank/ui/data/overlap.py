@@ -14,8 +14,9 @@ from apibank.store.dialogues import get_dialogue
 from apibank.store.jobs import dismiss, find_job, start_job
 from apibank.store.overlap import KINDS, Overlap, find_overlap, overlap_stamp
 from apibank.store.people import Role
-from apibank.ui.data.place import choose_dataset
+from apibank.ui.data.catalogue import choose_dataset
 from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
 
 _PAGE = 5
@@ -26,9 +27,9 @@ def overlap(db: Database, user: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         a = choose_dataset(db).name
         names = [each.name for each in list_datasets(db, with_archived=True)]
-        b = st.selectbox(
-            "Compare with", names, None, key="other", placeholder="Choose a dataset", bind="query-params", width=230
-        )
+        address = Address("data")
+        bound = address.bound("other", address.choice("other", names))
+        b = st.selectbox("Compare with", names, None, placeholder="Choose a dataset", width=230, **bound)
     if b is None:
         notice(
             "Choose a dataset to compare with: a gold set, to see whether training data leaks into it, "
