@@ -8,9 +8,6 @@ from pydantic import BaseModel, Field
 
 from apibank.core.errors import InputError
 
-Message = dict[str, Any]
-"""One chat message, as OpenAI's API spells it."""
-
 
 class ServerFaultError(Exception):
     """One request got no answer. It says nothing about the model, and other requests may succeed."""

@@ -12,10 +12,11 @@ from typing import Any, Self
 
 import openai
 
-from apibank.agent.answers import Completion, Message, ServerFaultError, ServerUnusableError, read_completion, storable
+from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError, read_completion, storable
 from apibank.agent.endpoint import Endpoint
 from apibank.agent.streams import OnText, gather
 from apibank.core.progress import CancelledError
+from apibank.formats.chat import Message
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 30.0
 _LONGEST_RATE_LIMIT = 600.0

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from apibank.agent.answers import Completion, Message
+from apibank.agent.answers import Completion
 from apibank.core.calls.call import format_call, format_native_call, tool_name
-from apibank.core.records import Dialogue, RecordedCall, Turn
-from apibank.core.tools import Tool
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
+from apibank.core.tools import Parameter, Tool
 from apibank.env.api_cards import openai_tool
 from apibank.env.replay import environment_for, known_tools
 from apibank.env.world import World
-from apibank.formats.chat import result_value
+from apibank.formats.chat import Message, add_calls, chat_message, result_value
 
 _SPEAKERS = {"system": "System", "user": "User", "assistant": "AI"}
 QUERY = "\n\nQuery:"
@@ -55,12 +55,16 @@ class Conversation:
         messages: list[Message] = []
         for index, turn in enumerate(self.dialogue.turns[: self.stop]):
             if turn.calls:
-                announcement = messages.pop()["content"] if messages and messages[-1]["role"] == "assistant" else ""
-                messages += _tool_messages(index, announcement, turn.calls)
+                # Mistral wants ids of 9 characters, and every server wants a result for each call.
+                calls = {
+                    f"c{index:04}{at:04}": call.replace(name=tool_name(call.name), result=call.result or Result())
+                    for at, call in enumerate(turn.calls)
+                }
+                add_calls(messages, calls, _json, no_words="")
             elif messages and messages[-1]["role"] == turn.role:
                 messages[-1]["content"] += f"\n{turn.text}"
             elif turn.role in ("user", "assistant"):
-                messages.append({"role": turn.role, "content": turn.text})
+                messages.append(chat_message(turn.role, turn.text))
         # "I'll do that now" belongs to the message that is asked for. Left in, servers refuse it or continue it.
         return messages[:-1] if messages and messages[-1]["role"] == "assistant" else messages
 
@@ -90,24 +94,29 @@ class Conversation:
         return tools
 
 
-def describe_api(schema: Tool) -> str:
+def describe_api(tool: Tool) -> str:
     """As a signature, which takes half the tokens of JSON and is not mistaken for the form of an answer."""
-    properties = {name: each.written if isinstance(each.written, dict) else {} for name, each in schema.inputs.items()}
-    required = [name for name, each in schema.inputs.items() if each.required]
-    lines = [f"{schema.name}({', '.join(properties)}): {schema.description}"]
-    for name, field in properties.items():
-        optional = ", optional" if required and name not in required else ""
+    lines = [f"{tool.name}({', '.join(tool.inputs)}): {tool.description}"]
+    any_required = any(each.required for each in tool.inputs.values())
+    for name, each in tool.inputs.items():
+        field, optional = _as_written(each), ", optional" if any_required and not each.required else ""
         default = "" if field.get("default") is None else f", default {_json(field['default'])}"
         lines.append(f"  {name} ({_type_text(field)}{optional}{default}): {field.get('description', '')}")
     return "\n".join(lines)
 
 
-def _possible_api(schema: Tool, names_only: bool) -> str:
+def _possible_api(tool: Tool, names_only: bool) -> str:
     """Slots that hold text, and of which nothing more is known, need no line each."""
-    properties = {} if names_only else {name: each.schema for name, each in schema.inputs.items()}
-    if all(field.keys() <= {"type"} and "string" in str(field.get("type", "string")) for field in properties.values()):
-        return f"{schema.name}({', '.join(properties)})" + (f": {schema.description}" if schema.description else "")
-    return describe_api(schema)
+    inputs = {} if names_only else tool.inputs
+    fields = map(_as_written, inputs.values())
+    if all(field.keys() <= {"type"} and "string" in str(field.get("type", "string")) for field in fields):
+        return f"{tool.name}({', '.join(inputs)})" + (f": {tool.description}" if tool.description else "")
+    return describe_api(tool)
+
+
+def _as_written(parameter: Parameter) -> dict[str, Any]:
+    """Not its `schema`, which follows references: a stored run has to go on in the words with which it began."""
+    return parameter.written if isinstance(parameter.written, dict) else {}
 
 
 def _type_text(field: Any) -> str:
@@ -133,7 +142,8 @@ def transcript(turns: Iterable[Turn]) -> str:
     for turn in turns:
         if turn.role != "api":
             lines.append(f"{_SPEAKERS[turn.role]}: {turn.text}")
-        lines += [request_line(call) + (f"->{_returned(call)}" if call.result else "") for call in turn.calls]
+        for call in turn.calls:
+            lines.append(request_line(call) + (f"->{_json(result_value(call.result))}" if call.result else ""))
     return "\n".join(lines)
 
 
@@ -144,20 +154,6 @@ def answer_text(turn: Turn) -> str:
 
 def request_line(call: RecordedCall) -> str:
     return f"API-Request: {format_call(call.call) if call.name else call.text}"
-
-
-def _tool_messages(index: int, announcement: str, calls: Iterable[RecordedCall]) -> list[Message]:
-    by_id = {f"c{index:04}{position:04}": call for position, call in enumerate(calls)}  # Mistral wants 9 characters.
-    requests = [
-        {"id": key, "type": "function", "function": {"name": tool_name(call.name), "arguments": _json(call.arguments)}}
-        for key, call in by_id.items()
-    ]
-    results = [{"role": "tool", "tool_call_id": key, "content": _returned(call)} for key, call in by_id.items()]
-    return [{"role": "assistant", "content": announcement, "tool_calls": requests}, *results]
-
-
-def _returned(call: RecordedCall) -> str:
-    return _json(call.result and result_value(call.result))
 
 
 def _json(value: Any) -> str:

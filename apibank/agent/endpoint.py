@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -12,6 +12,9 @@ from apibank.core.records import Record
 
 if TYPE_CHECKING:
     from apibank.agent.client import Client
+
+Calling = Literal["text", "native"]
+"""Whether a model writes its calls as text, or uses its server's function calling."""
 
 _OPENAI = "https://api.openai.com/v1"
 

@@ -17,6 +17,7 @@ from apibank.core.paths import DATA
 from apibank.core.phrases import listed, plural, split_camel_case
 from apibank.core.progress import Progress
 from apibank.core.records import Record
+from apibank.formats.chat import chat_message
 from apibank.formats.dialogue_files import LeftOut
 from apibank.store.database import Database
 
@@ -97,7 +98,7 @@ def _ask(db: Database, keys: dict[str, str], instructions: str, writer: Writer, 
     with connect(writer.endpoint, writer.pace) as client:
 
         def work(question: str) -> None:
-            messages = [{"role": "user", "content": f"{instructions}\n\n{question}"}]
+            messages = [chat_message("user", f"{instructions}\n\n{question}")]
             try:
                 answer = client.complete(messages, temperature=0, max_tokens=writer.max_tokens)
             except ServerFaultError as fault:

@@ -75,8 +75,8 @@ def run(
     from apibank.formats.files import reading
     from apibank.judge.judging import protocol_named
     from apibank.runs.runner import ask_model, prepare_run
-    from apibank.runs.settings import RunSettings
     from apibank.runs.usage import outputs_jsonl, score_of, usage_of
+    from apibank.store.run_settings import RunSettings
 
     endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
     judged_by = protocol_named(protocol)

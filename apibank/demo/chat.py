@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
-from apibank.agent.endpoint import Endpoint, Pace, connect
+from apibank.agent.endpoint import Calling, Endpoint, Pace, connect
+from apibank.agent.prompts import instruction_named, native_prompt, question_for, text_prompt
 from apibank.agent.streams import OnText
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
@@ -23,8 +24,6 @@ from apibank.render.elements import Note
 
 if TYPE_CHECKING:
     from apibank.agent.client import Client
-
-Calling = Literal["text", "native"]
 
 MAX_STEPS = 30
 PACE = Pace(retries=1, timeout=120)
@@ -143,16 +142,11 @@ class Chat:
 
 def ask(client: "Client", conversation: Conversation, calling: Calling, on_text: OnText) -> Completion:
     """In the words of an agent's run, and told that there is a person to talk to."""
-    files = [
-        DATA / "prompts" / "running" / f"{'native' if calling == 'native' else 'agent'}.txt",
-        DATA / "demo" / "chat.txt",
-    ]
-    files += [DATA / "demo" / "plan.txt"] if conversation.dialogue.level == 3 else []
-    system = [path.read_text(encoding="utf-8").strip() for path in files]
+    files = ["chat", "plan"] if conversation.dialogue.level == 3 else ["chat"]
+    added = ((DATA / "demo" / f"{name}.txt").read_text("utf-8").strip() for name in files)
+    instruction = "\n\n".join([instruction_named("native" if calling == "native" else "agent"), *added])
     if calling == "native":
-        system, tools, said = [*system, conversation.clock()], conversation.tools(), conversation.as_messages()
+        prompt = native_prompt(instruction, conversation)
     else:
-        question = f"{conversation.as_text()}\n\nWrite the next API request, or your next message to the user."
-        tools, said = [], [{"role": "user", "content": question}]
-    messages = [{"role": "system", "content": "\n\n".join(system).strip()}, *said]
-    return client.complete(messages, temperature=0, max_tokens=_MAX_TOKENS, tools=tools, on_text=on_text)
+        prompt = text_prompt(instruction, question_for(conversation, "chat"))
+    return client.complete(prompt.messages, temperature=0, max_tokens=_MAX_TOKENS, tools=prompt.tools, on_text=on_text)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
-from apibank.agent.endpoint import Endpoint, connect
+from apibank.agent.endpoint import Calling, Endpoint, connect
 from apibank.agent.streams import OnText
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Turn
 from apibank.core.tools import Tool
-from apibank.demo.chat import PACE, Calling, ask
+from apibank.demo.chat import PACE, ask
 from apibank.demo.replies import read_reply
 from apibank.render.elements import Note
 from apibank.store.database import Database

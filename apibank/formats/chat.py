@@ -1,7 +1,7 @@
 """What the chat formats share: tools, calls and results as JSON, and our own key for what they have no field for."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -16,6 +16,9 @@ from apibank.formats.corpus_schemas import place_name
 from apibank.formats.dialogue_files import OUR_KEY, Contents, Incoming, JsonFile, content_id, json_text
 from apibank.formats.files import decode_json, reading
 from apibank.formats.toolkits import usable_schemas
+
+Message = dict[str, Any]
+"""One chat message, as OpenAI's API spells it."""
 
 _CARRIED = ("level", "toolkit", "distractors", "time", "model_written", "meta")
 
@@ -213,3 +216,24 @@ def call_groups(turn: Turn) -> list[tuple[RecordedCall, ...]]:
     if turn.parallel or not all(call.result for call in turn.calls):
         return [turn.calls] if turn.calls else []
     return [(call,) for call in turn.calls]
+
+
+def chat_message(role: str, content: str | None) -> Message:
+    return {"role": role, "content": content}
+
+
+def add_calls(
+    messages: list[Message], calls: Mapping[str, RecordedCall], as_json: Callable[[Any], str], *, no_words: str | None
+) -> None:
+    """Adds calls, by id, and their results. The assistant's words just before them are part of the same message."""
+    if not messages or messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
+        messages.append(chat_message("assistant", no_words))
+    messages[-1]["tool_calls"] = [
+        {"id": key, "type": "function", "function": {"name": call.name, "arguments": as_json(call.arguments)}}
+        for key, call in calls.items()
+    ]
+    messages += [
+        {"role": "tool", "tool_call_id": key, "content": as_json(result_value(call.result))}
+        for key, call in calls.items()
+        if call.result
+    ]

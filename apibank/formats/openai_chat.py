@@ -86,29 +86,15 @@ def _joined(content: Any) -> Any:
     return "\n".join(str(part.get("text", part.get("refusal", f"[{part['type']}]"))) for part in parts)
 
 
-def _messages(dialogue: Dialogue, toolkit: Toolkit | None) -> list[dict[str, Any]]:
-    messages: list[dict[str, Any]] = []
-    numbers = count()
+def _messages(dialogue: Dialogue, toolkit: Toolkit | None) -> list[chat.Message]:
+    messages: list[chat.Message] = []
+    ids = (f"call_{number:04}" for number in count())
     for turn in dialogue.turns:
         if turn.role != "api":
-            messages.append({"role": turn.role, "content": turn.text})
+            messages.append(chat.chat_message(turn.role, turn.text))
         for group in chat.call_groups(turn):
-            calls = {f"call_{next(numbers):04}": call for call in group}
-            if not messages or messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
-                messages.append({"role": "assistant", "content": None})
-            messages[-1]["tool_calls"] = [
-                {
-                    "id": call_id,
-                    "type": "function",
-                    "function": {"name": call.name, "arguments": json_text(typed_arguments(call, toolkit))},
-                }
-                for call_id, call in calls.items()
-            ]
-            messages += [
-                {"role": "tool", "tool_call_id": call_id, "content": json_text(chat.result_value(call.result))}
-                for call_id, call in calls.items()
-                if call.result
-            ]
+            calls = {next(ids): call.replace(arguments=typed_arguments(call, toolkit)) for call in group}
+            chat.add_calls(messages, calls, json_text, no_words=None)
     return messages
 
 

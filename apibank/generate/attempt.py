@@ -7,11 +7,12 @@ from math import ceil
 from string import Template
 from typing import TYPE_CHECKING, cast
 
-from apibank.agent.answers import Completion, Message, Usage
+from apibank.agent.answers import Completion, Usage
 from apibank.agent.conversation import describe_api
 from apibank.core.records import Level
 from apibank.core.text.words import words
 from apibank.core.tools import Tool
+from apibank.formats.chat import Message, chat_message
 from apibank.generate.generations import Generation
 from apibank.generate.outputs import M, json_schema, read_output
 from apibank.generate.prompts import level_descriptions
@@ -55,7 +56,7 @@ class Attempt:
         """A valid output. If the first is not, or `check` raises ValueError, the model is told why and asked again."""
         level = level_descriptions(self.recipe.prompts)[self.level]
         values |= {"now": self.now, "level": level, "apis": "\n".join(map(_described, apis))}
-        messages = [{"role": "user", "content": Template(self.recipe.prompts[prompt]).safe_substitute(values)}]
+        messages = [chat_message("user", Template(self.recipe.prompts[prompt]).safe_substitute(values))]
         for _ in range(2):
             text, cut_short = self._answer(stage, messages, json_schema(shape, apis))
             try:
@@ -68,7 +69,7 @@ class Attempt:
             else:
                 return output
             complaint = f"{problem} Answer again, with JSON alone."
-            messages += [{"role": "assistant", "content": text or "{}"}, {"role": "user", "content": complaint}]
+            messages += [chat_message("assistant", text or "{}"), chat_message("user", complaint)]
         raise RejectedError(stage, problem)
 
     def claim(self, kind: str, candidates: Iterable[str]) -> str | None:

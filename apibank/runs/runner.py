@@ -8,18 +8,18 @@ from apibank.agent.answers import Completion
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Endpoint, Pace, connect
 from apibank.agent.pool import work_through
+from apibank.agent.prompts import Prompt, Wording
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Level
 from apibank.judge.cases import is_stale
-from apibank.runs.prompts import Prompt, Prompter, Wording, choose_wording
-from apibank.runs.sampling import draw_sample, sample_of, sampled_turns
-from apibank.runs.settings import RunSettings, settings_of
 from apibank.runs.tasks import Attempt, drive
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import iterate_dialogues, load_revision
 from apibank.store.people import Role, require
+from apibank.store.prompts import Prompter, choose_wording
+from apibank.store.run_settings import RunSettings, draw_sample, sample_of, sampled_turns, settings_of
 from apibank.store.runs import Prediction, PredictionKind, Run, add_predictions, create_run, find_run
 
 if TYPE_CHECKING:

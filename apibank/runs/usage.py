@@ -9,10 +9,10 @@ from typing import Any
 from apibank.core.progress import Progress, silent
 from apibank.judge.cases import case_turns
 from apibank.judge.verdicts import Protocol
-from apibank.runs.settings import settings_of
 from apibank.store.database import Database
 from apibank.store.derived.scores import Score, score_run
 from apibank.store.dialogues import load_revision
+from apibank.store.run_settings import settings_of
 from apibank.store.runs import PredictionKind, Run, answers_and_tokens, problem_counts, run_outputs
 
 

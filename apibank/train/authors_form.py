@@ -2,12 +2,13 @@
 
 import json
 
-from apibank.agent.answers import Message
 from apibank.agent.conversation import Conversation, request_line, transcript
+from apibank.agent.prompts import text_prompt
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, RecordedCall
 from apibank.core.tools import Tool
 from apibank.env.api_cards import card_of
+from apibank.formats.chat import Message
 from apibank.store.authors_prompts import authors_instructions
 from apibank.store.database import Database
 from apibank.store.runs import PredictionKind
@@ -31,7 +32,7 @@ class AuthorsForm:
         cards = "\n".join(_card(schema, plans) for schema in offered)
         said = f"{_transcript(conversation, plans)}\n{_CUES[kind]}"
         system, user = (instruction, f"{cards}\n{said} \n") if plans else (instruction + cards, f"{said}\n")
-        return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+        return text_prompt(system, user).messages
 
 
 def call_by_call(dialogue: Dialogue) -> Dialogue:

@@ -8,6 +8,7 @@ from datasets import Dataset, Features, List, Value, concatenate_datasets
 from jinja2 import TemplateError
 
 from apibank.core.errors import InputError
+from apibank.formats.chat import chat_message
 from apibank.train.examples import Example
 
 UNLABELLED = -100
@@ -45,7 +46,7 @@ def encode(examples: Sequence[Example], tokenizer: Any, max_length: int) -> Enco
 
 def _tokens(example: Example, tokenizer: Any) -> tuple[list[int], list[int]]:
     """The prompt exactly as a server encodes it, and what the model should go on to write."""
-    said = [*example.prompt, {"role": "assistant", "content": example.answer}]
+    said = [*example.prompt, chat_message("assistant", example.answer)]
     try:
         asked = tokenizer.apply_chat_template(example.prompt, add_generation_prompt=True, tokenize=False)
         answered = tokenizer.apply_chat_template(said, tokenize=False).rstrip()

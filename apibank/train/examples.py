@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from apibank.agent.answers import Message
 from apibank.agent.conversation import Conversation, answer_text
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.progress import Progress, silent
 from apibank.core.text.likeness import UserWords
 from apibank.core.text.twins import find_twins
+from apibank.formats.chat import Message, chat_message
 from apibank.judge.checks.calls import malformed_call
 from apibank.judge.checks.subject import Subject
-from apibank.runs.prompts import Prompter, asked_turns, choose_wording
-from apibank.runs.settings import RunSettings
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, dataset_world, list_datasets
 from apibank.store.dialogues import count_dialogues, iterate_dialogues, load_revision
+from apibank.store.prompts import Prompter, choose_wording
+from apibank.store.run_settings import RunSettings, asked_turns
 from apibank.store.runs import PredictionKind
 from apibank.train.authors_form import AuthorsForm, call_by_call
 from apibank.train.selection import Selection, chosen_dialogues
@@ -37,7 +37,7 @@ class Example:
 
     def to_json(self) -> str:
         """A conversational prompt and completion, as TRL reads them."""
-        completion = [{"role": "assistant", "content": self.answer}]
+        completion = [chat_message("assistant", self.answer)]
         place = {"dataset": self.dataset, "dialogue": self.dialogue, "turn": self.turn}
         return json.dumps(place | {"prompt": self.prompt, "completion": completion}, ensure_ascii=False)
 

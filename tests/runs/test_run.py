@@ -9,9 +9,9 @@ import pytest
 from apibank.agent.endpoint import Pace
 from apibank.core.progress import CancelledError
 from apibank.runs.runner import ask_model, prepare_run
-from apibank.runs.settings import RunSettings
 from apibank.runs.usage import usage_of
 from apibank.store.dialogues import get_dialogue, revise
+from apibank.store.run_settings import RunSettings
 from apibank.store.runs import get_run
 
 from support.model_server import completion, failure

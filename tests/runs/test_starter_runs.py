@@ -1,10 +1,10 @@
 import hashlib
 import json
 
-from apibank.runs.prompts import choose_wording
 from apibank.runs.runner import prepare_run
-from apibank.runs.settings import settings_of
 from apibank.runs.usage import outputs_jsonl, score_of
+from apibank.store.prompts import choose_wording
+from apibank.store.run_settings import settings_of
 from apibank.store.runs import list_runs
 from apibank.store.starter import FOLDER
 

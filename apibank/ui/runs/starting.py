@@ -8,11 +8,11 @@ from apibank.core.progress import Progress
 from apibank.core.records import level_name
 from apibank.formats.files import reading
 from apibank.runs.runner import ask_model, prepare_run
-from apibank.runs.settings import RunSettings, settings_of
 from apibank.runs.usage import score_of
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.jobs import start_job
+from apibank.store.run_settings import RunSettings, settings_of
 from apibank.store.runs import MAX_NAME, Run, list_runs
 from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, is_running
 from apibank.ui.kit.text import notice

@@ -1,17 +1,23 @@
-"""What a run asks, and how. A run keeps its settings to the end."""
+"""What a run asks, and how: its settings, which it keeps to the end, and the turns that they choose."""
 
-from typing import Annotated, Literal
+import hashlib
+from collections.abc import Collection
+from typing import Annotated
 
 from pydantic import Field
 
-from apibank.core.records import GOLD_STATUSES, Level, Record, Status
-from apibank.store.runs import MAX_NAME, Run
+from apibank.agent.endpoint import Calling
+from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Record, Status
+from apibank.judge.cases import case_turns, is_task, reply_after
+from apibank.store.database import Database
+from apibank.store.dialogues import iterate_dialogues
+from apibank.store.runs import MAX_NAME, PredictionKind, Run
 
 
 class RunSettings(Record):
     model: str
     base_url: str
-    calling: Literal["text", "native"] = "text"
+    calling: Calling = "text"
     agent: bool = False
     replies: bool = False
     level: Level | None = None
@@ -67,3 +73,42 @@ def settings_of(run: Run) -> RunSettings | None:
     if "base_url" not in run.settings:
         return None
     return RunSettings(**{name: run.settings[name] for name in RunSettings.model_fields if name in run.settings})
+
+
+def draw_sample(db: Database, dataset: str, settings: RunSettings) -> list[str] | None:
+    """Case ids. Hashes pick them, so every model and database gets the same, and a larger sample holds a smaller."""
+    if settings.sample is None:
+        return None
+    cases = []
+    for stored in iterate_dialogues(db, dataset, settings.statuses):
+        asked = {index for index, _ in asked_turns(stored.dialogue, settings)}
+        cases += [case for case, index in case_turns(stored.dialogue).items() if index in asked]
+    cases.sort(key=lambda case: hashlib.sha256(f"{settings.seed} {case}".encode()).digest())
+    return sorted(cases[: settings.sample])
+
+
+def sample_of(run: Run) -> set[str] | None:
+    """None for a run on every case."""
+    return set(run.settings.get("sampled") or ()) or None
+
+
+def sampled_turns(
+    dialogue: Dialogue, settings: RunSettings, sample: Collection[str] | None
+) -> list[tuple[int, PredictionKind]]:
+    """The turns that a run asks for. A reply goes with the call before it."""
+    asked = asked_turns(dialogue, settings)
+    if sample is None:
+        return asked
+    drawn = {index for case, index in case_turns(dialogue).items() if case in sample}
+    return [(index, kind) for index, kind in asked if index - (kind is PredictionKind.REPLY) in drawn]
+
+
+def asked_turns(dialogue: Dialogue, settings: RunSettings) -> list[tuple[int, PredictionKind]]:
+    """The index of each turn that a run has to predict. An agent's answer is filed under the first call."""
+    calls = list(case_turns(dialogue).values())
+    if settings.level not in (None, dialogue.level):
+        return []
+    if settings.agent:
+        return [(index, PredictionKind.TASK) for index in calls[:1] if is_task(dialogue)]
+    replies = filter(None, (reply_after(dialogue, index) for index in calls)) if settings.replies else ()
+    return sorted([*((at, PredictionKind.CALL) for at in calls), *((at, PredictionKind.REPLY) for at in replies)])
