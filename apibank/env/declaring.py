@@ -92,6 +92,10 @@ class Function:
                 cause = explain(error).replace("Input should", "must")
         raise ApiError(f"{name}{' ' if cause.startswith(('must', 'is ')) else ': '}{cause}.", Fault.INVALID_ARGUMENT)
 
+    def received(self, name: str, value: Any) -> Any:
+        """Converted, with any model in it as a dict, so that its fields compare by their own rules."""
+        return self._adapters[name].dump_python(self.convert(name, value), by_alias=True, warnings=False)
+
     def _reads(self, name: str, value: Any) -> bool:
         """A team's own validator may take more than its schema says, such as "five" for a number."""
         with suppress(ApiError):

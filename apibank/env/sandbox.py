@@ -66,7 +66,7 @@ class Sandbox(Environment):
     def received(self, tool: Tool, parameter: Parameter, value: Any) -> Any:
         if parameter.name in tool.inputs:
             with suppress(ApiError):
-                return self.toolkit.functions[tool.name].convert(parameter.name, value)
+                return self.toolkit.functions[tool.name].received(parameter.name, value)
         return untyped(value)
 
     def table_rows(self, name: str) -> list[dict[str, Any]]:

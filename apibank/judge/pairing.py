@@ -10,8 +10,8 @@ from apibank.core.calls.sequences import parse_sequence
 from apibank.core.phrases import plural
 from apibank.core.records import SEARCHER
 from apibank.judge.cases import Case
-from apibank.judge.counting import common_subsequence, count_apis, count_parameters
 from apibank.judge.expectations import Calls
+from apibank.judge.f1 import common_subsequence, count_apis, count_parameters
 from apibank.judge.gold_calls import GoldCall, named
 from apibank.judge.one_call import AS_THE_GOLD, judge_call, wrong_api
 from apibank.judge.verdicts import ErrorType, Step, Verdict

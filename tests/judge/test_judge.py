@@ -134,14 +134,30 @@ def test_without_a_world_the_arguments_decide(answer, correct):
     assert judge(case, answer).correct is correct
 
 
+@pytest.mark.parametrize("sequence", [False, True])
+@pytest.mark.parametrize("has_world", [False, True])
 @pytest.mark.parametrize(
-    ("parallel", "order", "correct"),
-    [(False, "12", True), (False, "21", False), (True, "21", True), (True, "11", False), (True, "1", False)],
+    ("parallel", "order", "error"),
+    [
+        (False, "12", None),
+        (False, "21", "wrong_order"),
+        (True, "21", None),
+        (True, "11", "wrong_value"),
+        (True, "1", "no_call"),
+        (True, "123", "wrong_api"),
+    ],
 )
-def test_several_calls_in_one_turn(starter, parallel, order, correct):
+def test_several_calls_get_one_verdict_wherever_they_stand(starter, sequence, has_world, parallel, order, error):
     gold = dialogue("[Calculator(formula='1'), Calculator(formula='2')]", world=starter)
-    [case] = cases_of(gold.replace(turns=(gold.turns[0].replace(parallel=parallel),)), starter)
-    assert judge(case, " ".join(f"[Calculator(formula='{digit}')]" for digit in order)).correct is correct
+    gold = gold.replace(turns=(gold.turns[0].replace(parallel=parallel, sequence=sequence),))
+    [case] = cases_of(gold, starter) if has_world else cases_of(gold.replace(toolkit=None), None)
+    assert judge(case, " ".join(f"[Calculator(formula='{digit}')]" for digit in order)).error == error
+
+
+def test_each_of_several_calls_is_judged_after_the_gold_calls_before_it(verdict):
+    added, deleted = ALARM, ALARM.replace("Add", "Delete")
+    assert verdict(f"[{added}] [{deleted}]", f"[{added}, {deleted}]").correct
+    assert verdict(f"[{deleted}] [{added}]", f"[{added}, {deleted}]").error == "wrong_order"
 
 
 @pytest.mark.parametrize(("declared", "correct"), [("string", False), ("number", True)])

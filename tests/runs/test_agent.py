@@ -1,8 +1,8 @@
 import pytest
 
-from apibank.core.calls.parsing import parse_calls
+from apibank.core.calls.call import format_call
 from apibank.judge.cases import task_of
-from apibank.judge.end_state import judge_end_state
+from apibank.judge.judging import judge
 from apibank.runs.tasks import MAX_STEPS, played_dialogue
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.runs import get_run
@@ -81,7 +81,7 @@ def test_an_interrupted_task_resumes_at_the_step_that_was_lost(run, server, orac
 )
 def test_a_task_is_judged_by_its_final_state_and_its_facts_not_by_its_route(starter, calls, error, reason):
     gold = dialogue("User: Please.", LOGIN, "GetToday()", ALARM, REMINDER, SUM, world=starter, level=3)
-    verdict = judge_end_state(task_of(gold, starter), parse_calls("\n".join(f"[{call}]" for call in calls)))
+    verdict = judge(task_of(gold, starter), "\n".join(f"[{call}]" for call in calls))
     assert verdict.error == error
     assert reason in verdict.reason
 
@@ -91,6 +91,7 @@ def test_every_gold_task_passes_and_fails_without_its_last_call(official_templat
     world = load_world(official_template, dataset)
     for stored in iterate_dialogues(official_template, dataset):
         if stored.dialogue.level == 3:
-            calls = [call.call for _, call in stored.dialogue.calls()]
-            assert judge_end_state(task_of(stored.dialogue, world), calls).correct, stored.dialogue.id
-            assert not judge_end_state(task_of(stored.dialogue, world), calls[:-1]).correct, stored.dialogue.id
+            task = task_of(stored.dialogue, world)
+            calls = list(map(format_call, task.calls))
+            assert judge(task, "\n".join(calls)).correct, stored.dialogue.id
+            assert not judge(task, "\n".join(calls[:-1])).correct, stored.dialogue.id

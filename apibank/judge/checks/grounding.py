@@ -1,13 +1,15 @@
 """Where each argument of each call comes from."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from apibank.core.calls.call import is_placeholder
 from apibank.core.phrases import clipped
-from apibank.core.records import SEARCHER, Finding, Severity, Turn
+from apibank.core.records import SEARCHER, Dialogue, Finding, Severity, Turn
 from apibank.core.tools import ValueRole
+from apibank.env.world import World
 from apibank.judge.checks.matching import Found, Search
 from apibank.judge.checks.sources import Match, Origin, Source, as_text, own_words, read, scalars, sources_in
 from apibank.judge.checks.subject import Subject, check
@@ -116,3 +118,12 @@ def _shown(part: str, value: Any) -> str:
     if part.startswith(("the date ", "the time ")) and part not in str(value):
         return part
     return f"“{clipped(part, _BRIEF)}”"
+
+
+def unanswerable_flags(dialogue: Dialogue, world: World | None) -> dict[int, str]:
+    """By turn index, what is absent. A model is shown the assistant's turns too, so a value in one is not."""
+    absent = defaultdict(list)
+    for trace in trace_arguments(Subject(dialogue, world)):
+        if trace.origin is Origin.NOWHERE and not trace.in_assistant_turn:
+            absent[trace.turn].append(f"{trace.argument} ({', '.join(trace.missing)[:100]})")
+    return {turn: f"The model's input does not give {' or '.join(each)}." for turn, each in absent.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from apibank.core.calls.call import Call
 from apibank.env.world import World
 from apibank.judge.cases import Case, cases_of, is_stale, is_task, reply_after, task_of
-from apibank.judge.flags import unanswerable_flags
+from apibank.judge.checks.grounding import unanswerable_flags
 from apibank.judge.judging import judge_by
 from apibank.judge.paper import counted_twice
 from apibank.judge.rouge import rouge_l
