@@ -63,10 +63,11 @@ def test_a_pilot_tries_the_rubric_outside_the_sample_and_never_counts(db):
     assert sample_ids(db, piloted) == sample_ids(db, new_audit(db, 5, name="unpiloted"))
     assert build_report(db, piloted).verdict == "incomplete"
 
+    assert rating.claim_next(db, piloted, "cy") in tried  # Still open when the pilot ends.
     stricter = DEFAULT_RUBRIC.with_fatal(["Wrong level"])
     frozen = audits.freeze(db, audits.change_rubric(db, piloted, stricter, user="lead"), user="lead")
     assert (frozen.design.rubric.fatal, progress_of(db, frozen).ratings) == ({"wrong_level"}, 0)
-    assert rating.claim_next(db, frozen, "ana").id in sample_ids(db, frozen)
+    assert rating.claim_next(db, frozen, "cy").id == sample_ids(db, frozen)[0]
     with pytest.raises(InputError, match="frozen already"):
         audits.change_rubric(db, piloted, DEFAULT_RUBRIC, user="lead")
     with pytest.raises(InputError, match="ended the pilot"):
