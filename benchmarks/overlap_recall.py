@@ -11,9 +11,8 @@ from pathlib import Path
 from apibank.core.records import Dialogue, Turn
 from apibank.core.text.likeness import Boilerplate, Comparable, UserWords
 from apibank.core.text.twins import find_twins
-from apibank.judge.checks.likeness import bands, nearest_twin
-from apibank.judge.checks.subject import Subject
 from apibank.store.dialogues import iterate_dialogues
+from apibank.store.indexes import earlier_twin
 from apibank.workspace import open_workspace
 
 ASIDE = "Before I forget, my sister lands on Thursday evening and somebody has to fetch her from the station."
@@ -34,7 +33,7 @@ CHANGES: dict[str, Callable[[list[str]], list[str]]] = {
 }
 
 
-def planted(dialogues: list[Dialogue], change: Callable[[list[str]], list[str]]) -> list[tuple[Dialogue, Dialogue]]:
+def planted(dialogues: list[Dialogue], change: Callable[[list[str]], list[str]]) -> list[Dialogue]:
     """Of every fourth dialogue, so that the added sentences are not common enough to be ignored."""
     copies = []
     for dialogue in dialogues[::4]:
@@ -42,13 +41,8 @@ def planted(dialogues: list[Dialogue], change: Callable[[list[str]], list[str]])
         if said and (changed := change(said)) != said:
             turns = [Turn(id=f"new{place}", role="user", text=text) for place, text in enumerate(changed)]
             others = [turn for turn in dialogue.turns if turn.role != "user"]
-            copies.append((dialogue, dialogue.replace(id=f"copy {dialogue.id}", turns=(*turns, *others))))
+            copies.append(dialogue.replace(id=f"copy {dialogue.id}", turns=(*turns, *others)))
     return copies
-
-
-def by_the_check(source: Dialogue, copy: Dialogue) -> bool:
-    """MinHash and Jaccard similarity alone, as `apibank verify` uses them."""
-    return bool(set(bands(source)) & set(bands(copy)) and nearest_twin(Subject(copy, None, [source])))
 
 
 def by_every_pair(requests: list[UserWords]) -> set[str]:
@@ -73,7 +67,8 @@ if __name__ == "__main__":
         )
         for label, change in CHANGES.items():
             copies = planted(dialogues, change)
-            ours = [UserWords.of(copy) for _, copy in copies]
+            ours = [UserWords.of(copy) for copy in copies]
             hits = {pair.a for pair in find_twins([*ours, *requests[1::4], *requests[2::4]], requests)[0]}
-            caught, checked = sum(each.id in hits for each in ours), sum(by_the_check(*each) for each in copies)
+            caught = sum(each.id in hits for each in ours)
+            checked = sum(bool(earlier_twin(db, name, copy)) for copy in copies)
             print(f"  {label:26} {caught:4} of {len(ours):4}; by the near-duplicate check {checked:4}")

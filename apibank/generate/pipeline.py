@@ -21,13 +21,12 @@ from apibank.generate.recipe import Budget, BudgetSpentError, Mode, Stage
 from apibank.generate.report import tokens_used
 from apibank.generate.writing import write_by_agents, write_by_one_prompt
 from apibank.judge.checks import run_checks
-from apibank.judge.checks.likeness import nearest_twin
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
-from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import create_dialogue
 from apibank.store.drafts import new_draft
+from apibank.store.indexes import earlier_twin
 from apibank.store.people import Role, require
 
 # People may waive these warnings one by one. Nobody is there to do so for generated data.
@@ -96,8 +95,8 @@ def _make(attempt: Attempt, user: str) -> None:
 
 
 def _refuse_duplicate(attempt: Attempt, dialogue: Dialogue) -> None:
-    if twin := nearest_twin(subject_in(attempt.db, attempt.generation.name, dialogue)):
-        raise RejectedError(Stage.DUPLICATE, f"It is nearly the same as {twin[0].id}.")
+    if twin := earlier_twin(attempt.db, attempt.generation.name, dialogue):
+        raise RejectedError(Stage.DUPLICATE, f"It is nearly the same as {twin.b}.")
 
 
 def _test(attempt: Attempt, dialogue: Dialogue, world: World | None) -> dict[str, Any]:

@@ -1,11 +1,21 @@
 """The indexes that follow each dialogue's current revision, so that nothing has to parse a whole dataset."""
 
+import hashlib
+from itertools import chain
+
 from apibank.core.records import Dialogue, Status
-from apibank.judge.checks.likeness import bands
+from apibank.core.text.likeness import STOCK, Boilerplate, UserWords, Words, plain_values
+from apibank.core.text.twins import Pair, best_match, minhash
 from apibank.store.database import Database, marks
 
-_PER_BAND = 40
-_LOOKALIKES = 4
+_TEXTS_AT_ONCE = 2000
+_MOST_TRIGRAMS = 24
+# Requests with 80% of their words and pairs in common share one of these bands 99% of the time; with 60%, 77%.
+_BANDS, _HASHES = 6, 3
+_PER_BAND, _CANDIDATES = 40, 4
+_REQUEST_BITS = 20
+_ADD_BANDS = """INSERT OR IGNORE INTO dialogue_bands SELECT d.dataset, band.value, d.key
+    FROM {} own CROSS JOIN dialogues d ON d.key = own.key, json_each(own.bands) band"""
 
 UNCOUNTED = (Status.DRAFT, Status.REJECTED)
 """No dialogue is a duplicate of one of these."""
@@ -14,32 +24,117 @@ COUNTED = tuple(status for status in Status if status not in UNCOUNTED)
 
 def index_dialogue(db: Database, key: int, dialogue: Dialogue) -> None:
     said = (part for turn in dialogue.turns for part in (turn.text, *(call.text for call in turn.calls)) if part)
-    db.execute("INSERT OR REPLACE INTO dialogue_texts VALUES (?, ?)", key, "\n".join([dialogue.id, *said]).casefold())
-    db.execute("DELETE FROM dialogue_bands WHERE dialogue = ?", key)
     db.execute(
-        """INSERT OR IGNORE INTO dialogue_bands
-        SELECT d.dataset, band.value, d.key FROM dialogues d, json_each(?) band WHERE d.key = ?""",
-        *(str(bands(dialogue)), key),
+        """INSERT INTO dialogue_texts VALUES (?1, ?2, NOT instr(?2, char(0)))
+        ON CONFLICT DO UPDATE SET text = excluded.text, indexed = excluded.indexed""",
+        *(key, "\n".join([dialogue.id, *said]).casefold()),
     )
+    db.execute("DELETE FROM dialogue_bands WHERE dialogue = ?", key)
+    db.execute(_ADD_BANDS.format("(SELECT ? AS key, ? AS bands)"), key, _stored_bands(dialogue))
 
 
-def lookalikes(db: Database, dataset: str, dialogue: Dialogue) -> list[Dialogue]:
-    """The few that it is likeliest to duplicate. Of two twins, the one that was written last is the duplicate."""
-    if not (own := bands(dialogue)):
-        return []
+def index_new_texts(db: Database) -> None:
+    """Those that were copied in, a few at a time so that nobody waits long. Searches find them meanwhile too."""
+    waiting = db.column("SELECT dialogue FROM dialogue_texts WHERE NOT indexed")
+    for start in range(0, len(waiting), _TEXTS_AT_ONCE):
+        db.execute(
+            """UPDATE dialogue_texts SET indexed = 1
+            WHERE dialogue IN (SELECT value FROM json_each(?)) AND NOT indexed AND NOT instr(text, char(0))""",
+            str(waiting[start : start + _TEXTS_AT_ONCE]),
+        )
+
+
+def rebuild_indexes(db: Database) -> None:
+    """For a file whose indexes an earlier release made."""
+    db.execute("DELETE FROM dialogue_bands")
+    db.execute("CREATE TEMP TABLE rebuilt (key, bands)")
+    stored = db.execute("SELECT d.key, r.content FROM dialogues d JOIN revisions r ON r.key = d.revision")
+    rows = ((key, _stored_bands(Dialogue.model_validate_json(content))) for key, content in stored)
+    db.insert_all("INSERT INTO rebuilt VALUES {rows}", rows)
+    db.execute(f"{_ADD_BANDS.format('rebuilt')} ORDER BY 1, 2, 3")  # In the table's order, which is much faster.
+    db.execute("DROP TABLE rebuilt")
+    index_new_texts(db)
+
+
+def holding(dataset: str, terms: list[str]) -> tuple[str, list[str]]:
+    """A condition that `dialogues d` holds each of these case-folded terms, and its values.
+
+    The index narrows the search to the texts that have the terms' trigrams, and those are read. So a term of one or
+    two characters is found too, only not as fast.
+    """
+    read = f"(SELECT {' AND '.join(['instr(text, ?)'] * len(terms))} FROM dialogue_texts WHERE dialogue = d.key)"
+    trigrams = [term[at : at + 3] for term in terms if "\0" not in term for at in range(len(term) - 2)]
+    if not trigrams:
+        return read, terms
+    query = " ".join('"' + each.replace('"', '""') + '"' for each in trigrams[:: 1 + len(trigrams) // _MOST_TRIGRAMS])
+    narrowed = """d.key IN (
+        SELECT rowid FROM dialogue_trigrams(?) WHERE rowid >= (SELECT min(key) FROM dialogues WHERE dataset = ?)
+            AND rowid <= (SELECT max(key) FROM dialogues WHERE dataset = ?)
+        UNION ALL SELECT dialogue FROM dialogue_texts WHERE NOT indexed)"""
+    return f"{narrowed} AND {read}", [query, dataset, dataset, *terms]
+
+
+def earlier_twin(db: Database, dataset: str, dialogue: Dialogue) -> Pair | None:
+    """Its near-duplicate among those that call the same APIs and were written before. It need not be stored yet."""
+    request = UserWords.of(dialogue)
+    if not (bands := _bands(dialogue, request)):
+        return None
     revision = db.value(
         """SELECT r.key FROM dialogues d JOIN revisions r ON r.key = d.revision
         WHERE d.dataset = ? AND d.id = ? AND r.digest = ?""",
         *(dataset, dialogue.id, dialogue.digest()),
     )
-    one_band = f"SELECT * FROM (SELECT dialogue FROM dialogue_bands WHERE dataset = ? AND band = ? LIMIT {_PER_BAND})"
+    one_band = f"SELECT * FROM (SELECT * FROM dialogue_bands WHERE dataset = ? AND band = ? LIMIT {_PER_BAND})"
     contents = db.column(
         f"""SELECT content FROM revisions WHERE key IN (
-            SELECT d.revision FROM ({" UNION ALL ".join([one_band] * len(own))}) shared
+            SELECT d.revision FROM ({" UNION ALL ".join([one_band] * len(bands))}) shared
             CROSS JOIN dialogues d ON d.key = shared.dialogue
             WHERE d.id != ? AND d.revision < coalesce(?, d.revision + 1) AND d.status NOT IN ({marks(UNCOUNTED)})
-            GROUP BY d.key ORDER BY count(*) DESC, d.key LIMIT {_LOOKALIKES})""",
-        *(value for band in own for value in (dataset, band)),
-        *(dialogue.id, revision, *UNCOUNTED),
+            GROUP BY d.key ORDER BY max(band = ?) DESC, count(*) DESC, d.key LIMIT {_CANDIDATES})""",
+        *(value for band in bands for value in (dataset, band)),
+        *(dialogue.id, revision, *UNCOUNTED, bands[0]),
     )
-    return [Dialogue.model_validate_json(content) for content in contents]
+    if not (others := [UserWords.of(Dialogue.model_validate_json(content)) for content in contents]):
+        return None
+    sentences = {sentence for each in (request, *others) for sentence in each.sentences}
+    return best_match(request, others, Boilerplate(set(), {each for each in sentences if _is_stock(db, dataset, each)}))
+
+
+def _stored_bands(dialogue: Dialogue) -> str:
+    """A JSON array."""
+    request = UserWords.of(dialogue)
+    own = _hash(request.identity, _REQUEST_BITS)
+    return str([*_bands(dialogue, request), *(_sentence_band(each) + own for each in request.sentences)])
+
+
+def _bands(dialogue: Dialogue, request: UserWords) -> list[int]:
+    """Numbers that only dialogues with the same APIs share: the first if the request is the same, others if alike."""
+    if not request.sentences:
+        return []
+    apis, values = sorted({call.name for _, call in dialogue.calls()}), []
+    if (last := dialogue.turns[-1]).sequence:
+        # Its whole answer. With no call, what counts is which APIs it turns down.
+        apis = sorted(call.name for call in last.calls) or ["", *sorted(dialogue.offered_apis())]
+        # Corpora fill one template with many values, so there only the same values make a request nearly the same.
+        values = sorted(value for call in last.calls for value in plain_values(call))
+    alike = [(values, at, least[:_HASHES]) for at, least in minhash(tuple(chain(*request.sentences)))[:_BANDS]]
+    return [_hash((apis, band), 62) for band in (request.identity, *alike)]
+
+
+def _is_stock(db: Database, dataset: str, sentence: Words) -> bool:
+    """Steps from one request that has it to the next, so that copies of a request count once and cost nothing."""
+    first = _sentence_band(sentence)
+    sql = f"""SELECT band FROM dialogue_bands CROSS JOIN dialogues d ON d.key = dialogue
+        WHERE dialogue_bands.dataset = ? AND band > ? AND band < ? AND d.status NOT IN ({marks(UNCOUNTED)})
+        ORDER BY band LIMIT 1"""
+    band = first - 1
+    return all(band := db.value(sql, dataset, band, first + 2**_REQUEST_BITS, *UNCOUNTED) for _ in range(STOCK))
+
+
+def _sentence_band(sentence: Words) -> int:
+    """The first of the negative numbers that stand for it, one for each request."""
+    return ~_hash(sentence, 42) << _REQUEST_BITS
+
+
+def _hash(value: object, bits: int) -> int:
+    return int.from_bytes(hashlib.blake2b(ascii(value).encode(), digest_size=8).digest()) >> 64 - bits

@@ -3,18 +3,24 @@
 import os
 import shutil
 import sqlite3
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from apibank.store.backups import back_up
 from apibank.store.database import Database, StorageError, explained
+from apibank.store.indexes import rebuild_indexes
 from apibank.store.versions import APPLICATION_ID, SCHEMA, format_version, latest_version
 
 if TYPE_CHECKING:
     import sqlite_utils
+
+_SLOW_BYTES = 50 * 1024**2
+_INDEXES_SINCE = 2
+"""The version in which what `indexes` stores last changed."""
 
 
 def open_database(path: Path, fill: Callable[[Database], None] | None = None, *, schema: Path = SCHEMA) -> Database:
@@ -28,9 +34,13 @@ def open_database(path: Path, fill: Callable[[Database], None] | None = None, *,
         with db.write():
             version = _version(db, latest)  # Another process may have migrated while this one waited for the lock.
             if 0 < version < latest:
+                if path.stat().st_size > _SLOW_BYTES:
+                    print(f"Backing up {path} and upgrading it, once. This may take minutes.", file=sys.stderr)
                 back_up(path, label=f"version-{version}")
             if version < latest:
                 _migrate(db, schema, latest)
+            if 0 < version < _INDEXES_SINCE <= latest:
+                rebuild_indexes(db)
             if version == 0 and fill:
                 fill(db)
     return db
@@ -81,20 +91,6 @@ def _migrate(db: Database, schema: Path, latest: int) -> None:
     db.execute(f"PRAGMA user_version = {latest}")
 
 
-def _step(folder: Path) -> "Callable[[sqlite_utils.Database], None]":
-    def apply(target: "sqlite_utils.Database") -> None:
-        # One statement at a time, since executescript() would commit the transaction around us.
-        for path in sorted(folder.glob("*.sql")):
-            for statement in _statements(path.read_text(encoding="utf-8")):
-                target.execute(statement)
-
-    return apply
-
-
-def _statements(script: str) -> Iterator[str]:
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
+def _step(folder: Path) -> "Callable[[sqlite_utils.Database], object]":
+    script = "\n".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql")))
+    return lambda target: target.executescript(script)  # Unlike sqlite3's, it stays inside our transaction.

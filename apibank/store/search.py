@@ -10,6 +10,7 @@ from apibank.core.records import Status
 from apibank.store.database import Database, marks
 from apibank.store.derived.findings import FRESH_COUNTS
 from apibank.store.derived.stamps import dataset_stamp
+from apibank.store.indexes import holding
 
 FindingFilter = Literal["errors", "findings", "clean"]
 
@@ -91,10 +92,8 @@ def _source(db: Database, dataset: str, query: Query) -> tuple[str, list[Any]]:
         tests["d.level = ?"] = [query.level]
     if query.having:
         tests[_HAVING[query.having]] = []
-    # A scan and not a full-text index, which would find neither a part of a word nor Chinese.
     if terms := [phrase or word for phrase, word in _TERM.findall(query.text.casefold())][:_MAX_TERMS]:
-        held = " AND ".join(["instr(text, ?)"] * len(terms))
-        tests[f"(SELECT {held} FROM dialogue_texts WHERE dialogue = d.key)"] = terms
+        tests.update([holding(dataset, terms)])
     join, stamps = (FRESH_COUNTS, [stamp]) if query.having else ("", [])
     values = [*stamps, *(value for each in tests.values() for value in each)]
     return f"FROM dialogues d {join} WHERE {' AND '.join(tests)}", values

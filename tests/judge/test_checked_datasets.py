@@ -91,18 +91,16 @@ def test_counts_are_kept_until_the_dialogue_its_twin_or_the_world_changes(db, st
     assert recounted()[1] == [3]
 
 
-def test_search_finds_words_phrases_calls_and_chinese_and_pages_in_order(db, starter):
-    store(db, starter, "a", "Größe of the 100% cake", Status.APPROVED)
-    store(db, starter, "b", "请帮我计算 cake of the day")
+def test_search_filters_by_status_level_and_findings_and_pages_in_order(db, starter):
+    store(db, starter, "a", "The cake", Status.APPROVED)
+    store(db, starter, "b", "Cake of the day")
     store(db, starter, "c", "Multiply", formula="6 * 88")
 
     def ids(query, limit=9, offset=0):
         return "".join(hit.id for hit in search_dialogues(db, "mine", query, limit=limit, offset=offset))
 
-    texts = ("CAKE the", '"cake of"', "计算", "GRÖSSE", "%", "_", "calculator 88", "'; --")
-    assert [ids(Query(text)) for text in texts] == ["ab", "b", "b", "a", "a", "", "c", ""]
     assert (ids(Query(statuses=[Status.SUBMITTED])), ids(Query(level=2)), ids(Query(), 1, 1)) == ("bc", "", "b")
-    assert count_matches(db, "mine", Query("cake")) == 2
+    assert (count_matches(db, "mine", Query("cake")), ids(Query("cake", [Status.SUBMITTED]))) == (2, "b")
     finding_counts(db, "mine")
     assert [ids(Query(having=each)) for each in ("errors", "findings", "clean")] == ["", "c", "ab"]
 

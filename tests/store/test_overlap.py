@@ -8,6 +8,7 @@ from apibank.core.text.twins import find_twins
 from apibank.core.tools import Tool
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, create_dialogue
+from apibank.store.indexes import earlier_twin
 from apibank.store.overlap import find_overlap, overlap_stamp
 
 from support.building import dialogue
@@ -120,6 +121,44 @@ def test_a_dataset_against_itself_lists_each_repeat_once(db):
     pairs = find_overlap(db, "mine", "mine").pairs
     assert [(pair.a, pair.b, pair.kind) for pair in pairs] == [("3", "0", "same"), ("2", "0", "near")]
     assert overlap_stamp(db, "mine", "mine") == before
+
+
+def checked_twins(db, dialogues):
+    store(db, "mine", dialogues)
+    return [twin for each in dialogues if (twin := earlier_twin(db, "mine", each))]
+
+
+def test_the_check_reports_the_pairs_of_the_overlap_that_call_the_same_apis(db):
+    said = [[TABLE], [TABLE.upper()], [TABLE.replace("Marta", "Omar")], [CHINESE], [CHINESE.replace("王小明", "李华")]]
+    dialogues = [asking(*each, id=str(n)) for n, each in enumerate(said)]
+    found = checked_twins(db, [*dialogues, asking(TABLE, call="[Other()]", id="other")])
+    assert [(pair.a, pair.b) for pair in found] == [("1", "0"), ("2", "0"), ("4", "3")]
+    assert [pair.a for pair in find_overlap(db, "mine", "mine").pairs if pair not in found] == ["other"]
+
+
+@pytest.mark.parametrize(("requests", "copies", "alike"), [(5, 0, False), (4, 0, True), (2, 9, True)])
+def test_a_sentence_is_boilerplate_to_the_check_as_to_the_overlap(db, requests, copies, alike):
+    dialogues = [asking(LOGIN, ALLERGY, TABLE, f"For guest{n}.", id=f"g{n}") for n in range(requests)]
+    found = checked_twins(db, [*dialogues, *(dialogues[0].replace(id=f"copy{n}") for n in range(copies))])
+    assert any(pair.kind == "near" for pair in found) is alike
+    assert {pair.a for pair in found} == {pair.a for pair in find_overlap(db, "mine", "mine").pairs}
+
+
+def test_rows_of_a_corpus_that_fill_one_template_with_other_values_get_no_warning(db):
+    def row(id, said, name):
+        made = asking(said, call=f"[ReserveTable(name='{name}')]", id=id)
+        return made.replace(turns=(made.turns[0], made.turns[1].replace(sequence=True)))
+
+    rows = [row(name, TABLE.replace("Marta", name), name) for name in ("Marta", "Omar", "Kim")]
+    found = checked_twins(db, [*rows, row("reworded", TABLE.replace("Please", "Now"), "Marta")])
+    assert [(pair.a, pair.b) for pair in found] == [("reworded", "Marta")]
+
+
+def test_the_check_finds_an_exact_copy_behind_any_number_of_similar_requests(db):
+    dialogues = [asking(f"{TABLE[:-1]} and {ALLERGY[:-1]} for guest{n}", id=str(n)) for n in range(120)]
+    store(db, "mine", dialogues)
+    twin = earlier_twin(db, "mine", dialogues[-1].replace(id="copy"))
+    assert (twin.b, twin.kind) == ("119", "same")
 
 
 def test_apis_are_shared_in_any_spelling(db):

@@ -55,7 +55,7 @@ def test_multiplying_rows_leaves_what_importing_and_scoring_would(built):
         score_run(multiplied, run).to_json() for run in list_runs(multiplied)
     ]
     assert content(real) == content(multiplied)
-    for table in real.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
+    for table in real.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%grams_%'"):
         assert len({db.value(f"SELECT count(*) FROM {table}") for db in (real, multiplied)}) == 1, table
 
 

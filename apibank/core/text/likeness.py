@@ -13,8 +13,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple, Self
 
-from apibank.core.records import SEARCHER, Dialogue
-from apibank.judge.checks.likeness import WORD
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall
 
 Words = tuple[str, ...]
 Kind = Literal["same", "near", "contained"]
@@ -23,7 +22,8 @@ _TELLING = 5  # Fewer words than this say too little by themselves: "Yes, please
 _NEAR_WORDS, _NEAR_SHARE = 10, 0.75
 _CONTAINED_WORDS, _WORDS_PER_SLIP = 8, 5
 _RENAMED_CHANGES, _WORDS_PER_CHANGE = 3, 15
-_STOCK, _WRAPPER = 5, 20
+STOCK, _WRAPPER = 5, 20
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
 _SENTENCE_END = re.compile(r"[.!?:;]\s|[\n\u3002]|(?<=[\u3040-\u9fff])[!?:;]")
 _PLAINER = str.maketrans("_", " ", "'\u2019")
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
@@ -41,14 +41,12 @@ class UserWords:
     def of(cls, dialogue: Dialogue) -> Self:
         said = "\n".join(turn.text for turn in dialogue.turns if turn.role == "user")
         parts = _SENTENCE_END.split(unicodedata.normalize("NFKC", said).casefold().translate(_PLAINER))
-        sentences = tuple(words for part in parts if (words := tuple(map(sys.intern, WORD.findall(part)))))
+        sentences = tuple(words for part in parts if (words := tuple(map(sys.intern, _WORD.findall(part)))))
         calls = [call for _, call in dialogue.calls() if call.name != SEARCHER]
         words = tuple(chain(*sentences))
         identity = "".join(words)
         if _length(words) < _TELLING:
-            for call in calls:
-                values = sorted(str(value).casefold() for value in (*call.arguments.values(), *call.positional))
-                identity += repr((plain_name(call.name), values))
+            identity += "".join(repr((plain_name(call.name), plain_values(call))) for call in calls)
         return cls(dialogue.id, sentences, frozenset(plain_name(call.name) for call in calls), identity)
 
 
@@ -71,7 +69,7 @@ class Boilerplate(NamedTuple):
         for side in sides:
             counts = Counter(chain.from_iterable(set(request.sentences) for request in side))
             wrappers.update(each for each, count in counts.items() if count >= max(_WRAPPER, len(side) / 2))
-            common.append({each for each, count in counts.items() if count >= _STOCK})
+            common.append({each for each, count in counts.items() if count >= STOCK})
         return cls(wrappers, set.intersection(*common))
 
 
@@ -89,10 +87,10 @@ class Wording:
 class Comparable:
     """A request, `whole` but for its wrappers, and its `own` words: those outside stock sentences too."""
 
-    __slots__ = ("apis", "own", "whole")
+    __slots__ = ("apis", "id", "own", "whole")
 
     def __init__(self, request: UserWords, boilerplate: Boilerplate) -> None:
-        self.apis = request.apis
+        self.id, self.apis = request.id, request.apis
         self.whole = Wording(each for each in request.sentences if each not in boilerplate.wrappers)
         own = [each for each in self.whole.sentences if each not in boilerplate.stock]
         self.own = self.whole if len(own) == len(self.whole.sentences) else Wording(own)
@@ -139,6 +137,10 @@ def _compare(one: Wording, other: Wording, changes: int | None) -> Likeness | No
 def plain_name(name: str) -> str:
     """The same for `get_weather`, `GetWeather` and `get-weather`."""
     return "".join(filter(str.isalnum, name.casefold())) or name
+
+
+def plain_values(call: RecordedCall) -> list[str]:
+    return sorted(str(value).casefold() for value in (*call.arguments.values(), *call.positional))
 
 
 def _length(words: Words) -> float:

@@ -3,15 +3,17 @@
 Identical requests are looked up. For the rest, an index proposes a few candidates, which are compared exactly.
 """
 
+import hashlib
+import struct
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from apibank.core.progress import Progress, silent
-from apibank.core.text.likeness import Boilerplate, Comparable, Kind, Likeness, UserWords, Words
-from apibank.judge.checks.likeness import minhash
+from apibank.core.text.likeness import Boilerplate, Comparable, Kind, UserWords, Words
 
+_HASHES, _BAND = struct.Struct("<32H"), 4
 _RAREST = 7  # All that the shortest request has, so that longer ones cannot outvote it.
 _PER_BUCKET, _FROM_FULL = 32, 8
 _RARE_CANDIDATES, _COMMON_CANDIDATES = 6, 2
@@ -43,6 +45,21 @@ def find_twins(
         side.index(frequency, progress)
     forward = sides[0].match(sides[-1], progress)
     return forward, forward if theirs is None else sides[1].match(sides[0], progress)
+
+
+def best_match(request: UserWords, candidates: Sequence[UserWords], boilerplate: Boilerplate) -> Pair | None:
+    """What `find_twins` makes of one request, for candidates that another index has proposed."""
+    if same := next((other for other in candidates if other.identity == request.identity), None):
+        return Pair(request.id, same.id, "same", 1.0)
+    return _closest(Comparable(request, boilerplate), (Comparable(other, boilerplate) for other in candidates))
+
+
+def minhash(words: Words) -> list[tuple[int, tuple[int, ...]]]:
+    """Bands (Broder 1997), each with its place. The more words and pairs two texts share, the more bands they do."""
+    shingles = {*words, *map(" ".join, pairwise(words))}
+    hashes = (_HASHES.unpack(hashlib.blake2b(shingle.encode()).digest()) for shingle in shingles)
+    least = tuple(map(min, zip(*hashes, strict=True)))
+    return [(at, least[at : at + _BAND]) for at in range(0, len(least), _BAND)]
 
 
 class _Side:
@@ -85,7 +102,7 @@ class _Side:
                         bucket.append(number)
 
     def match(self, other: "_Side", progress: Progress) -> list[Pair]:
-        pairs, nearest = [], dict[int, tuple[int, Likeness] | None]()
+        pairs, nearest = [], dict[int, Pair | None]()
         for done, request in enumerate(self.requests):
             if not done % _REPORT_EVERY:
                 progress("Comparing", done, len(self.requests))
@@ -97,10 +114,10 @@ class _Side:
             if number not in nearest:
                 nearest[number] = self._nearest(number, other)
             if found := nearest[number]:
-                pairs.append(Pair(request.id, other.distinct[found[0]].id, found[1].kind, round(found[1].share, 3)))
+                pairs.append(replace(found, a=request.id))
         return pairs
 
-    def _nearest(self, number: int, other: "_Side") -> tuple[int, Likeness] | None:
+    def _nearest(self, number: int, other: "_Side") -> Pair | None:
         if not (comparable := self.comparables.get(number)):
             return None
         before = number if other is self else len(other.distinct)
@@ -109,9 +126,13 @@ class _Side:
             *_likeliest(other.holding, self.marks[number], before),
             *_likeliest(other.marked, dict.fromkeys(pairwise(comparable.own.words)), before),
         }
-        compared = ((each, comparable.likeness(other.comparables[each])) for each in sorted(candidates))
-        found = [(each, likeness) for each, likeness in compared if likeness]
-        return max(found, key=lambda each: each[1], default=None)
+        return _closest(comparable, (other.comparables[each] for each in sorted(candidates)))
+
+
+def _closest(request: Comparable, candidates: Iterable[Comparable]) -> Pair | None:
+    found = ((other.id, likeness) for other in candidates if (likeness := request.likeness(other)))
+    best = max(found, key=lambda each: each[1], default=None)
+    return Pair(request.id, best[0], best[1].kind, round(best[1].share, 3)) if best else None
 
 
 def _likeliest(index: dict[Hashable, list[int]], keys: Iterable[Hashable], before: int) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""Does the conversation have the form of a finished dialogue at its level?"""
+"""Does the conversation have the form of a finished dialogue at its level, and is it new?"""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,14 @@ from apibank.judge.checks.subject import Subject, check
 _WRITTEN_CALL = re.compile(r"(\[)?\b([A-Za-z_][\w.]{0,99})\((\s?\w{1,100}\s?=|['\"])?")
 _CALL_AS_JSON = re.compile(r'"name":\s*"([\w.-]{1,100})",\s*"(?:arguments|parameters)":')
 _TAGGED_CALL = re.compile(r"<tool_call>|<functioncall>|<function=|API-Request:")
+
+
+@check
+def near_duplicate(subject: Subject) -> Iterator[Finding]:
+    if twin := subject.twin:
+        words = {"same": "the same", "contained": "one inside the other"}.get(twin.kind, f"{twin.similarity:.0%} alike")
+        message = f"Nearly the same as {twin.b}: it calls the same APIs, and the user's words are {words}."
+        yield Finding(turn=None, check="near-duplicate", severity=Severity.WARNING, message=message)
 
 
 @check

@@ -1,11 +1,12 @@
 """What a check looks at, and how one is declared."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
 from apibank.core.records import Dialogue, Finding
+from apibank.core.text.twins import Pair
 from apibank.env.environment import Environment
 from apibank.env.replay import ReplayedCall, environment_for, replay
 from apibank.env.world import World
@@ -18,8 +19,8 @@ COUNTABLE_YEARS = range(500, 9500)
 class Subject:
     dialogue: Dialogue
     world: World | None
-    lookalikes: Sequence[Dialogue] = ()
-    """The few dialogues of its dataset that it might duplicate."""
+    twin: Pair | None = None
+    """Its near-duplicate among the earlier dialogues of its dataset that call the same APIs."""
 
     @cached_property
     def environment(self) -> Environment:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Dialogue, Finding, Severity, Status
 from apibank.judge.checks import run_checks
-from apibank.judge.checks.likeness import nearest_twin
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import count_dialogues, get_dialogue, iterate_dialogues, load_dialogue
-from apibank.store.indexes import UNCOUNTED, lookalikes
+from apibank.store.indexes import UNCOUNTED, earlier_twin
 
 _SAVE_EVERY = 200
 
@@ -36,7 +35,7 @@ class Verification:
 
 def subject_in(db: Database, dataset: str, dialogue: Dialogue) -> Subject:
     """The dialogue with all that the checks need to know about its dataset. It need not be stored yet."""
-    return Subject(dialogue, dataset_world(db, dataset), lookalikes(db, dataset, dialogue))
+    return Subject(dialogue, dataset_world(db, dataset), earlier_twin(db, dataset, dialogue))
 
 
 def verify_dataset(
@@ -80,6 +79,5 @@ def _count(db: Database, key: int) -> tuple[int, int | None, int, int]:
     stored = load_dialogue(db, key)
     subject = subject_in(db, stored.dataset, stored.dialogue)
     severities = [finding.severity for finding in run_checks(subject)]
-    twin = nearest_twin(subject)
-    twin_revision = get_dialogue(db, stored.dataset, twin[0].id).revision if twin else None
+    twin_revision = get_dialogue(db, stored.dataset, subject.twin.b).revision if subject.twin else None
     return stored.revision, twin_revision, severities.count(Severity.ERROR), severities.count(Severity.WARNING)

@@ -17,6 +17,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import Dataset, check_name, create_dataset, find_dataset, restore_dataset
 from apibank.store.dialogues import add_dialogues, load_revision, restore_dialogue
 from apibank.store.exchange.staging import copy_staged, ids_are_free, staging
+from apibank.store.indexes import index_new_texts
 from apibank.store.people import Role, require
 from apibank.store.reviews import restore_history
 from apibank.store.worlds import load_world, renew_copy, restore_world, world_content, world_names
@@ -120,10 +121,12 @@ def import_dialogues(
                     progress("Importing", done, outcome.added)
             with db.write():  # Only from here on do others have to wait.
                 now = find_destination(db, outcome.dataset, world, contents.world)
-                if now.is_like(outcome.destination) and ids_are_free(db):
-                    _make_room(db, contents, outcome, user)
-                    copy_staged(db)
-                    return outcome
+                if not (now.is_like(outcome.destination) and ids_are_free(db)):
+                    continue
+                _make_room(db, contents, outcome, user)
+                copy_staged(db)
+        index_new_texts(db)
+        return outcome
     raise ConflictError(f"Others keep changing the dataset {dataset!r}. Nothing was imported: try again.")
 
 

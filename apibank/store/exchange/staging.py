@@ -24,7 +24,7 @@ def staging(db: Database, dataset: str) -> Iterator[Database]:
                 staged.execute(f"PRAGMA {setting}")
             for statement in db.column(
                 """SELECT sql FROM sqlite_master WHERE type IN ('table', 'index') AND name NOT LIKE 'sqlite%'
-                ORDER BY type DESC"""
+                AND name NOT LIKE 'dialogue_trigrams%' ORDER BY type DESC"""
             ):
                 staged.execute(statement)
             create_dataset(staged, dataset, world=None, user=WORKBENCH)
@@ -54,7 +54,7 @@ def copy_staged(db: Database) -> None:
     link_revisions(db, dialogues)
     for table in db.column("SELECT name FROM staged.sqlite_master WHERE type = 'table' AND name != 'revisions'"):
         if "dialogue" in _columns(db, table):
-            _copy(db, table, key="NULL", dialogue=dialogue)
+            _copy(db, table, key="NULL", dialogue=dialogue, indexed="0")  # See `index_new_texts`.
 
 
 def _copy(db: Database, table: str, **changed: str) -> None:
