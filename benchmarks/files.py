@@ -23,7 +23,7 @@ from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import read_dialogues
-from apibank.formats.sheet_writing import SheetKind, write_sheet
+from apibank.formats.sheets import SheetKind, write_sheet
 from apibank.runs.importing import match_predictions, store_run
 from apibank.store import people
 from apibank.store.database import Database

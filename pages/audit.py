@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from apibank.ui.audit import leading, practising, rating, screen, setup
+from apibank.ui.audit import leading, rating, screen, setup
 from apibank.ui.audit.choosing import View, choose_audit, choose_view
 from apibank.ui.kit import frame
 
@@ -15,7 +15,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     view = choose_view(current)
 
 if view is View.PRACTICE:
-    practising.practise(db, user)
+    rating.practise(db, user)
 elif view is View.NEW or current is None:
     setup.new_audit(db, user)
 elif view is View.RATE:

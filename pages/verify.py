@@ -3,8 +3,7 @@
 import streamlit as st
 
 from apibank.ui.annotate import verifying
-from apibank.ui.annotate.decision import decision_panel
-from apibank.ui.annotate.review import replayed_dialogue
+from apibank.ui.annotate.review import decision_panel, replayed_dialogue
 from apibank.ui.kit import frame
 
 user = frame.page("Verify")

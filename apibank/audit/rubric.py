@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from apibank.core.errors import InputError, did_you_mean
 from apibank.core.records import Record
 from apibank.formats.files import InputFile, reading
-from apibank.formats.sheet_reading import read_sheet, yes_or_no
+from apibank.formats.sheets import read_sheet, yes_or_no
 
 OTHER = "other"
 """A reason in every rubric. It is fatal when the rater says that the dialogue is unusable."""

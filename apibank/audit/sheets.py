@@ -27,8 +27,16 @@ from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Finding, Result
 from apibank.env.api_cards import card_of
 from apibank.formats.files import InputFile
-from apibank.formats.sheet_reading import SheetRow, id_finder, loosely, read_sheet, yes_or_no
-from apibank.formats.sheet_writing import MAX_XLSX_CELL, SheetKind, write_sheet
+from apibank.formats.sheets import (
+    MAX_XLSX_CELL,
+    SheetKind,
+    SheetRow,
+    id_finder,
+    loosely,
+    read_sheet,
+    write_sheet,
+    yes_or_no,
+)
 from apibank.store.database import Database
 from apibank.store.people import Role, join, require
 

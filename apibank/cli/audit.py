@@ -150,7 +150,7 @@ def write_rubric(
     """Write a rubric as a sheet, for raters to read or for a lead to edit."""
     from apibank.audit import audits
     from apibank.audit.rubric import DEFAULT_RUBRIC, RUBRIC_COLUMNS
-    from apibank.formats.sheet_writing import sheet_kind, write_sheet
+    from apibank.formats.sheets import sheet_kind, write_sheet
 
     rubric = audits.get_audit(workspace(db), name).design.rubric if name else DEFAULT_RUBRIC
     save(output, write_sheet(RUBRIC_COLUMNS, rubric.rows(), sheet_kind(output)), db)
@@ -183,7 +183,7 @@ def sheet(
     """Write the items, with their text, as a sheet to rate offline."""
     from apibank.audit import audits
     from apibank.audit.sheets import rating_sheet
-    from apibank.formats.sheet_writing import sheet_kind
+    from apibank.formats.sheets import sheet_kind
 
     database = workspace(db)
     chosen = audits.get_audit(database, name)

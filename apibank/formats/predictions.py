@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from apibank.core.calls.call import format_native_call
 from apibank.core.errors import InputError
 from apibank.formats.files import InputFile, JsonRow, reading
-from apibank.formats.sheet_reading import is_sheet, read_sheet, whole_number
+from apibank.formats.sheets import is_sheet, read_sheet, whole_number
 
 _Index = Annotated[int, Field(ge=0, lt=2**31)]
 _NUMBERS = ("id", "sample_id", "api_id", "repeat")

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from apibank.core.errors import InputError
 from apibank.formats.files import InputFile
-from apibank.formats.sheet_reading import id_finder, read_sheet, yes_or_no
-from apibank.formats.sheet_writing import write_sheet
+from apibank.formats.sheets import id_finder, read_sheet, write_sheet, yes_or_no
 
 AWKWARD = ["=1+1", "+44 20", "-x", "@ana", "'=quoted", "#N/A", "007", "提醒 🎉", 'a,"b"\r\nc;d', "\x01_x0041_", "'tis"]
 

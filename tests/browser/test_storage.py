@@ -2,7 +2,7 @@ import resource
 
 from playwright.sync_api import expect
 
-from apibank.formats.sheet_writing import write_sheet
+from apibank.formats.sheets import write_sheet
 from apibank.store.datasets import dataset_sizes
 from apibank.store.runs import find_run
 

@@ -5,7 +5,7 @@ from apibank.failures.cards import Shown, answer_card
 from apibank.failures.case_view import judge_text, view_case
 from apibank.failures.exporting import causes_report, export_cases
 from apibank.formats.files import InputFile
-from apibank.formats.sheet_reading import read_sheet
+from apibank.formats.sheets import read_sheet
 from apibank.judge.verdicts import ErrorType
 from apibank.runs.importing import preview_uploads, store_uploads
 from apibank.store.alternatives import accept_answer

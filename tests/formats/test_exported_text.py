@@ -12,8 +12,7 @@ from apibank.audit.sheets import import_ratings, rating_sheet
 from apibank.failures.exporting import export_cases
 from apibank.formats.files import InputFile
 from apibank.formats.predictions import read_predictions
-from apibank.formats.sheet_reading import read_sheet
-from apibank.formats.sheet_writing import write_sheet
+from apibank.formats.sheets import read_sheet, write_sheet
 from apibank.store.causes import set_cause, set_comment
 from apibank.store.derived.listing import find_cases
 from apibank.store.derived.selection import Selection

@@ -13,8 +13,7 @@ import pytest
 from apibank.core.errors import InputError
 from apibank.core.paths import APP_ROOT
 from apibank.formats.files import MAX_BYTES, read_paths, unpack
-from apibank.formats.sheet_reading import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, read_sheet
-from apibank.formats.sheet_writing import write_sheet
+from apibank.formats.sheets import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, read_sheet, write_sheet
 
 MB = 1024**2
 FIRST_TAB = "xl/worksheets/sheet1.xml"

@@ -6,7 +6,7 @@ import pytest
 from apibank.core.errors import InputError
 from apibank.formats.files import unpack
 from apibank.formats.predictions import read_predictions
-from apibank.formats.sheet_writing import write_sheet
+from apibank.formats.sheets import write_sheet
 
 ROWS = [("a.jsonl", 2, "[Add(note='café, \"x\";\ny')]"), ("b.jsonl", 0, "=1+1"), ("c.jsonl", 10, "")]
 HEADER = ["file", "id", "pred"]

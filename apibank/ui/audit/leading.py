@@ -13,7 +13,7 @@ from apibank.audit.votes import ItemVotes, Kind
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.formats.files import unpack
-from apibank.formats.sheet_writing import SheetKind
+from apibank.formats.sheets import SheetKind
 from apibank.render.elements import join, tag
 from apibank.store.database import Database
 from apibank.ui.audit.choosing import open_audit, report_link

@@ -1,4 +1,4 @@
-"""A rater's views: the next item, and their own earlier ratings."""
+"""A rater's views: the next item, their own ratings, and the practice set."""
 
 from functools import partial
 
@@ -6,13 +6,14 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from apibank.audit import rating
+from apibank.audit import practice, rating
 from apibank.audit.audits import Audit, get_audit
+from apibank.audit.practice import Attempt, Exercise
 from apibank.audit.rating import Workload
-from apibank.audit.rubric import Judgement, Rubric
+from apibank.audit.rubric import DEFAULT_RUBRIC, Judgement, Rubric
 from apibank.audit.votes import Item, Kind, Vote, progress_of
 from apibank.core.phrases import plural
-from apibank.render.elements import tag
+from apibank.render.elements import Note, join, table_html, tag
 from apibank.store.database import Database
 from apibank.store.people import Role
 from apibank.store.queue import LEASE
@@ -21,6 +22,9 @@ from apibank.ui.audit.screen import LAYOUT, judging_form, meter, reading, refusa
 from apibank.ui.kit.actions import flash
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted, notice
+
+_EXPLAINING = "audit.practice.explaining"
+_LABEL = "Practice: model-written, not evidence about any claim"
 
 
 @st.fragment
@@ -114,3 +118,68 @@ def _history_line(rubric: Rubric, entry: Vote) -> Markup:
     facts = [f"{when} UTC", *["by sheet"] * bool(entry.imported_by), entry.state]
     note = f"\n“{entry.note}”" if entry.note else ""
     return tag("div", f"{', '.join(facts)}: {_described(rubric, entry)}{note}", css="ab-text ab-muted")
+
+
+@st.fragment
+def practise(db: Database, user: str) -> None:
+    attempts, total = practice.attempts(db, user), len(practice.exercises())
+    explained = next((each for each in attempts if each.exercise.number == st.session_state.get(_EXPLAINING)), None)
+    exercise = explained.exercise if explained else practice.next_exercise(db, user)
+    if exercise is None:
+        _summary(db, attempts, user)
+        return
+    left, right = st.columns(LAYOUT, gap="medium")
+    with left:
+        reading(f"Exercise {exercise.number} of {total}", exercise.dialogue, DEFAULT_RUBRIC, label=_LABEL)
+    with right:
+        matched = f", {sum(each.same_verdict for each in attempts)} with the expected verdict" if attempts else ""
+        html(tag("b", f"{len(attempts)} done"), matched, meter(len(attempts) / total))
+        if explained:
+            html(_explanation(explained))
+            with st.container(key="audit_form"):
+                st.button("Next", "audit_next", type="primary", shortcut="Enter", width="stretch", on_click=_move_on)
+        else:
+            answer = partial(_answer, db, exercise, user)
+            judging_form(f"audit.practice.{exercise.number}", DEFAULT_RUBRIC, answer, with_note=False)
+            muted("Tick every reason that applies, with its digit, then press Y or N. The answer follows.")
+
+
+def _answer(db: Database, exercise: Exercise, user: str, judgement: Judgement) -> None:
+    practice.answer(db, exercise, judgement, user=user)
+    st.session_state[_EXPLAINING] = exercise.number
+
+
+def _move_on() -> None:
+    st.session_state.pop(_EXPLAINING, None)
+
+
+def _verdict(judgement: Judgement) -> str:
+    return judgement.word + (f" ({DEFAULT_RUBRIC.labels(judgement.reasons)})" if judgement.reasons else "")
+
+
+def _explanation(attempt: Attempt) -> Markup:
+    answer = attempt.exercise.answer
+    if not attempt.same_verdict:
+        outcome = Note(f"You said: {_verdict(attempt.given)}.", "bad", "Not the expected verdict.")
+    elif attempt.given.reasons != answer.reasons:
+        outcome = Note(f"You said: {_verdict(attempt.given)}.", "warning", "The expected verdict, for other reasons.")
+    else:
+        outcome = Note("", "good", "As expected.")
+    return join([outcome.html(), tag("div", tag("b", _verdict(answer)), tag("div", answer.note), css="ab-answer")])
+
+
+def _summary(db: Database, attempts: list[Attempt], user: str) -> None:
+    matched = sum(attempt.same_verdict for attempt in attempts)
+    notice(f"You gave the expected verdict on {matched} of {len(attempts)} dialogues.", "good", "Practice done.")
+    muted("The dialogues are model-written, with planted faults and model-labelled answers. They test no claim.")
+    rows = [
+        (
+            reason.label,
+            sum(reason.key in attempt.exercise.answer.reasons for attempt in attempts),
+            sum(reason.key in attempt.missed for attempt in attempts),
+            sum(reason.key in attempt.needless for attempt in attempts),
+        )
+        for reason in DEFAULT_RUBRIC.reasons
+    ]
+    html(table_html(("Reason", "Planted", "You missed", "You ticked where it was not"), rows))
+    st.button("Start again", icon=":material/restart_alt:", on_click=partial(practice.start_again, db, user=user))
