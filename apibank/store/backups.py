@@ -8,9 +8,8 @@ from pathlib import Path
 
 from apibank.core.errors import InputError
 from apibank.core.phrases import numbered
-from apibank.store.database import StorageError, explained
+from apibank.store.database import SCHEMA, StorageError, explained, format_version, latest_version
 from apibank.store.outputs import explained_writing, replacing
-from apibank.store.versions import SCHEMA, format_version, latest_version
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

@@ -1,4 +1,4 @@
-"""A handle on annotations.db that any thread may use."""
+"""A handle on annotations.db that any thread may use, and the file's format version."""
 
 import re
 import sqlite3
@@ -26,6 +26,8 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk reported an error, and may be full",
     sqlite3.SQLITE_BUSY: f"another job or program has been writing to it for {_BUSY_SECONDS} seconds",
 }
+APPLICATION_ID = int.from_bytes(b"APIB")
+SCHEMA = Path(__file__).parent / "schema"
 
 
 class FairLock:
@@ -187,3 +189,17 @@ def stored_time(moment: datetime) -> str:
 def marks(values: Sized) -> str:
     """`?, ?, ?` for an IN list or a row."""
     return ", ".join("?" * len(values))
+
+
+def latest_version(schema: Path) -> int:
+    return max(int(folder.name[1:]) for folder in schema.glob("v[0-9]*"))
+
+
+def format_version(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file."""
+    application, version, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != APPLICATION_ID and tables:
+        raise StorageError(f"{path} is another program's database. Choose a different file.")
+    return int(version) if application == APPLICATION_ID else 0

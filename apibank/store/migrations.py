@@ -11,9 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from apibank.store.backups import back_up
-from apibank.store.database import Database, StorageError, explained
+from apibank.store.database import (
+    APPLICATION_ID,
+    SCHEMA,
+    Database,
+    StorageError,
+    explained,
+    format_version,
+    latest_version,
+)
 from apibank.store.indexes import rebuild_indexes
-from apibank.store.versions import APPLICATION_ID, SCHEMA, format_version, latest_version
 
 if TYPE_CHECKING:
     import sqlite_utils

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from apibank.store.versions import SCHEMA, latest_version
+from apibank.store.database import SCHEMA, latest_version
 
 NEXT_VERSION = latest_version(SCHEMA) + 1
 
