@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from apibank.runs.comparison import agents_caveat
 from apibank.store.derived.listing import find_cases
 from apibank.store.runs import PredictionKind
 from apibank.ui.failures import case, lists
@@ -18,7 +19,7 @@ user = frame.page("Failures", "Each model's answer beside the gold, and why it f
 db, address = frame.database(), Address("failures")
 CaseDesk.of(db, user)  # What was typed just before a change of view or filter is saved first.
 prepare_page()
-all_runs = runs_or_stop(db, address, user, PredictionKind.CALL)
+all_runs = runs_or_stop(db, address, user, PredictionKind.CALL, PredictionKind.TASK)
 
 with (top := st.container(horizontal=True, gap="xsmall", wrap=False)):
     runs = choose_runs(address, all_runs, most=4, resets=("case", *FILTERS))
@@ -27,6 +28,8 @@ if not runs:
     text.notice("Choose one to four runs above.")
     st.stop()
 
+if caveat := agents_caveat(*runs):
+    text.notice(caveat)
 if not judged(db, runs, user):
     address.publish()
     st.stop()

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from apibank.judge.verdicts import Protocol
+from apibank.runs.comparison import agents_caveat
 from apibank.store.datasets import get_dataset
 from apibank.store.derived.scores import score_run
 from apibank.store.runs import PredictionKind
@@ -14,7 +15,7 @@ from apibank.ui.runs.overview import accuracy, by_api, errors, f1_scores, nothin
 
 user = frame.page("Overview", "Accuracy with 95% intervals, clustered by dialogue.")
 db, address = frame.database(), Address("overview")
-all_runs = runs_or_stop(db, address, user, PredictionKind.CALL, PredictionKind.REPLY)
+all_runs = runs_or_stop(db, address, user, *PredictionKind)
 
 with st.container(horizontal=True, gap="xsmall", wrap=False):
     runs = choose_runs(address, all_runs, most=8)
@@ -37,6 +38,8 @@ scores = [score_run(db, run, protocol) for run in runs]
 with st.container(key="scores"):
     if protocol is Protocol.PAPER:
         text.muted("The authors' parser and rules, faults included: only for comparing with published figures.")
+    if view != "Paired test" and (caveat := agents_caveat(*runs)):
+        text.notice(caveat)
     if obstacle := nothing_judged(scores):
         text.notice(obstacle, "warning", "Nothing could be judged.")
     elif view == "Accuracy":

@@ -1,6 +1,6 @@
 """The gold and the runs' answers as HTML, the same on the page and in the exported report."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -16,10 +16,12 @@ from apibank.render.elements import Note, Tone, badge, join, tag
 from apibank.store.derived.listing import StoredAnswer
 
 _MAX_EXTRA = 8
+_MAX_PLAYED = 40
 """Rows. A model that loops makes hundreds of calls."""
 STYLE = Path(__file__).with_name("cards.css").read_text(encoding="utf-8")
 
 _NO_CALL = tag("div", "The right answer is not to call any API.")
+_ANY_ROUTE = tag("div", "Any calls are right that leave the same state and fetch the same facts.", css="ab-muted")
 _ENDING = 8
 _MAX_SHOWN = 20_000
 """Characters of a raw output. An exported CSV file has all of it."""
@@ -51,26 +53,21 @@ def _extra_cells(turn: Turn, steps: Sequence[Step]) -> list[Markup]:
 def _cell(turn: Turn, step: Step | None) -> Markup:
     if step is None:
         return Markup()
-    if step.verdict.call is None or step.place is None:
+    verdict = step.verdict
+    call, error, synonyms = verdict.call, verdict.error, verdict.near_synonyms
+    if call is None or step.place is None:
         return _step("bad", "✗ Missing")
-    label = "✗ Extra" if step.gold is None else f"✗ {step.verdict.error.label}" if step.verdict.error else "✓"
-    moved = step.place != step.gold or step.verdict.error is ErrorType.WRONG_ORDER
+    label = "✗ Extra" if step.gold is None else f"✗ {error.label}" if error else "✓"
+    moved = step.place != step.gold or error is ErrorType.WRONG_ORDER
     place = tag("span", f" its call {step.place + 1}", css="ab-muted") if moved else ""
-    absent = [
-        name
-        for name in step.verdict.differing
-        if name not in (*step.verdict.call.arguments, *step.verdict.near_synonyms.values())
-    ]
+    absent = [name for name in verdict.differing if name not in (*call.arguments, *synonyms.values())]
     notes = [tag("div", f"Leaves out {', '.join(absent)}.", css="ab-muted")] if absent else []
-    for theirs, ours in step.verdict.near_synonyms.items():
+    for theirs, ours in synonyms.items():
         notes.append(tag("div", badge("Near-synonym", "warning"), f" {theirs} for {ours}", css="ab-text"))
-    tone: Tone = (
-        "good" if not step.verdict.error else "warning" if step.verdict.error is ErrorType.WRONG_ORDER else "bad"
-    )
-    call = tag("div", step.verdict.call.name, css="ab-name ab-request") if turn.names_only else None
-    return _step(
-        tone, join([label, place]), call or call_html(step.verdict.call, marked=step.verdict.differing), *notes
-    )
+    tone: Tone = "good" if not error else "warning" if error is ErrorType.WRONG_ORDER else "bad"
+    name = tag("div", call.name, css="ab-name ab-request") if turn.names_only else None
+    shown = name or call_html(call, verdict.result if error else None, marked=verdict.differing)
+    return _step(tone, join([label, place]), shown, *notes)
 
 
 def _step(tone: Tone, label: str, *parts: Markup) -> Markup:
@@ -84,12 +81,14 @@ class Shown:
     title: str
     judged: Judged | None
     stored: StoredAnswer | None = None
+    asked: bool = True
+    """False for an agent at a single call, and for any other run at a task."""
 
 
 def sequence_table(view: CaseView, columns: Sequence[Shown]) -> Markup:
-    """The heads and the calls of a sequence, aligned. The cards then hold only the rest. Empty for any other case."""
+    """The heads and the calls of a turn with several, aligned. The cards then hold only the rest. Else empty."""
     turn = view.case.turn
-    if not turn.sequence:
+    if not view.aligned:
         return Markup()
     heads = [_gold_head(view), *(_head(each.title, _outcome(view, each)) for each in columns)]
     rows = [heads, *aligned_rows(turn, [each.judged.verdict if each.judged else None for each in columns])]
@@ -98,42 +97,54 @@ def sequence_table(view: CaseView, columns: Sequence[Shown]) -> Markup:
 
 def gold_card(view: CaseView) -> Markup:
     turn = view.case.turn
-    if turn.sequence:
+    if view.aligned:
         return _card("" if turn.calls else _NO_CALL)
-    marked: Collection[str] = () if view.listed.set_aside else view.differing
-    parts = [terms_html(turn)]
-    for call in turn.calls:
+    marked: Collection[str] = () if view.listed.set_aside or view.listed.task else view.differing
+    parts = [_ANY_ROUTE if view.listed.task else terms_html(turn)]
+    for call in view.case.expectation.calls:
         parts.append(gold_html(call, marked=marked) if call.name else _raw(call.text))
         if call.alternatives:
             parts += [tag("div", "Also right:", css="ab-muted"), *map(call_html, call.alternatives)]
-    return _card(_gold_head(view), *(parts if turn.calls else [_NO_CALL]))
+    return _card(_gold_head(view), *(parts if view.case.expectation.calls else [_NO_CALL]))
 
 
 def answer_card(view: CaseView, shown: Shown) -> Markup:
-    judged, in_table = shown.judged, view.case.turn.sequence
+    judged, in_table = shown.judged, view.aligned
     head = "" if in_table else _head(shown.title, _outcome(view, shown))
     if judged is None:
-        return _card(head, tag("div", "This run has no prediction here.", css="ab-muted"))
+        other = "single calls, not whole tasks" if view.listed.task else "whole tasks, not single calls"
+        why = "This run has no prediction here." if shown.asked else f"This run was asked for {other}."
+        return _card(head, tag("div", why, css="ab-muted"))
     verdict, raw = judged.verdict, join([tag("div", "It wrote:", css="ab-muted"), _raw(judged.text)])
     if verdict is None:
         return _card(head, tag("div", judged.obstacle, css="ab-reason"), raw)
     marked = () if view.listed.set_aside else verdict.differing
+    if view.listed.task:
+        reason = "" if view.listed.set_aside else tag("div", verdict.reason, css="ab-reason")
+        return _card(head, reason, *_route(judged, verdict, marked))
     call = call_html(verdict.call, verdict.result, marked=marked) if verdict.call and not in_table else ""
     if view.listed.set_aside:
         return _card(head, call, raw)
     return _card(head, call, tag("div", verdict.reason, css="ab-reason"), raw, _dissent(verdict, judged))
 
 
+def _route(judged: Judged, verdict: Verdict, marked: Collection[str]) -> Iterator[Markup]:
+    yield tag("div", "It called:" if judged.played else "It called no API.", css="ab-muted")
+    for call, result in judged.played[:_MAX_PLAYED]:
+        yield call_html(call, result, marked=marked if call == verdict.call else ())
+    if (more := len(judged.played) - _MAX_PLAYED) > 0:
+        yield tag("div", f"And {more:,} more.", css="ab-muted")
+
+
 def _gold_head(view: CaseView) -> Markup:
-    turn = view.case.turn
     standing = badge("Set aside", "warning") if view.listed.set_aside else badge("Expected", "info")
-    return _head("Gold", standing + (terms_html(turn) if turn.sequence else ""))
+    return _head("Gold", standing + (terms_html(view.case.turn) if view.aligned else ""))
 
 
 def _outcome(view: CaseView, shown: Shown) -> Markup:
     judged, stored = shown.judged, shown.stored
     if judged is None:
-        return badge("No answer")
+        return badge("No answer" if shown.asked else "Not asked")
     if judged.verdict is None:
         return badge("Stale" if stored and stored.outcome == "stale" else "Not judged")
     if view.listed.set_aside:

@@ -1,11 +1,16 @@
 """One case in full: its gold, and each run's answer judged afresh so that every detail of the verdict is at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import ConflictError
+from apibank.core.records import Result
 from apibank.judge.alternatives import can_be_right
-from apibank.judge.cases import Case, case_at
+from apibank.judge.cases import Case, case_at, is_task, task_of
+from apibank.judge.end_state import Episode
+from apibank.judge.expectations import EndState
 from apibank.judge.judging import judge_by
 from apibank.judge.verdicts import CannotJudgeError, Protocol, Verdict
 from apibank.store.database import Database
@@ -24,6 +29,8 @@ class Judged:
     by_paper: Verdict | None
     obstacle: str = ""
     """Why there is no `verdict`."""
+    played: Sequence[tuple[Call, Result | None]] = ()
+    """For a task: each call, with what it gave."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,11 @@ class CaseView:
         return judged.verdict is not None and not self.listed.set_aside and can_be_right(self.case, judged.verdict)
 
     @property
+    def aligned(self) -> bool:
+        """Whether each of a model's calls has its place beside one of the gold's. An agent's take their own route."""
+        return not self.listed.task and (self.case.turn.sequence or len(self.case.turn.calls) > 1)
+
+    @property
     def differing(self) -> set[str]:
         """The gold's arguments that some run gets wrong."""
         verdicts = (answer.judged.verdict for answer in self.answers if answer.judged)
@@ -57,7 +69,8 @@ class CaseView:
 
 def view_case(db: Database, listed: ListedCase, runs: Sequence[Run]) -> CaseView:
     stored = load_dialogue(db, listed.dialogue)
-    case = case_at(stored.dialogue, dataset_world(db, stored.dataset), listed.turn_id)
+    dialogue, world = stored.dialogue, dataset_world(db, stored.dataset)
+    case = task_of(dialogue, world) if listed.task and is_task(dialogue) else case_at(dialogue, world, listed.turn_id)
     if case is None:
         raise ConflictError("This case has just been removed from its dialogue. Reload the page.")
     return CaseView(listed, stored, case, [_answer(case, run, stored_answer(db, run, listed)) for run in runs])
@@ -69,10 +82,22 @@ def judge_text(case: Case, text: str) -> Judged:
         verdict = judge_by(Protocol.EXECUTION, case, text)
     except CannotJudgeError as error:
         return Judged(text, None, None, str(error))
+    if isinstance(case.expectation, EndState):
+        return Judged(text, verdict, None, played=list(_played(case, text)))
     try:
         return Judged(text, verdict, judge_by(Protocol.PAPER, case, text))
     except CannotJudgeError:
         return Judged(text, verdict, None)
+
+
+def _played(task: Case, text: str) -> Iterator[tuple[Call, Result | None]]:
+    episode = Episode(task)
+    for call in parse_calls(text):
+        try:
+            result = episode.execute(call).result
+        except CannotJudgeError:  # A search, with no model here to run it. The verdict does not need it.
+            result = None
+        yield call.named(task.environment.tool(call.name).inputs), result
 
 
 def _answer(case: Case, run: Run, stored: StoredAnswer | None) -> Answer:

@@ -60,9 +60,9 @@ def causes_table(counts: Sequence[CauseCount], runs: Sequence[Run]) -> Markup:
     return table_html(["Cause", *(run.name for run in runs), "Failures", "Share of those tagged"], map(row, counts))
 
 
-def outcome_text(case: ListedCase, answer: StoredAnswer | None) -> str:
+def outcome_text(case: ListedCase, run: Run, answer: StoredAnswer | None) -> str:
     if answer is None:
-        return "No answer"
+        return "No answer" if run.agent == case.task else "Not asked"
     if case.set_aside:
         return "Set aside"
     if answer.outcome != "judged":
@@ -71,12 +71,14 @@ def outcome_text(case: ListedCase, answer: StoredAnswer | None) -> str:
 
 
 def request_text(dialogue: Dialogue, case: ListedCase) -> str:
-    """The user's last words before the call."""
+    """The user's last words before the call, or the first ones of a task."""
+    if case.task:
+        return dialogue.opening
     return next((turn.text for turn in reversed(dialogue.turns[: case.turn_index]) if turn.role == "user"), "")
 
 
 def gold_text(dialogue: Dialogue, case: ListedCase) -> str:
-    calls = (call for turn in dialogue.turns if turn.id == case.turn_id for call in turn.calls)
+    calls = (call for turn in dialogue.turns if case.task or turn.id == case.turn_id for call in turn.calls)
     return " ".join(format_call(call.call) if call.name else call.text for call in calls)
 
 
@@ -87,7 +89,7 @@ def _rows(db: Database, selection: Selection) -> Iterator[list[object]]:
             about = [case.id, case.level or "", case.api, request_text(dialogue, case), gold_text(dialogue, case)]
             for run in selection.runs:
                 answer = stored_answer(db, run, case)
-                said = [answer.text if answer else "", outcome_text(case, answer)]
+                said = [answer.text if answer else "", outcome_text(case, run, answer)]
                 yield [*about, run.name, *said, *(getattr(answer, name, None) or "" for name in _NOTES)]
 
 

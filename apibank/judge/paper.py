@@ -12,7 +12,7 @@ from apibank.core.records import SEARCHER, Dialogue, RecordedCall
 from apibank.core.tools import Parameter, Tool
 from apibank.env.environment import Environment, Fault
 from apibank.judge.cases import Case
-from apibank.judge.expectations import Calls
+from apibank.judge.expectations import Calls, EndState
 from apibank.judge.verdicts import CannotJudgeError, ErrorType, Verdict, judgeable
 
 RESULTS = {
@@ -86,6 +86,8 @@ def _arguments(text: str) -> dict[str, str]:
 
 
 def judge(case: Case, text: str) -> Verdict:
+    if isinstance(case.expectation, EndState):
+        raise CannotJudgeError("The paper has no protocol for agents.")
     if not (case.environment.live and isinstance(case.expectation, Calls) and len(case.turn.calls) == 1):
         raise CannotJudgeError("The paper protocol needs a world, and one gold call a turn.")
     gold, call = case.turn.calls[0], parse(text)

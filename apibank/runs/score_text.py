@@ -51,7 +51,8 @@ def denominator_lines(score: Score) -> list[str]:
         for key in ("scored", "set_aside", "missing", "stale")
         if summary[key]
     ]
-    lines = [f"Of {summary['cases']:,} cases: {', '.join(parts)}."] if parts else []
+    noun = "tasks" if score.run.agent else "cases"
+    lines = [f"Of {summary['cases']:,} {noun}: {', '.join(parts)}."] if parts else []
     if summary["missing"]:
         lines.append(
             "Missing: " + ", ".join(f"{api or 'no call'} {n:,}" for api, n in summary["missing_by_api"].items()) + "."

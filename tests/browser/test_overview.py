@@ -1,9 +1,13 @@
 from playwright.sync_api import expect
 
+from apibank.store.accounts import invite
+from apibank.store.people import WORKBENCH, Role
+
 from support.browsing import go_to, open_as
-from support.failures_data import add_run, add_sums, prediction_rows
+from support.failures_data import add_agents, add_many, add_run, add_sums, prediction_rows
 from support.failures_steps import column, import_predictions, open_a_case_that_all_fail, switch_to
 from support.needs import shared
+from support.team_steps import signed_in
 
 
 def test_real_predictions_are_scored_beside_the_paper_and_their_failures_open(official_db, app, browser):
@@ -33,3 +37,36 @@ def test_a_cell_of_the_heat_map_gives_its_interval_and_opens_that_apis_failures(
     cell.click(force=True)
     expect(page.get_by_role("combobox", name="API")).to_have_value("Calculator")
     expect(column(page, "base+lora & <b>")).to_contain_text("✗")
+
+
+def test_agent_runs_are_scored_by_the_task_and_their_failures_open(db, app, browser):
+    add_agents(db)
+    page = open_as(browser, f"{app.url}/overview", "Ana")
+    expect(page.get_by_text("Whole tasks were judged for good and bad, and single calls for calls")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Tasks done, as an agent")).to_be_visible()
+    expect(page.get_by_role("row", name="bad").first).to_contain_text("50.0% 1/2")
+
+    go_to(page, "Failures")
+    expect(column(page, "good")).to_contain_text("This run was asked for whole tasks, not single calls.")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".ab-case-name b")).to_have_text("b#task")
+    expect(column(page, "Gold").locator(".ab-call")).to_have_count(2)
+    expect(column(page, "bad").locator(".ab-marked")).to_have_text("2+3")
+    expect(column(page, "bad").locator(".ab-result").last).to_contain_text("5")
+    expect(column(page, "good")).to_contain_text("✓ Right")
+    expect(column(page, "calls")).to_contain_text("Not asked")
+
+
+def test_a_viewer_watches_runs_being_judged_while_the_rest_of_home_is_there(db, app, browser):
+    invite(db, "ana", Role.LEAD, user=WORKBENCH)
+    page = signed_in(browser, app, db, "Vi", Role.VIEWER)
+    go_to(page, "Overview")
+    add_many(db)
+    with db.write():  # The job cannot store anything, and so cannot end, until this does.
+        for title in ("Home", "Failures", "Home"):
+            go_to(page, title)
+            expect(page.get_by_test_id("stProgress")).to_have_count(1)
+        expect(page.get_by_role("heading", name="New here?")).to_be_visible()
+        expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    expect(page.get_by_role("row", name="run 1")).to_contain_text("66.7%")
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)

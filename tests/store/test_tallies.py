@@ -34,7 +34,7 @@ from apibank.store.runs import Prediction, add_predictions, create_run, get_run
 from apibank.store.worlds import set_embedding_model
 
 from support.building import dialogue
-from support.failures_data import add_run, add_sums_and_runs, calculate
+from support.failures_data import add_many, add_run, add_sums_and_runs, calculate
 
 TEXTS = [calculate("1+1"), calculate("1+1"), calculate("2+2"), "[GetToday()]", "No idea."]
 
@@ -160,15 +160,6 @@ def test_scores_lists_and_paired_tests_equal_the_direct_computation_after_any_ch
     kept = [score_run(db, team.runs[0], protocol) for protocol in Protocol]
     db.execute("DELETE FROM tallies")
     assert kept == [score_run(db, team.runs[0], protocol) for protocol in Protocol]
-
-
-def add_many(db, runs=2):
-    """More than one transaction stores, and than a page waits for. Every third answer is wrong."""
-    create_dataset(db, "sums", world="starter", user="ana")
-    made = (dialogue(f"User: {n}+1?", calculate(f"{n}+1"), id=str(n)) for n in range(450))
-    dialogues.add_dialogues(db, "sums", made, user="ana")
-    rows = [{"case": f"{n}#0", "pred": calculate(f"{n}+{1 if n % 3 else 2}")} for n in range(450)]
-    return [add_run(db, f"run {number}", rows) for number in range(runs)]
 
 
 @pytest.fixture

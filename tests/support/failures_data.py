@@ -2,15 +2,19 @@
 
 import json
 
+from apibank.agent.endpoint import Pace
 from apibank.formats.files import InputFile
 from apibank.runs.importing import match_predictions, store_run
+from apibank.runs.runner import ask_model, prepare_run
 from apibank.store.datasets import create_dataset
 from apibank.store.derived.listing import find_cases
 from apibank.store.derived.selection import Selection
 from apibank.store.dialogues import add_dialogues
+from apibank.store.run_settings import RunSettings
 from apibank.store.worlds import load_world
 
 from support.building import dialogue
+from support.model_server import model_server
 
 
 def calculate(formula):
@@ -67,3 +71,30 @@ def found(db, runs, *show, **filters):
     """The ids of the dialogues whose cases these filters find."""
     cases = find_cases(db, Selection(runs[0].dataset, tuple(runs), *show, **filters))
     return [case.id.partition("#")[0] for case in cases.page(0, len(cases))]
+
+
+def add_agents(db):
+    """The dataset `tasks`, a run that was asked call by call, and two agents. Only `good` does both tasks."""
+    world = load_world(db, "starter")
+    one, two = calculate("1+1"), calculate("2+2")
+    tasks = [dialogue("User: 1+1, then 2+2.", one, two, "AI: 2, 4.", id=name, level=3, world=world) for name in "ab"]
+    create_dataset(db, "tasks", world="starter", user="ana")
+    add_dialogues(db, "tasks", [*tasks, dialogue("User: 1+1?", one, id="single", world=world)], user="ana")
+    rows = [{"case": "a#0", "pred": "No idea."}, {"case": "b#0", "pred": one}]
+    runs = [add_run(db, "calls", rows, "tasks")]
+    for name, last in (("good", two), ("bad", calculate("2+3"))):
+        answers = iter([two, one, "Done.", one, last, "Done."])
+        with model_server(lambda _, answers=answers: next(answers)) as server:
+            settings = RunSettings(model=name, base_url=server.url, agent=True)
+            runs.append(prepare_run(db, "tasks", name, settings, user="ana"))
+            ask_model(db, runs[-1], pace=Pace(concurrency=1))
+    return runs
+
+
+def add_many(db, runs=2):
+    """More than one transaction stores, and than a page waits for. Every third answer is wrong."""
+    create_dataset(db, "sums", world="starter", user="ana")
+    made = (dialogue(f"User: {n}+1?", calculate(f"{n}+1"), id=str(n)) for n in range(450))
+    add_dialogues(db, "sums", made, user="ana")
+    rows = [{"case": f"{n}#0", "pred": calculate(f"{n}+{1 if n % 3 else 2}")} for n in range(450)]
+    return [add_run(db, f"run {number}", rows) for number in range(runs)]

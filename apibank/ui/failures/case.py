@@ -90,7 +90,7 @@ def shown_answer(desk: CaseDesk, view: CaseView, answer: Answer) -> Shown:
     """The run's own, or the edit of it that is open."""
     edited = desk.pad.get(field_name("edit", view, answer.run))
     if edited is None:
-        return Shown(answer.run.name, answer.judged, answer.stored)
+        return Shown(answer.run.name, answer.judged, answer.stored, answer.run.agent == view.listed.task)
     return Shown(f"Edited: {answer.run.name}", judge_text(view.case, edited))
 
 
@@ -137,8 +137,8 @@ def _confirmation(name: str, text: str) -> Markup:
 
 def _to_edit(view: CaseView, judged: Judged) -> str:
     """The call alone, without the prose and reasoning around it."""
-    call, turn = judged.verdict and judged.verdict.call, view.case.turn
-    return format_call(call) if call and len(turn.calls) == 1 and not turn.sequence else judged.text
+    call = judged.verdict and judged.verdict.call
+    return format_call(call) if call and not (view.aligned or view.listed.task) else judged.text
 
 
 def browse(db: Database, address: Address, selection: Selection, toolbar: DeltaGenerator, user: str) -> None:
@@ -206,9 +206,10 @@ def _conversation(view: CaseView) -> Markup:
     link = failures_link(listed.id, [answer.run for answer in view.answers], case=listed.id)
     offered = tag("div", f"On offer: {', '.join(dialogue.offered_apis())}", css="ab-muted")
     level = badge(level_name(listed.level)) if listed.level else ""
+    task = badge("Whole task", "info") if listed.task else ""
     turns = tag("div", offered, transcript_html(dialogue, stop=view.case.turn_index))
     return tag(
         "div",
-        tag("div", tag("b", link), " ", level, css="ab-case-name"),
+        tag("div", tag("b", link), " ", level, " ", task, css="ab-case-name"),
         tag("div", turns, css="ab-conversation"),
     )

@@ -80,7 +80,7 @@ class CaseDesk(Inbox):
 
     def on_flag(self, form: str, name: str) -> None:
         view = self._view(name)
-        flag_for_review(self.db, view.stored, view.listed.turn_id, self.pad.get(name, ""), user=self.user)
+        flag_for_review(self.db, view.stored, view.listed.turn_id or None, self.pad.get(name, ""), user=self.user)
         self.on_hide(form)
         self.on_hide(name)
         self._messages.append(("Sent to Verify.", "good"))

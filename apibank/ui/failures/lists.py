@@ -26,8 +26,8 @@ def case_list(db: Database, address: Address, selection: Selection, cases: CaseL
     def outcome(case: ListedCase, run: Run) -> str:
         answer = stored_answer(db, run, case)
         if answer is None or answer.outcome != "judged" or case.set_aside:
-            return outcome_text(case, answer)
-        return f"{'✗' if answer.error else '✓'} {outcome_text(case, answer)}"
+            return outcome_text(case, run, answer)
+        return f"{'✗' if answer.error else '✓'} {outcome_text(case, run, answer)}"
 
     def row(case: ListedCase, dialogue: Dialogue) -> dict[str, str]:
         # The space keeps a run that is called "API" from taking that column.

@@ -92,9 +92,8 @@ def show_run(db: Database, run: Run, user: str) -> None:
 def _heading(db: Database, run: Run, settings: RunSettings | None, user: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(run.name), anchor=False)
-        if not (settings and settings.agent):
-            query = {"dataset": run.dataset, "run": run.name}
-            st.page_link("pages/failures.py", label="See its failures", icon=":material/compare:", query_params=query)
+        query = {"dataset": run.dataset, "run": run.name}
+        st.page_link("pages/failures.py", label="See its failures", icon=":material/compare:", query_params=query)
         outputs = partial(outputs_jsonl, db, run)
         st.download_button("Outputs", outputs, f"{run.name}.jsonl", icon=":material/download:", on_click="ignore")
         with st.popover("Delete", disabled=is_running(db, job_name(run)), key=f"delete {run.key}"):

@@ -17,7 +17,7 @@ _NEWEST = 3
 
 
 def home_card(db: Database, user: str) -> None:
-    runs = runs_with(db, [PredictionKind.CALL])
+    runs = runs_with(db, [PredictionKind.CALL, PredictionKind.TASK])
     if not (runs or may(Role.LEAD)):
         muted("No runs yet. A lead can import a model's predictions, or run a model.")
         return
@@ -35,7 +35,7 @@ def home_card(db: Database, user: str) -> None:
 
 def _scores(dataset: str, scores: list[Score]) -> None:
     rows = [
-        [tag("span", score.run.name, css="ab-text"), f"{rate.accuracy:.1%}", f"{rate.scored:,}"]
+        [tag("span", score.run.name, css="ab-text"), f"{rate.accuracy:.1%}", _cases(score)]
         for score in scores
         if (rate := score.rate).scored
     ]
@@ -44,3 +44,7 @@ def _scores(dataset: str, scores: list[Score]) -> None:
     if waiting and may(Role.ANNOTATOR):
         label, where = f"Review {plural(waiting, 'flagged case')}", {"dataset": dataset, "show": "flagged"}
         st.page_link("pages/failures.py", label=label, icon=":material/flag:", query_params=where)
+
+
+def _cases(score: Score) -> str:
+    return plural(score.rate.scored, "task") if score.run.agent else f"{score.rate.scored:,}"

@@ -30,6 +30,7 @@ _LONG = 300
 _APIS_A_PAGE = 80
 _ALL = "All levels"
 _WHOLE = "Level 3, whole dialogues"
+_TASKS = "Tasks done, as an agent"
 _PUBLISHED_COLUMNS = (level_name(1), level_name(2), _WHOLE)
 
 
@@ -138,9 +139,11 @@ def paired_test(db: Database, address: Address, scores: Sequence[Score]) -> None
 
 
 def _accuracy_columns(scores: Sequence[Score], published: Mapping[str, Sequence[float]]) -> dict[str, Panel]:
+    tasks: Panel = {score.run.name: score.rate for score in scores if score.run.agent}
+    agents, scores = {_TASKS: tasks} if tasks else {}, [score for score in scores if not score.run.agent]
     levels = {level for score in scores for level in score.levels}
     if levels and not any(levels):
-        return {"All cases": {score.run.name: score.rate for score in scores}}
+        return {"All cases": {score.run.name: score.rate for score in scores}, **agents}
     order = [_ALL, *map(level_name, (1, 2, 3)), _WHOLE, level_name(None)]
     columns: dict[str, dict[str, Rate | float]] = {title: {} for title in order}
     for score in scores:
@@ -153,7 +156,7 @@ def _accuracy_columns(scores: Sequence[Score], published: Mapping[str, Sequence[
     for name, figures in published.items():
         for title, figure in zip(_PUBLISHED_COLUMNS, figures, strict=True):
             columns[title][name] = figure
-    return {title: column for title, column in columns.items() if column}
+    return {title: column for title, column in columns.items() if column} | agents
 
 
 def _cell(rate: Rate | float | None) -> Markup:
