@@ -54,6 +54,8 @@ class Completion:
     """Zero if the server does not count."""
     cut_short: bool
     """Whether it ran into the token limit."""
+    estimated: bool = False
+    """Whether `usage` is guessed from the text's length."""
 
 
 class _Function(BaseModel):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from apibank.agent.answers import Completion
 from apibank.core.calls.call import format_call, format_native_call, tool_name
@@ -25,6 +25,10 @@ class Conversation:
     world: World | None
     stop: int
     """The index of the first turn that the model does not see."""
+
+    @classmethod
+    def whole(cls, dialogue: Dialogue, world: World | None) -> Self:
+        return cls(dialogue, world, len(dialogue.turns))
 
     def clock(self) -> str:
         now = self.dialogue.time or (self.world and f"{self.world.now:%A %Y-%m-%d %H:%M:%S}")

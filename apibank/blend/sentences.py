@@ -3,10 +3,11 @@
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 from pydantic import PositiveInt
 
-from apibank.agent.answers import ServerFaultError
+from apibank.agent.answers import Completion, ServerFaultError
 from apibank.agent.endpoint import Endpoint, Pace, connect
 from apibank.agent.pool import work_through
 from apibank.blend.rows import Converted, Row, digest
@@ -19,6 +20,7 @@ from apibank.core.progress import Progress
 from apibank.core.records import Record
 from apibank.formats.chat import chat_message
 from apibank.formats.dialogue_files import LeftOut
+from apibank.store.completions import Log
 from apibank.store.database import Database
 
 _UNSPOKEN = {"true": "{}", "yes": "{}", "false": "no {}", "no": "no {}", "dontcare": "any {}"}
@@ -56,12 +58,12 @@ def reword(db: Database, converted: Converted, writer: Writer, progress: Progres
     questions = [[_question(row, call) for call in row.calls] for row in converted.rows]
     settings = (writer.endpoint.base_url, writer.endpoint.model, writer.max_tokens, instructions)
     keys = {question: digest([*settings, question]) for its in questions for question in its}
-    _ask(
-        db, {question: key for question, key in keys.items() if _saved(db, key) is None}, instructions, writer, progress
-    )
+    log = Log(db, "blend")
+    _ask(log, {question: key for question, key in keys.items() if not log.steps(key)}, instructions, writer, progress)
+    written = {question: step.completion.text for question, key in keys.items() for step in log.steps(key)}
     rows, converted.rows = converted.rows, []
     for row, its in zip(rows, questions, strict=True):
-        sentences = [_saved(db, keys[question]) or "" for question in its]
+        sentences = [written.get(question, "") for question in its]
         if not all(sentences):
             converted.dropped.append(LeftOut(row.where, "the model's sentence is refused, empty or cut short"))
         elif not states_its_values(text := " ".join(sentences), row.calls):
@@ -84,12 +86,7 @@ def _question(row: Row, call: Call) -> str:
     return "\n".join([f"Intent: {call.name}{f' ({schema.description})' if schema.description else ''}", *details])
 
 
-def _saved(db: Database, key: str) -> str | None:
-    sentence: str | None = db.value("SELECT sentence FROM blend_sentences WHERE request = ?", key)
-    return sentence
-
-
-def _ask(db: Database, keys: dict[str, str], instructions: str, writer: Writer, progress: Progress) -> None:
+def _ask(log: Log, keys: dict[str, str], instructions: str, writer: Writer, progress: Progress) -> None:
     """Saves each answer as it comes. A question that the server objects to costs only its rows."""
     if not keys:
         return
@@ -97,17 +94,18 @@ def _ask(db: Database, keys: dict[str, str], instructions: str, writer: Writer, 
     faults: dict[str, str] = {}
     with connect(writer.endpoint, writer.pace) as client:
 
-        def work(question: str) -> None:
+        def sentence(question: str) -> Completion:
             messages = [chat_message("user", f"{instructions}\n\n{question}")]
+            answer = client.complete(messages, temperature=0, max_tokens=writer.max_tokens)
+            return replace(answer, text="" if answer.cut_short else _tidied(answer.text))
+
+        def work(question: str) -> None:
             try:
-                answer = client.complete(messages, temperature=0, max_tokens=writer.max_tokens)
+                log.resume(keys[question])("sentence", partial(sentence, question))
             except ServerFaultError as fault:
                 if fault.about_the_request:
                     settled.add(question)
                 raise
-            sentence = "" if answer.cut_short else _tidied(answer.text)
-            with db.write():
-                db.execute("INSERT OR IGNORE INTO blend_sentences VALUES (?, ?)", keys[question], sentence)
             settled.add(question)
 
         work_through(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -9,15 +10,15 @@ from pydantic import Field
 from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, Pace, connect
+from apibank.agent.loop import Loop, Move, WrittenCall, read_move, words_so_far
 from apibank.agent.prompts import instruction_named, native_prompt, question_for, text_prompt
 from apibank.agent.streams import OnText
-from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
-from apibank.core.records import SEARCHER, Dialogue, Level, Record, RecordedCall, Result, Turn
+from apibank.core.records import SEARCHER, Dialogue, Level, Record
 from apibank.demo.masking import Masker
-from apibank.demo.replies import read_reply, words_so_far
-from apibank.demo.steps import Called, Said, Step, run_live
+from apibank.demo.steps import Said, Step, just_called
+from apibank.env.environment import Execution
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
 from apibank.render.elements import Note
@@ -30,8 +31,6 @@ PACE = Pace(retries=1, timeout=120)
 """An audience is waiting, so a failure is reported soon."""
 
 _MAX_TOKENS = 2048
-_CALLS_AT_ONCE = 10
-_UNREADABLE = Result(error="That request cannot be read. Write it again in full, in the required form.")
 _CUT_SHORT = Note("The model ran out of room and was cut short.", "warning")
 
 
@@ -61,28 +60,37 @@ class Chat:
 
     def reset(self) -> None:
         settings = self.settings
-        self._box = Sandbox(self.world, settings.toolkit)
-        apis = self._box.tools
+        box = Sandbox(self.world, settings.toolkit)
+        apis = box.tools
         if settings.level > 1 and SEARCHER not in apis:
             raise InputError(f"The toolkit {settings.toolkit} has no {SEARCHER}, so it works at level 1 only.")
         offered = (settings.apis or tuple(name for name in apis if name != SEARCHER)) if settings.level == 1 else ()
-        self.dialogue = Dialogue(
+        dialogue = Dialogue(
             id="chat", level=settings.level, toolkit=settings.toolkit, distractors=offered, model_written=True
         )
-        self.masker = Masker(self.world, self.dialogue)
+        self._loop = Loop(dialogue, box, keep=self._show_call, announces=True)
+        self.masker = Masker(self.world, dialogue)
         self.steps: list[Step] = []
-        self.steps_left = 0
-        """More than none while it is the model's turn."""
         self.halt: Note | None = None
         """Why the model stopped before it had answered."""
 
+    @property
+    def dialogue(self) -> Dialogue:
+        return self._loop.dialogue
+
+    @property
+    def steps_left(self) -> int:
+        return self._loop.steps_left
+
     def say(self, text: str) -> None:
-        if text.strip():
-            self._add_words(Said("user", text.strip()))
+        if text := text.strip():
+            self._loop.say("user", text)
+            self.masker.learn_dialogue(self.dialogue.replace(turns=self.dialogue.turns[-2:]))
+            self.steps.append(Said("user", text))
             self.resume()
 
     def resume(self) -> None:
-        self.steps_left, self.halt = self.settings.step_limit, None
+        self._loop.steps_left, self.halt = self.settings.step_limit, None
 
     def stop(self) -> None:
         if self.steps_left:
@@ -95,49 +103,40 @@ class Chat:
             words, calling = words_so_far(text)
             show(Arriving(self.masker.arriving(words), calling))
 
-        conversation = Conversation(self.dialogue, self.world, len(self.dialogue.turns))
+        before = len(self.dialogue.turns)
         try:
-            with connect(self.endpoint, PACE) as client:
-                completion = ask(client, conversation, self.settings.calling, on_text)
+            move = self._loop.step(partial(self._ask, on_text))
         except (ServerFaultError, ServerUnusableError) as error:
             on_text("")
             self._halt(Note(self.masker.text(str(error)), "bad", "The model did not answer."))
             return
-        on_text(completion.text)
-        words, calls = read_reply(conversation, completion)
-        if words:
-            self._add_words(Said("assistant", words, _CUT_SHORT if completion.cut_short and not calls else None))
-        for call, text in calls[:_CALLS_AT_ONCE]:
-            self._add_call(call, text)
-        self.steps_left = self.steps_left - 1 if calls else 0
-        if not (words or calls):
-            self._halt(Note("Its reply was empty.", "bad", "The model did not answer."))
-        elif calls and not self.steps_left:
+        self.masker.learn_dialogue(self.dialogue.replace(turns=self.dialogue.turns[before:]))
+        if move.calls and not self.steps_left:
             limit = f"The model reached its step limit of {self.settings.step_limit} without answering."
             self._halt(Note(limit, "warning", "Stopped."))
 
+    def _ask(self, on_text: OnText, dialogue: Dialogue) -> Move:
+        conversation = Conversation.whole(dialogue, self.world)
+        with connect(self.endpoint, PACE) as client:
+            completion = ask(client, conversation, self.settings.calling, on_text)
+        on_text(completion.text)
+        move = read_move(conversation, completion)
+        if move.words:
+            self.steps.append(
+                Said("assistant", move.words, _CUT_SHORT if completion.cut_short and not move.calls else None)
+            )
+        elif not move.calls:
+            raise ServerFaultError("Its reply was empty.")
+        return move
+
+    def _show_call(self, written: WrittenCall, execution: Execution) -> bool:
+        self.masker.learn_words(written.text)
+        self.masker.learn_fields([change.after for change in execution.changes])
+        self.steps.append(just_called(self._loop.environment, written.call, written.text, execution))
+        return True
+
     def _halt(self, why: Note) -> None:
-        self.steps_left, self.halt = 0, why
-
-    def _add_words(self, said: Said) -> None:
-        self._add(said, Turn(id=self._next_id, role="user" if said.role == "user" else "assistant", text=said.text))
-
-    def _add_call(self, call: Call, text: str) -> None:
-        step = run_live(self._box, call, text)[0] if call.name else Called(call, text, _UNREADABLE, live=True)
-        self.masker.learn_words(text)
-        self.masker.learn_fields([change.after for change in step.changes])
-        recorded = RecordedCall.of(step.call, step.result)
-        recorded = recorded if call.name else recorded.replace(text=text)
-        self._add(step, Turn(id=self._next_id, role="api", calls=(recorded,)))
-
-    def _add(self, step: Step, turn: Turn) -> None:
-        self.dialogue = self.dialogue.replace(turns=(*self.dialogue.turns, turn))
-        self.masker.learn_dialogue(self.dialogue.replace(turns=self.dialogue.turns[-2:]))
-        self.steps.append(step)
-
-    @property
-    def _next_id(self) -> str:
-        return f"t{len(self.dialogue.turns) + 1}"
+        self._loop.steps_left, self.halt = 0, why
 
 
 def ask(client: "Client", conversation: Conversation, calling: Calling, on_text: OnText) -> Completion:

@@ -12,10 +12,10 @@ from apibank.judge.cases import Case, cases_of, is_stale
 from apibank.judge.judging import judge_by
 from apibank.judge.verdicts import CannotJudgeError, ErrorType, Protocol, Verdict
 from apibank.render.elements import Note
-from apibank.runs.tasks import played_dialogue
+from apibank.store.agent_tasks import played_dialogue
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, load_revision
-from apibank.store.runs import PredictionKind, Run, list_runs
+from apibank.store.runs import PredictionKind, Run, list_runs, predictions_on
 
 # A verdict's own reason quotes values, and may cut a password where it can no longer be recognised.
 _MISTAKES = {
@@ -36,20 +36,15 @@ _STALE = Said("assistant", "(The dialogue was changed after this run answered.)"
 
 def runs_of(db: Database, stored: StoredDialogue) -> list[Run]:
     """The runs that have answered some of the dialogue."""
-    answered = set(db.column("SELECT DISTINCT run FROM predictions WHERE dialogue = ?", stored.key))
-    return [run for run in list_runs(db, stored.dataset) if run.key in answered]
+    return [run for run in list_runs(db, stored.dataset) if predictions_on(db, run, stored.key)]
 
 
 def steps_beside(db: Database, run: Run, playback: Playback) -> dict[int, list[Step]]:
     """By step of the playback, whose masker learns the run's own passwords on the way."""
-    rows = db.rows(
-        """SELECT turn_id, kind, revision, text FROM predictions
-        WHERE run = ? AND dialogue = ? AND NOT echo ORDER BY repeat DESC""",
-        *(run.key, playback.story.stored.key),
-    )
-    if any(row["kind"] == PredictionKind.TASK for row in rows) and run.settings.get("agent"):
+    predictions = predictions_on(db, run, playback.story.stored.key)
+    if run.agent and any(each.kind is PredictionKind.TASK for each in predictions):
         return _agent_steps(db, run, playback)
-    answers, gold = {row["turn_id"]: row for row in rows}, playback.dialogue  # The first repeat comes last, and stays.
+    answers, gold = {each.turn_id: each for each in reversed(predictions)}, playback.dialogue  # The first repeat stays.
     cases = {
         case.turn_index: case for case in cases_of(gold, None if playback.setting.obstacle else playback.setting.world)
     }
@@ -58,10 +53,10 @@ def steps_beside(db: Database, run: Run, playback: Playback) -> dict[int, list[S
         answer = answers.get(gold.turns[index].id)
         if answer is None:
             beside |= {at: [_NO_ANSWER]} if index in cases else {}
-        elif is_stale(load_revision(db, answer["revision"]), gold, answer["turn_id"]):
+        elif is_stale(load_revision(db, answer.revision), gold, answer.turn_id):
             beside[at] = [_STALE]
         else:
-            text = answer["text"]
+            text = answer.text
             playback.masker.learn_words(text)
             beside[at] = _judged(cases[index], text) if index in cases else [_words(text)]
     for step in (step for steps in beside.values() for step in steps if isinstance(step, Called)):

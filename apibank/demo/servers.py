@@ -8,12 +8,12 @@ from pathlib import Path
 from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, connect
+from apibank.agent.loop import read_move
 from apibank.agent.streams import OnText
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Turn
 from apibank.core.tools import Tool
 from apibank.demo.chat import PACE, ask
-from apibank.demo.replies import read_reply
 from apibank.render.elements import Note
 from apibank.store.database import Database
 from apibank.store.people import Role, may, require
@@ -91,7 +91,7 @@ def _findings(try_out: Callable[[Calling, OnText], Completion]) -> Iterator[Note
 
 
 def _called(calling: Calling, completion: Completion) -> Note:
-    _, calls = read_reply(_TRIAL, completion)
-    if any(call.name == _TOOL.name for call, _ in calls) and (calling == "text" or completion.tool_calls):
+    calls = read_move(_TRIAL, completion).calls
+    if any(each.call.name == _TOOL.name for each in calls) and (calling == "text" or completion.tool_calls):
         return Note("The model used the tool that it was offered.", "good", f"✓ {CALLING_NAMES[calling]}.")
     return Note("The model did not use the tool in this way.", "warning", f"✗ {CALLING_NAMES[calling]}.")

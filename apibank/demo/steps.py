@@ -43,10 +43,14 @@ Step = Said | Called
 
 def run_live(box: Environment, call: Call, text: str, recorded: Result | None = None) -> tuple[Called, Execution]:
     """Where this machine cannot run the call, the step holds its `recorded` result, and says why."""
-    tool, call = box.tools.get(call.name), call.named(box.tool(call.name).inputs)
+    call = call.named(box.tool(call.name).inputs)
     execution = box.execute(call, recorded)
     if execution.fault is Fault.UNAVAILABLE and recorded:
         note = Note(str(execution.result.error), "warning", "It cannot run here.")
-        return Called(call, text, recorded, tool, note=note), execution
+        return Called(call, text, recorded, box.tools.get(call.name), note=note), execution
+    return just_called(box, call, text, execution), execution
+
+
+def just_called(box: Environment, call: Call, text: str, execution: Execution) -> Called:
     tables = {change.table: box.table_rows(change.table) for change in execution.changes}
-    return Called(call, text, execution.known_result, tool, box.live, execution.changes, tables), execution
+    return Called(call, text, execution.known_result, box.tools.get(call.name), box.live, execution.changes, tables)

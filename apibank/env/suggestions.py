@@ -1,19 +1,24 @@
-"""Values that a form can offer for a parameter: from earlier results, and from the world's records."""
+"""Values to offer for a parameter, from earlier results and the world's records, and the tables that an API uses."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 
+from apibank.core.calls.call import Call
 from apibank.core.records import SEARCHER
-from apibank.core.tools import Tool
+from apibank.core.tools import Parameter, Tool
 from apibank.env.environment import Execution
 from apibank.env.sandbox import Sandbox
+from apibank.env.tables import R, Table
 from apibank.env.world import World
 
 _MAX_OFFERS = 30
 _LONGEST_OFFER = 80
+_TRIALS = 30
+_MOMENTS = {"timestamp": "%Y-%m-%d %H:%M:%S", "date": "%Y-%m-%d", "month-day": "%m-%d"}
 
 
 def values_from_results(box: Sandbox, api: Tool, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
@@ -45,6 +50,47 @@ def values_mentioned(world: World, parameter: str, words: str) -> list[str]:
             for found in re.finditer(rf"(?<![\w@.]){re.escape(value.casefold())}(?![\w@]|\.\w)", folded):
                 places[value] = found.end(), len(value)
     return sorted(places, key=places.__getitem__, reverse=True)
+
+
+@lru_cache(maxsize=1024)
+def tables_used(world: World, toolkit: str, api: str) -> frozenset[str]:
+    """Those that a trial call opens. It takes values on record, so that it gets past signing in and looking up."""
+    box = _Watched(world, toolkit)
+    for trial in range(_TRIALS):  # A column may also hold values of another kind, which the API turns away unseen.
+        inputs = enumerate(box.tools[api].inputs.values())
+        call = Call(api, {each.name: _trial_value(world, each, place, trial) for place, each in inputs})
+        if not box.execute(call).fault or box.opened:
+            break
+    return frozenset(box.opened)
+
+
+class _Watched(Sandbox):
+    def __init__(self, world: World, toolkit: str) -> None:
+        super().__init__(world, toolkit)
+        self.opened: set[str] = set()
+
+    def __getitem__(self, row_type: type[R]) -> Table[R]:
+        self.opened.add(row_type.table_name)
+        return super().__getitem__(row_type)
+
+
+def _trial_value(world: World, parameter: Parameter, place: int, trial: int) -> Any:
+    """A moment is later than that of the parameter before it, as an end is after its start."""
+    if parameter.choices:
+        return parameter.choices[0]
+    if parameter.format:
+        return format(world.now + timedelta(days=place), _MOMENTS[parameter.format])
+    match parameter.json_types:
+        case ["array", *_]:
+            return [_trial_value(world, parameter.item, place, trial)]
+        case ["object", *_]:
+            return {name: _trial_value(world, each, place, trial) for name, each in parameter.fields.items()}
+        case ["integer" | "number", *_]:
+            return parameter.schema.get("minimum", 1)
+        case ["boolean", *_]:
+            return True
+    values = values_on_record(world, parameter.name) or ["text@example.com"]
+    return values[len(values) * trial // _TRIALS]
 
 
 @lru_cache(maxsize=8)

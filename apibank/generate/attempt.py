@@ -41,7 +41,7 @@ class Attempt:
         self.domain: str | None = None
         self.now = generation.created_at[:19].replace("T", " ")
         self.random = random.Random(f"{generation.name} {number}")
-        self._client, self._budget, self._steps = client, budget, 0
+        self._client, self._budget, self._next_step = client, budget, generation.log(db).resume(str(number))
 
     def ask(
         self,
@@ -58,18 +58,18 @@ class Attempt:
         values |= {"now": self.now, "level": level, "apis": "\n".join(map(_described, apis))}
         messages = [chat_message("user", Template(self.recipe.prompts[prompt]).safe_substitute(values))]
         for _ in range(2):
-            text, cut_short = self._answer(stage, messages, json_schema(shape, apis))
+            answer = self._answer(stage, messages, json_schema(shape, apis))
             try:
-                output = read_output(text, shape)
+                output = read_output(answer.text, shape)
                 check(output)
             except ValueError as error:
-                if cut_short:  # It would only run as long again.
+                if answer.cut_short:  # It would only run as long again.
                     raise RejectedError(stage, "The answer ran into the token limit.") from None
                 problem = f"The answer cannot be used: {error}."
             else:
                 return output
             complaint = f"{problem} Answer again, with JSON alone."
-            messages += [chat_message("assistant", text or "{}"), chat_message("user", complaint)]
+            messages += [chat_message("assistant", answer.text or "{}"), chat_message("user", complaint)]
         raise RejectedError(stage, problem)
 
     def claim(self, kind: str, candidates: Iterable[str]) -> str | None:
@@ -92,12 +92,7 @@ class Attempt:
             *(self.generation.key, kind, every, self.number % every, _RECENT_CLAIMS),
         )
 
-    def _answer(self, stage: Stage, messages: list[Message], schema: dict[str, object]) -> tuple[str, bool]:
-        place = (self.generation.key, self.number, self._steps)
-        self._steps += 1
-        sql = "SELECT text, cut_short FROM generator_answers WHERE generation = ? AND attempt = ? AND step = ?"
-        if saved := self.db.row(sql, *place):
-            return saved[0], bool(saved[1])
+    def _answer(self, stage: Stage, messages: list[Message], schema: dict[str, object]) -> Completion:
         size = sum(len(message["content"].encode()) for message in messages)
 
         def request() -> Completion:
@@ -105,18 +100,11 @@ class Attempt:
             answer = self._client.complete(
                 messages, temperature=temperature, max_tokens=self.recipe.max_tokens, schema=schema
             )
-            counted = answer.usage.total > 0
             guess = Usage(ceil(size / _BYTES_A_TOKEN), ceil(len(answer.text.encode()) / _BYTES_A_TOKEN))
-            answer = answer if counted else replace(answer, usage=guess)
-            self.db.execute(
-                "INSERT OR IGNORE INTO generator_answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(*place, stage, *vars(answer.usage).values(), not counted, answer.cut_short, answer.text),
-            )
-            return answer
+            return answer if answer.usage.total else replace(answer, usage=guess, estimated=True)
 
         most = Usage(ceil((size + len(str(schema))) / _FEWEST_BYTES_A_TOKEN), self.recipe.max_tokens)
-        answer = self._budget.pay_for(most, request)
-        return answer.text, answer.cut_short
+        return self._next_step(stage, lambda: self._budget.pay_for(most, request)).completion
 
 
 def _described(api: Tool) -> str:

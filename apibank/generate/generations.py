@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from apibank.core.errors import InputError
 from apibank.generate.prompts import check_prompts
 from apibank.generate.recipe import Quota, Recipe
+from apibank.store.completions import Log
 from apibank.store.database import Database
 from apibank.store.datasets import create_dataset, describe_dataset, find_dataset
 from apibank.store.people import Role, require
@@ -27,6 +28,10 @@ class Generation:
     def rejects(self) -> str:
         """The dataset with the tester's rejects."""
         return f"{self.name}-rejects"
+
+    def log(self, db: Database) -> Log:
+        """Its items are the attempts' numbers."""
+        return Log(db, f"generation {self.key}")
 
 
 def prepare_generation(db: Database, name: str, recipe: Recipe, quota: Quota, *, user: str) -> Generation:
@@ -81,7 +86,7 @@ def list_generations(db: Database) -> list[Generation]:
 
 def _check_same_recipe(db: Database, earlier: Generation, recipe: Recipe) -> None:
     """A first try with a wrong URL or model does not use up the name."""
-    begun = db.value("SELECT 1 FROM generator_answers WHERE generation = ? LIMIT 1", earlier.key)
+    begun = not earlier.log(db).is_empty()
     differing = [name for name, value in recipe if value != getattr(earlier.recipe, name)]
     if "world" in differing or (begun and differing):
         listed = ", ".join(name.replace("_", " ") for name in differing)

@@ -1,24 +1,23 @@
 """Writing a dialogue whose calls execute in a world, so that no result is invented."""
 
+import inspect
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from types import CodeType, FunctionType
-from typing import Any
 
 from apibank.agent.conversation import transcript
+from apibank.agent.loop import Loop, Move, WrittenCall
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
-from apibank.core.tools import Tool
+from apibank.core.tools import Tool, role_by_name
 from apibank.env.apis.toolkits import SIGN_IN
 from apibank.env.declaring import Toolkit
-from apibank.env.environment import Fault
+from apibank.env.environment import Execution, Fault
 from apibank.env.sandbox import Sandbox
-from apibank.env.tables import Row
+from apibank.env.suggestions import tables_used
 from apibank.env.world import World
-from apibank.formats.chat import TurnBuilder
 from apibank.generate.attempt import Attempt, RejectedError
 from apibank.generate.outputs import Reply, Step
 from apibank.generate.recipe import Stage
@@ -35,45 +34,68 @@ def write_in_world(attempt: Attempt, world: World) -> Dialogue:
     toolkit = _choose_toolkit(world, attempt)
     box, attempt.now = Sandbox(world, toolkit.name), str(world.now)
     apis = _choose_apis(toolkit, attempt.random)
-    attempt.domain = Path(toolkit.functions[apis[0].name].run.__code__.co_filename).stem.replace("_", " ")
+    attempt.domain = _domain(toolkit, apis[0])
     records = "\n".join(_records(box, apis, attempt.random)) or "None."
     query, chosen = ask_for_query(attempt, "grounded-query", apis, records=records, focus=apis[0].name)
     need_token = [each.name for each in chosen if toolkit.tools[each.name].needs_token]
     if need_token and SIGN_IN in toolkit.tools:
         chosen.append(toolkit.tools[SIGN_IN])
 
-    written, found = TurnBuilder(), set[str]()
-    written.say("user", query)
-    failures: list[str] = []  # Shown to the model so that it can mend a call, and left out of the dialogue.
-    for _ in range(_MOST_STEPS):
-        shown = [turn for turn in written.turns if all(call.name != SEARCHER for call in turn.calls)]
-        so_far = "\n".join([transcript(shown), *failures])
-        step = attempt.ask(Stage.DIALOGUE, "grounded-step", Step, apis=chosen, dialogue=so_far).step
+    return _Writer(attempt, box, chosen, need_token).write(query)
+
+
+class _Writer:
+    """What sets gold apart from an agent's run: it holds no failed call, and every search in it finds its API."""
+
+    def __init__(self, attempt: Attempt, box: Sandbox, apis: list[Tool], need_token: list[str]) -> None:
+        self._attempt, self._box, self._apis, self._need_token = attempt, box, apis, need_token
+        dialogue = Dialogue(id="new", level=attempt.level, toolkit=box.toolkit.name)
+        self._loop = Loop(dialogue, box, _MOST_STEPS, keep=self._keep)
+        self._failures: list[str] = []  # Since the last call that worked. Shown to the model, so that it can mend them.
+        self._refused = False
+        self._keywords = ""
+        self._found: set[str] = set()
+
+    def write(self, query: str) -> Dialogue:
+        self._loop.say("user", query)
+        dialogue = self._loop.play(self._ask)
+        if self._refused or dialogue.turns[-1].role != "assistant":
+            reasons = self._failures or [f"It had not replied after {_MOST_STEPS} steps."]
+            raise RejectedError(Stage.DIALOGUE, reasons[-1])
+        return dialogue
+
+    def _ask(self, dialogue: Dialogue) -> Move:
+        shown = [turn for turn in dialogue.turns if all(call.name != SEARCHER for call in turn.calls)]
+        so_far = "\n".join([transcript(shown), *self._failures])
+        try:
+            step = self._attempt.ask(Stage.DIALOGUE, "grounded-step", Step, apis=self._apis, dialogue=so_far).step
+        except RejectedError as unreadable:
+            return Move(calls=(WrittenCall(Call(""), str(unreadable)),))
         if isinstance(step, Reply):
-            if failures:
-                break
-            written.say("assistant", step.reply)
-            return Dialogue(id="new", level=attempt.level, toolkit=toolkit.name, turns=tuple(written.turns))
-        call = Call(step.api, step.arguments)
-        result = _execute(box, call)
-        if result.error is not None:
-            failures.append(f"{step.api} failed on {json.dumps(step.arguments, ensure_ascii=False)}: {result.error}")
-            if len(failures) > _MOST_FAILURES:
-                break
-            continue
-        if attempt.level > 1 and step.api not in found:
+            return Move(step.reply)
+        self._keywords = step.keywords
+        return Move(calls=(WrittenCall(Call(step.api, step.arguments)),))
+
+    def _keep(self, written: WrittenCall, execution: Execution) -> bool:
+        call, error = written.call, _result(execution).error
+        if error is not None:
+            failed = f"{call.name} failed on {json.dumps(call.arguments, ensure_ascii=False)}:"
+            self._failures.append(f"{failed if call.name else written.text} {error}")
+            self._refused |= bool(call.name)
+            if len(self._failures) > _MOST_FAILURES:
+                raise RejectedError(Stage.DIALOGUE, self._failures[-1])
+            return False
+        if self._attempt.level > 1 and call.name not in self._found:
             # Signing in comes with the search for an API that needs it.
-            sought = need_token[0] if need_token and step.api == SIGN_IN else step.api
-            search, hit = _search(box, sought, step.keywords)
-            written.call(RecordedCall.of(search, hit))
-            found.update(hit.found_apis())
-        written.call(RecordedCall.of(call, result))
-        failures.clear()
-    raise RejectedError(Stage.DIALOGUE, failures[-1] if failures else f"It had not replied after {_MOST_STEPS} steps.")
+            sought = self._need_token[0] if self._need_token and call.name == SIGN_IN else call.name
+            search, hit = _search(self._box, sought, self._keywords)
+            self._loop.record(RecordedCall.of(search, hit))
+            self._found.update(hit.found_apis())
+        self._failures, self._refused = [], False
+        return True
 
 
-def _execute(box: Sandbox, call: Call) -> Result:
-    execution = box.execute(call)
+def _result(execution: Execution) -> Result:
     if execution.fault is Fault.UNAVAILABLE:
         raise InputError(execution.result.error)
     return execution.result
@@ -82,10 +104,10 @@ def _execute(box: Sandbox, call: Call) -> Result:
 def _search(box: Sandbox, api: str, keywords: str) -> tuple[Call, Result]:
     """By the model's keywords if they really find the API, and otherwise by its name."""
     call = Call(SEARCHER, {"keywords": keywords.strip()})
-    result = _execute(box, call)
+    result = _result(box.execute(call))
     if result.found_apis()[-1:] != [api]:
         call = Call(SEARCHER, {"keywords": api})
-        result = _execute(box, call)
+        result = _result(box.execute(call))
     return call, result
 
 
@@ -101,38 +123,23 @@ def _choose_apis(toolkit: Toolkit, random: Random) -> list[Tool]:
     if not apis:
         raise InputError(f"The toolkit {toolkit.name} has no API to write about.")
     focus, *others = random.sample(apis, len(apis))
-    others.sort(
-        key=lambda api: toolkit.functions[api.name].run.__module__ != toolkit.functions[focus.name].run.__module__
-    )
+    others.sort(key=lambda api: _domain(toolkit, api) != _domain(toolkit, focus))
     return [focus, *others[:_OTHER_APIS]]
+
+
+def _domain(toolkit: Toolkit, api: Tool) -> str:
+    """The name of the file that declares it."""
+    return Path(inspect.getfile(toolkit.functions[api.name].run)).stem.replace("_", " ")
 
 
 def _records(box: Sandbox, apis: list[Tool], random: Random) -> Iterator[str]:
     """A few rows of each table that the APIs use. Where rows have an owner, they all have the same one."""
-    functions = [box.toolkit.functions[api.name].run for api in apis]
-    names = sorted({table for each in functions if isinstance(each, FunctionType) for table in _tables(each)})
+    names = sorted({table for api in apis for table in tables_used(box.world, box.toolkit.name, api.name)})
     tables = {name: box.table_rows(name) for name in names if name in box.world.table_names}
     owners = [row["username"] for rows in tables.values() for row in rows if "username" in row]
     owner = random.choice(owners) if owners else None
     for name, rows in tables.items():
         own = [row for row in rows if row.get("username", owner) == owner]
         for row in random.sample(own, min(len(own), _ROWS_A_TABLE)):
-            known: dict[str, Any] = {column: value for column, value in row.items() if column != "token"}
+            known = {column: value for column, value in row.items() if role_by_name(column) != "token"}
             yield f"{name}: {json.dumps(known, ensure_ascii=False)[:_LONGEST_ROW]}"
-
-
-def _tables(function: FunctionType, depth: int = 0) -> Iterator[str]:
-    """Those whose row types the function names, itself or through its helpers."""
-    for name in _names(function.__code__):
-        value = function.__globals__.get(name)
-        if isinstance(value, type) and issubclass(value, Row):
-            yield value.table_name
-        elif isinstance(value, FunctionType) and depth < 2:
-            yield from _tables(value, depth + 1)
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)

@@ -18,7 +18,6 @@ from apibank.generate.generations import Generation
 from apibank.generate.grounded import write_in_world
 from apibank.generate.outputs import Judgement
 from apibank.generate.recipe import Budget, BudgetSpentError, Mode, Stage
-from apibank.generate.report import tokens_used
 from apibank.generate.writing import write_by_agents, write_by_one_prompt
 from apibank.judge.checks import run_checks
 from apibank.judge.checks.subject import Subject
@@ -56,7 +55,7 @@ def generate(
     recipe, total = generation.recipe, generation.quota.attempts
     ended = set(db.column("SELECT attempt FROM generator_attempts WHERE generation = ?", generation.key))
     waiting = [number for number in range(1, total + 1) if number not in ended]
-    budget = Budget(generation.quota, tokens_used(db, generation))
+    budget = Budget(generation.quota, generation.log(db).usage())
     done: list[int] = []
     faults: list[str] = []
 
@@ -75,7 +74,7 @@ def generate(
         work_through(
             client, tasks, work, concurrency=pace.concurrency, on_fault=lambda _, why: faults.append(why), report=report
         )
-    if faults and not tokens_used(db, generation).total:
+    if faults and generation.log(db).is_empty():
         raise InputError(f"No request was answered. {faults[0]}")
     return Interruptions(budget.spent_out, Counter(faults))
 
@@ -106,7 +105,7 @@ def _test(attempt: Attempt, dialogue: Dialogue, world: World | None) -> dict[str
     if fatal or Stage.MODEL not in attempt.recipe.mode.stages:
         reason = " ".join(f"{each.message} [{each.check}]" for each in fatal[:3]) or "The checks find no error."
         return {"accepted": not fatal, "stage": Stage.CHECKS.value, "reason": reason}
-    apis = Conversation(dialogue, world, len(dialogue.turns)).schemas()
+    apis = Conversation.whole(dialogue, world).schemas()
     judged = attempt.ask(Stage.MODEL, "tester", Judgement, apis=apis, dialogue=transcript(dialogue.turns))
     return {"accepted": judged.usable, "stage": Stage.MODEL.value, "reason": judged.reason}
 

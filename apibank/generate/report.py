@@ -96,11 +96,6 @@ class EndedAttempt:
     """Its key, if it reached the tester's verdict."""
 
 
-def tokens_used(db: Database, generation: Generation) -> Usage:
-    sql = "SELECT total(prompt_tokens), total(completion_tokens) FROM generator_answers WHERE generation = ?"
-    return Usage(*map(int, db.rows(sql, generation.key)[0]))
-
-
 def report_on(db: Database, generation: Generation) -> GenerationReport:
     def counts(sql: str) -> dict[Any, int]:
         return {row[0]: row[1] for row in db.rows(f"{sql} GROUP BY 1 ORDER BY 2 DESC, 1", generation.key)}
@@ -111,20 +106,18 @@ def report_on(db: Database, generation: Generation) -> GenerationReport:
 
     with db.snapshot():
         ended = counts("SELECT rejected_at, count(*) FROM generator_attempts WHERE generation = ?")
-        tokens = counts(
-            "SELECT stage, sum(prompt_tokens + completion_tokens) FROM generator_answers WHERE generation = ?"
-        )
+        tokens = generation.log(db).usage_by_stage()
         funnel, left = [], sum(ended.values())
         for stage in generation.recipe.mode.stages:
-            funnel.append(FunnelStep(stage, left, left := left - ended.get(stage, 0), tokens.get(stage, 0)))
+            funnel.append(FunnelStep(stage, left, left := left - ended.get(stage, 0), tokens.get(stage, Usage()).total))
         return GenerationReport(
             generation,
             funnel,
             levels=dict(sorted(counts(f"SELECT level, count(*) FROM generator_attempts {_ACCEPTED}").items())),
             domains=variety(f"SELECT lower(domain), count(*) FROM generator_attempts {_ACCEPTED}"),
             apis=variety(f"SELECT value, count(*) FROM generator_attempts, json_each(apis) {_ACCEPTED}"),
-            usage=tokens_used(db, generation),
-            estimated=1 in counts("SELECT estimated, count(*) FROM generator_answers WHERE generation = ?"),
+            usage=sum(tokens.values(), Usage()),
+            estimated=generation.log(db).has_estimates(),
         )
 
 
@@ -141,8 +134,7 @@ def ended_attempts(
 
 
 def raw_answers(db: Database, generation: Generation, attempt: int) -> list[tuple[Stage, str]]:
-    sql = "SELECT stage, text FROM generator_answers WHERE generation = ? AND attempt = ? ORDER BY step"
-    return [(Stage(stage), text) for stage, text in db.rows(sql, generation.key, attempt)]
+    return [(Stage(each.stage), each.completion.text) for each in generation.log(db).steps(str(attempt))]
 
 
 def yield_text(report: GenerationReport) -> str:

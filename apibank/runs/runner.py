@@ -13,14 +13,27 @@ from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Level
 from apibank.judge.cases import is_stale
-from apibank.runs.tasks import Attempt, drive
+from apibank.store.agent_tasks import drive
+from apibank.store.completions import Log
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import iterate_dialogues, load_revision
 from apibank.store.people import Role, require
 from apibank.store.prompts import Prompter, choose_wording
 from apibank.store.run_settings import RunSettings, draw_sample, sample_of, sampled_turns, settings_of
-from apibank.store.runs import Prediction, PredictionKind, Run, add_predictions, create_run, find_run
+from apibank.store.runs import (
+    Prediction,
+    PredictionKind,
+    Run,
+    create_run,
+    delete_run,
+    find_run,
+    has_predictions,
+    note_fault,
+    problem_counts,
+    replace_prediction,
+    shown_revisions,
+)
 
 if TYPE_CHECKING:
     from apibank.agent.client import Client
@@ -69,9 +82,7 @@ def prepare_run(db: Database, dataset: str, name: str | None, settings: RunSetti
 
 def run_requests(db: Database, run: Run, settings: RunSettings) -> list[WantedAnswer]:
     """Dialogue by dialogue, as prompt caches like it, and one whole repeat before the next. Stale is not answered."""
-    sql = "SELECT dialogue, turn_id, repeat, revision FROM predictions WHERE run = ?"
-    shown = {(dialogue, turn_id, repeat): revision for dialogue, turn_id, repeat, revision in db.rows(sql, run.key)}
-    requests, sample = [], sample_of(run)
+    requests, sample, shown = [], sample_of(run), shown_revisions(db, run)
     for stored in iterate_dialogues(db, run.dataset, settings.statuses):
         for index, kind in sampled_turns(stored.dialogue, settings, sample):
             turn_id = stored.dialogue.turns[index].id
@@ -107,9 +118,8 @@ def ask_model(
         work_through(
             client, missing, asker.answer, concurrency=pace.concurrency, on_fault=asker.note_fault, report=report
         )
-    if not db.value("SELECT 1 FROM predictions WHERE run = ? LIMIT 1", run.key):
-        fault = db.value("SELECT fault FROM run_problems WHERE run = ?", run.key)
-        raise InputError(f"No request was answered. {fault}")
+    if not has_predictions(db, run):
+        raise InputError(f"No request was answered. {next(iter(problem_counts(db, run)))}")
 
 
 def first_request(db: Database, run: Run, settings: RunSettings) -> WantedAnswer | None:
@@ -124,12 +134,6 @@ def first_prompt(db: Database, run: Run, settings: RunSettings, request: WantedA
     """What is sent for this request; for an agent, at its first step."""
     start = Conversation(load_revision(db, request.revision), dataset_world(db, run.dataset), request.turn_index)
     return Prompter(db, run.dataset, settings, Wording(**run.settings["wording"])).prompt(start, request.kind)
-
-
-def delete_run(db: Database, run: Run, *, user: str) -> None:
-    """With its answers and verdicts."""
-    require(db, user, Role.LEAD)
-    db.execute("DELETE FROM runs WHERE key = ?", run.key)
 
 
 class _Asker:
@@ -149,8 +153,9 @@ class _Asker:
             )
 
         start = Conversation(load_revision(db, request.revision), self._world, request.turn_index)
-        attempt = Attempt(self._run.key, request.revision, request.repeat)
-        completion = drive(db, attempt, start, ask) if settings.agent else ask(start)
+        completion = (
+            drive(db, self._run, request.revision, request.repeat, start, ask) if settings.agent else ask(start)
+        )
         prediction = Prediction(
             *(request.dialogue, request.revision, request.turn_id, start.raw_output(completion)),
             kind=request.kind,
@@ -158,21 +163,12 @@ class _Asker:
             prompt_tokens=completion.usage.prompt_tokens or None,
             completion_tokens=completion.usage.completion_tokens or None,
         )
-        place, here = self._place(request), "run = ? AND dialogue = ? AND turn_id = ? AND repeat = ?"
-        with db.write():
-            db.execute(f"DELETE FROM predictions WHERE {here} AND revision != ?", *place, request.revision)
-            add_predictions(db, self._run, [prediction])
-            db.execute(f"DELETE FROM run_problems WHERE {here}", *place)
-            if completion.cut_short:
-                db.execute("INSERT INTO run_problems VALUES (?, ?, ?, ?, NULL)", *place)
+        replace_prediction(db, self._run, prediction, cut_short=completion.cut_short)
         self.dealt_with.append(request)
 
     def note_fault(self, request: WantedAnswer, message: str) -> None:
-        self._db.execute("INSERT OR REPLACE INTO run_problems VALUES (?, ?, ?, ?, ?)", *self._place(request), message)
+        note_fault(self._db, self._run, request.dialogue, request.turn_id, request.repeat, message)
         self.dealt_with.append(request)
-
-    def _place(self, request: WantedAnswer) -> tuple[int, int, str, int]:
-        return self._run.key, request.dialogue, request.turn_id, request.repeat
 
 
 def _asked_by_level(
@@ -190,5 +186,4 @@ def _asked_by_level(
 
 
 def _has_answers(db: Database, run: Run) -> bool:
-    tables = ("predictions", "agent_steps")
-    return any(db.value(f"SELECT 1 FROM {table} WHERE run = ? LIMIT 1", run.key) for table in tables)
+    return has_predictions(db, run) or not Log.of_run(db, run.key).is_empty()

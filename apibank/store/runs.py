@@ -5,12 +5,15 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from apibank.core.errors import InputError, unknown
 from apibank.store.database import Database, marks
 from apibank.store.datasets import get_dataset
 from apibank.store.people import Role, require
+
+if TYPE_CHECKING:
+    pass
 
 MAX_NAME = 100
 
@@ -147,6 +150,42 @@ def add_predictions(db: Database, run: Run, predictions: Iterable[Prediction]) -
     )
 
 
+def replace_prediction(db: Database, run: Run, prediction: Prediction, *, cut_short: bool) -> None:
+    """Takes the place of an answer to another revision, and of any fault that the request met before."""
+    place = (run.key, prediction.dialogue, prediction.turn_id, prediction.repeat)
+    here = "run = ? AND dialogue = ? AND turn_id = ? AND repeat = ?"
+    with db.write():
+        db.execute(f"DELETE FROM predictions WHERE {here} AND revision != ?", *place, prediction.revision)
+        add_predictions(db, run, [prediction])
+        db.execute(f"DELETE FROM run_problems WHERE {here}", *place)
+        if cut_short:
+            db.execute("INSERT INTO run_problems VALUES (?, ?, ?, ?, NULL)", *place)
+
+
+def note_fault(db: Database, run: Run, dialogue: int, turn_id: str, repeat: int, fault: str) -> None:
+    db.execute("INSERT OR REPLACE INTO run_problems VALUES (?, ?, ?, ?, ?)", run.key, dialogue, turn_id, repeat, fault)
+
+
+def has_predictions(db: Database, run: Run) -> bool:
+    return bool(db.value("SELECT 1 FROM predictions WHERE run = ? LIMIT 1", run.key))
+
+
+def shown_revisions(db: Database, run: Run) -> dict[tuple[int, str, int], int]:
+    """By dialogue, turn and repeat, the revision that the run has answered."""
+    rows = db.rows("SELECT dialogue, turn_id, repeat, revision FROM predictions WHERE run = ?", run.key)
+    return {(dialogue, turn_id, repeat): revision for dialogue, turn_id, repeat, revision in rows}
+
+
+def predictions_on(db: Database, run: Run, dialogue: int) -> list[Prediction]:
+    """By repeat, without the authors' second rows."""
+    sql = """SELECT revision, turn_id, text, kind, repeat FROM predictions
+        WHERE run = ? AND dialogue = ? AND NOT echo ORDER BY repeat"""
+    return [
+        Prediction(dialogue, revision, turn_id, text, PredictionKind(kind), repeat)
+        for revision, turn_id, text, kind, repeat in db.rows(sql, run.key, dialogue)
+    ]
+
+
 def _run(row: sqlite3.Row) -> Run:
     return Run(**{**row, "settings": json.loads(row["settings"])})
 
@@ -162,3 +201,9 @@ def rename_run(db: Database, run: Run, name: str, *, user: str) -> Run:
             raise InputError(f"{run.dataset} already has a run {name!r}.")
         db.execute("UPDATE runs SET name = ? WHERE key = ?", name, run.key)
         return get_run(db, run.dataset, name)
+
+
+def delete_run(db: Database, run: Run, *, user: str) -> None:
+    """With its answers and verdicts."""
+    require(db, user, Role.LEAD)
+    db.execute("DELETE FROM runs WHERE key = ?", run.key)

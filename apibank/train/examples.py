@@ -21,7 +21,7 @@ from apibank.store.datasets import OFFICIAL, dataset_world, list_datasets
 from apibank.store.dialogues import count_dialogues, iterate_dialogues, load_revision
 from apibank.store.prompts import Prompter, choose_wording
 from apibank.store.run_settings import RunSettings, asked_turns
-from apibank.store.runs import PredictionKind
+from apibank.store.runs import PredictionKind, list_runs
 from apibank.train.authors_form import AuthorsForm, call_by_call
 from apibank.train.selection import Selection, chosen_dialogues
 
@@ -142,7 +142,7 @@ def _takes_authors_form(dataset: str, selection: Selection) -> bool:
 
 def leak_warnings(db: Database, blend: Blend, progress: Progress = silent) -> list[str]:
     """One for each gold set that is trained on or overlapped: a dataset that executes in a world, or has a run."""
-    scored = set(db.column("SELECT DISTINCT dataset FROM runs"))
+    scored = {run.dataset for run in list_runs(db)}
     revisions = dict.fromkeys(example.revision for example in blend.examples)
     training = [UserWords.of(load_revision(db, key)) for key in revisions]
     warnings = []

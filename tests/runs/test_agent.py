@@ -3,7 +3,7 @@ import pytest
 from apibank.core.calls.call import format_call
 from apibank.judge.cases import task_of
 from apibank.judge.judging import judge
-from apibank.runs.tasks import MAX_STEPS, played_dialogue
+from apibank.store.agent_tasks import MAX_STEPS, played_dialogue
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.runs import get_run
 from apibank.store.worlds import load_world

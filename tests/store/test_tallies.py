@@ -19,7 +19,7 @@ from apibank.judge.cases import cases_of, is_stale
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
 from apibank.runs.comparison import cases_caveat, compare_runs
-from apibank.runs.runner import delete_run, first_request, prepare_run, run_requests
+from apibank.runs.runner import first_request, prepare_run, run_requests
 from apibank.runs.usage import score_of
 from apibank.store import dialogues
 from apibank.store.case_reviews import review_case
@@ -30,7 +30,7 @@ from apibank.store.derived.scores import judging_job, judging_name, score_run
 from apibank.store.derived.selection import Selection
 from apibank.store.jobs import dismiss
 from apibank.store.run_settings import RunSettings
-from apibank.store.runs import Prediction, add_predictions, create_run, get_run
+from apibank.store.runs import Prediction, add_predictions, create_run, delete_run, get_run
 from apibank.store.worlds import set_embedding_model
 
 from support.building import dialogue

@@ -8,15 +8,15 @@ import streamlit as st
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, level_name
 from apibank.render.elements import fields_html, tag
-from apibank.runs.runner import delete_run, first_prompt, first_request
+from apibank.runs.runner import first_prompt, first_request
 from apibank.runs.score_text import denominator_lines, rate_text
-from apibank.runs.tasks import played_dialogue
 from apibank.runs.usage import outputs_jsonl, score_of, usage_of
+from apibank.store.agent_tasks import played_dialogue
 from apibank.store.database import Database
 from apibank.store.derived.listing import judged_tasks
 from apibank.store.derived.scores import Score
 from apibank.store.run_settings import RunSettings, settings_of
-from apibank.store.runs import Run, answer_counts
+from apibank.store.runs import Run, answer_counts, delete_run
 from apibank.ui.kit.actions import action, job_status
 from apibank.ui.kit.server_fields import is_running, resume_form
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
