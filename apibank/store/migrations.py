@@ -98,6 +98,9 @@ def _migrate(db: Database, schema: Path, latest: int) -> None:
     db.execute(f"PRAGMA user_version = {latest}")
 
 
-def _step(folder: Path) -> "Callable[[sqlite_utils.Database], object]":
-    script = "\n".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql")))
-    return lambda target: target.executescript(script)  # Unlike sqlite3's, it stays inside our transaction.
+def _step(folder: Path) -> "Callable[[sqlite_utils.Database], None]":
+    def apply(target: "sqlite_utils.Database") -> None:
+        for path in sorted(folder.glob("*.sql")):
+            target.executescript(path.read_text(encoding="utf-8"))  # Unlike sqlite3's, it stays in our transaction.
+
+    return apply
