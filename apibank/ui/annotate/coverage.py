@@ -17,7 +17,6 @@ from apibank.ui.kit.surface import row
 from apibank.ui.kit.text import html, muted, notice
 
 _ROWS_A_CHART = 27
-_ACROSS = 3
 _COUNTED = {
     "Approved or imported": GOLD_STATUSES,
     "With work in progress": (*GOLD_STATUSES, Status.SUBMITTED, Status.CHANGES_REQUESTED, Status.DRAFT),
@@ -49,11 +48,13 @@ def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
     for toolkit in world.toolkits:
         own = [api for api in apis if api.startswith(f"{toolkit}/")]
         parts += [(toolkit, own[start : start + _ROWS_A_CHART]) for start in range(0, len(own), _ROWS_A_CHART)]
-    for start in range(0, len(parts), _ACROSS):
-        for column, (toolkit, own) in zip(st.columns(_ACROSS), parts[start : start + _ACROSS], strict=False):
+    quotas = batch.plan.apis if batch else {}
+    across = 2 if quotas else 3
+    for start in range(0, len(parts), across):
+        for column, (toolkit, own) in zip(st.columns(across), parts[start : start + across], strict=False):
             with column:
                 muted(toolkit)
-                _chart(own, coverage, batch.plan.apis if batch else {}, most)
+                _chart(own, coverage, quotas, most)
 
 
 def _chart(apis: list[str], coverage: Coverage, quotas: dict[str, int], most: int) -> None:

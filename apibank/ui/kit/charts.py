@@ -24,6 +24,7 @@ _LABEL = 30
 _MEASURED = {"color": "#3b74e8", "size": 9}
 _PUBLISHED = {"color": "#8c8c8c", "size": 9, "symbol": "diamond-open"}
 _POINTS: _Part = {"type": "scatter", "mode": "markers", "hoverinfo": "text", "cliponaxis": False}
+_TEXTS = _POINTS | {"mode": "text", "textfont": {"size": 13}}
 _TITLE: _Part = {"x": 0.5, "y": 1, "yanchor": "bottom", "showarrow": False, "font": {"size": 14}}
 _BARS = ({"color": "#e69f00", "pattern": {"shape": "/", "solidity": 0.25}}, {"color": _MEASURED["color"]})
 
@@ -48,20 +49,31 @@ def heat_map(
     shades = {"type": "heatmap", "z": [[cell.shade for cell in row] for row in rows.values()], "zmin": 0, "zmax": 1}
     look = {"colorscale": list(enumerate(colours)), "showscale": False, "xgap": 2, "ygap": 2, "hoverinfo": "skip"}
     # A heat map's own cells take no clicks, and their text ignores the theme.
-    texts = _POINTS | {
-        "mode": "markers+text",
-        "marker": {"opacity": 0},
-        "textfont": {"size": 13},
+    texts = _TEXTS | {
         "x": [x for x, *_ in cells],
         "y": [y for _, y, *_ in cells],
         "text": [_plain(cell.text) for *_, cell in cells],
         "hovertext": [f"{_plain(name)}, {_plain(columns[x])}<br>{_plain(cell.tip)}" for x, _, name, cell in cells],
     }
-    slanted, bare = len(columns) > _ACROSS, {"fixedrange": True, "showgrid": False, "zeroline": False}
-    x_axis = {"side": "top", "tickangle": -30 if slanted else 0, "range": [-0.5, len(columns) - 0.5]}
-    layout = {"xaxis": _ticks(columns) | x_axis | bare, "yaxis": _ticks(list(rows)) | bare, "hoverdistance": -1}
+    # Not as ticks, and in margins of our own: Plotly would measure each name, and then draw everything again.
+    labels = list(map(_label, rows))
+    names = _TEXTS | {
+        "x": [-0.5] * len(rows),
+        "text": [f"{each} " for each in labels],
+        "textposition": "middle left",
+        "hoverinfo": "skip",
+    }
+    slanted, bare = len(columns) > _ACROSS, {"fixedrange": True, "showgrid": False, "automargin": False}
+    top = 110 if slanted else 25
+    x_axis = {"side": "top", "tickangle": -30 if slanted else 0, "range": [-0.5, len(columns) - 0.5], "zeroline": False}
+    layout = {
+        "xaxis": _ticks(columns) | x_axis | bare,
+        "yaxis": {"visible": False, "range": [len(rows) - 0.5, -0.5]} | bare,
+        "margin": {"l": 7 * max(map(len, labels)) + 5, "r": 90 if slanted else 0, "t": top, "b": 0, "pad": 0},
+        "hoverdistance": -1,
+    }
     clicks = {"on_select": "rerun", "selection_mode": "points"} if clickable else {}
-    event = _draw([shades | look, texts], layout, (130 if slanted else 35) + 21 * len(rows), alt, **clicks)
+    event = _draw([shades | look, texts, names], layout, top + 21 * len(rows), alt, **clicks)
     return next((int(point["y"]) for point in event.selection.points), None) if clickable else None
 
 
