@@ -196,7 +196,7 @@ class Tool(BaseModel):
         """All of them, as one object."""
         return Parameter("", self.parameters)
 
-    @property
+    @cached_property
     def inputs(self) -> dict[str, Parameter]:
         return self.arguments.fields
 

@@ -48,19 +48,23 @@ def named_arguments(tool: Tool, call: Call) -> dict[str, Any]:
 
 
 def argument_errors(
-    tool: Tool, given: dict[str, Any], also_takes: Callable[[str, Any], bool] = lambda name, value: False
+    tool: Tool, given: dict[str, Any], reads: Callable[[str, Any], bool] = lambda name, value: False
 ) -> Iterator[ApiError]:
-    """All that is wrong with these arguments. `also_takes` is for a tool that reads more than its schema says."""
+    """All that is wrong with these arguments.
+
+    A value that the tool's own code `reads` is in order: a team's validator may take "five" for a number.
+    """
     for name in given:
-        if not tool.arguments.takes(name):
+        if name not in tool.inputs and not tool.arguments.takes(name):
             hint = did_you_mean(name, tool.inputs) or f" It takes: {', '.join(tool.inputs) or 'none'}."
             yield ApiError(f"{tool.name} has no parameter {name[:60]!r}.{hint}", Fault.UNKNOWN_ARGUMENT)
     if missing := [name for name, each in tool.inputs.items() if each.required and given.get(name) is None]:
         yield ApiError(f"{tool.name} needs {', '.join(missing)}.", Fault.MISSING_ARGUMENT)
     for name, value in given.items():
+        if (name in tool.inputs and reads(name, value)) or not tool.arguments.takes(name):
+            continue
         parameter = tool.arguments.field(name)
-        cause = None if is_left_out(parameter, value) or is_placeholder(value) else _complaint(parameter, value)
-        if cause and not also_takes(name, value):
+        if not (is_left_out(parameter, value) or is_placeholder(value)) and (cause := _complaint(parameter, value)):
             yield ApiError(cause, Fault.INVALID_ARGUMENT)
 
 

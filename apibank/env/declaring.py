@@ -70,10 +70,18 @@ class Function:
 
     def bind(self, call: Call) -> dict[str, Any]:
         """A checked value for every parameter. Raises `ApiError` for the first thing that is wrong."""
-        given = named_arguments(self.tool, call)
-        for error in argument_errors(self.tool, given, self._reads):
+        given, values = named_arguments(self.tool, call), {}
+
+        def reads(name: str, value: Any) -> bool:
+            with suppress(ApiError):
+                values[name] = self.convert(name, value)
+            return name in values
+
+        for error in argument_errors(self.tool, given, reads):
             raise error
-        return {name: self.convert(name, given.get(name)) for name in self._declared}
+        return {
+            name: values[name] if name in values else self.convert(name, given.get(name)) for name in self._declared
+        }
 
     def convert(self, name: str, value: Any) -> Any:
         """One value as its Python type, which may ask more than a schema can say: a real date, say."""
@@ -94,14 +102,9 @@ class Function:
 
     def received(self, name: str, value: Any) -> Any:
         """Converted, with any model in it as a dict, so that its fields compare by their own rules."""
-        return self._adapters[name].dump_python(self.convert(name, value), by_alias=True, warnings=False)
-
-    def _reads(self, name: str, value: Any) -> bool:
-        """A team's own validator may take more than its schema says, such as "five" for a number."""
-        with suppress(ApiError):
-            self.convert(name, value)
-            return True
-        return False
+        if isinstance(converted := self.convert(name, value), str | int | float):
+            return converted
+        return self._adapters[name].dump_python(converted, by_alias=True, warnings=False)
 
     def _schema(self, name: str) -> dict[str, Any]:
         notes, default = _notes(self._hints.get(name, str))[::-1], self._declared[name].default

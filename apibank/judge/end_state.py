@@ -64,7 +64,7 @@ class Episode:
 
     def _gold_like(self, call: Call) -> GoldCall | None:
         for gold, _ in self._gold:
-            accepted = (each for each in (gold, *gold.alternatives) if each.name == call.name)
+            accepted = (each for each in (gold, *gold.alternatives()) if each.name == call.name)
             if any(not each.compare(call.arguments).wrong for each in accepted):
                 return gold
         return None

@@ -2,16 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
 from apibank.core.calls.call import Call, Unquoted
 from apibank.core.records import OPTIONAL, RecordedCall
 from apibank.core.text.spans import normal_form
-from apibank.core.tools import Tool
 from apibank.env.arguments import shown, untyped
 from apibank.env.environment import Environment
 from apibank.judge.arguments import Comparison, compare_arguments, difference, identical
@@ -25,33 +22,18 @@ FIRST_PLACE = "#1"
 _IGNORED_BY_BFCL = re.compile(r"[ ,./_*^-]")
 
 
-@dataclass(frozen=True, eq=False)
 class GoldCall:
-    recorded: RecordedCall
-    environment: Environment
-    """As this call finds it, never to be changed: fork it."""
-    names_only: bool = False
+    def __init__(self, recorded: RecordedCall, environment: Environment, names_only: bool = False) -> None:
+        self.recorded, self.name, self.names_only = recorded, recorded.name, names_only
+        self.environment = environment
+        """As this call finds it, never to be changed: fork it."""
+        self.tool = environment.tool(self.name)
+        self.call = named(recorded.call, environment)
+        self.parameters = list({**self.call.arguments, **recorded.allowed})
 
-    @property
-    def name(self) -> str:
-        return self.recorded.name
-
-    @cached_property
-    def tool(self) -> Tool:
-        return self.environment.tool(self.name)
-
-    @cached_property
-    def call(self) -> Call:
-        return named(self.recorded.call, self.tool)
-
-    @cached_property
-    def parameters(self) -> list[str]:
-        return list({**self.call.arguments, **self.recorded.allowed})
-
-    @cached_property
-    def alternatives(self) -> list["GoldCall"]:
-        accepted = (RecordedCall.of(each, self.recorded.result) for each in self.recorded.alternatives)
-        return [replace(self, recorded=each) for each in accepted]
+    def alternatives(self) -> Iterator["GoldCall"]:
+        for call in self.recorded.alternatives:
+            yield GoldCall(RecordedCall.of(call, self.recorded.result), self.environment, self.names_only)
 
     def by_place(self, call: Call) -> Call:
         """Where no schema names the parameters, and only one of the two calls does, values meet by their places."""
@@ -110,11 +92,11 @@ class GoldCall:
         return f"expected {' or '.join(map(shown, options))}, got {shown(value)}"
 
 
-def named(call: Call, tool: Tool) -> Call:
+def named(call: Call, environment: Environment) -> Call:
     """Positional values under the tool's names for them, or else as #1, #2 and so on."""
     if not call.positional:
         return call
-    return call.named(tool.inputs).named(f"#{place}" for place in count(1))
+    return call.named(environment.tool(call.name).inputs).named(f"#{place}" for place in count(1))
 
 
 def same_spelling(gold: Any, given: Any) -> bool:

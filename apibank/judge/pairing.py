@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls, tries_to_call, without_reasoning
@@ -25,7 +24,7 @@ _Pair = tuple[Step, GoldCall]
 def judge_calls(case: Case, expected: Calls, text: str) -> Verdict:
     single = len(expected.calls) == 1 and not expected.sequence
     calls = (parse_sequence if expected.sequence else parse_calls)(text, known=case.known_apis)
-    calls = [named(call, case.environment.tool(call.name)) for call in (calls[:1] if single else calls)]
+    calls = [named(call, case.environment) for call in (calls[:1] if single else calls)]
     golds = _gold_calls(case, expected)
     pairs = _pair_off(case, golds, calls)
     taken = {step.place for step, _ in pairs.values()}
@@ -58,37 +57,37 @@ def _gold_calls(case: Case, expected: Calls) -> list[GoldCall]:
 
 def _pair_off(case: Case, golds: Sequence[GoldCall], calls: Sequence[Call]) -> dict[int, _Pair]:
     """By gold call: the pairing with the most right calls, then the most right APIs, then the most right values."""
-
-    @cache
-    def pair(at: int, place: int) -> _Pair:
-        verdict = judge_call(case, golds[at], calls[place])
-        for alternative in () if verdict.correct else golds[at].alternatives:
-            if (accepted := judge_call(case, alternative, calls[place])).correct:
-                reason = "It matches an alternative that a reviewer accepted."
-                return Step(at, place, replace(accepted, reason=reason)), alternative
-        return Step(at, place, verdict), golds[at]
-
-    def merit(at: int, place: int) -> float:
-        step, gold = pair(at, place)
-        right_values = (
-            len(step.verdict.call.arguments.keys() - step.verdict.differing) + len(step.verdict.near_synonyms)
-            if step.verdict.call
-            else 0
-        )
-        right_values *= calls[place].name == gold.name and not gold.names_only
-        same_api = calls[place].name == golds[at].name
-        # Between equal pairings, the one that keeps the order.
-        return (not step.verdict.error) * 1e9 + same_api * 1e6 + right_values * 1e3 - (at - place) ** 2 / 1e3
-
     if not (golds and calls):
         return {}
-    in_place = range(len(calls))
-    if len(golds) == len(calls) and (len(calls) == 1 or not any(pair(at, at)[0].verdict.error for at in in_place)):
-        return {at: pair(at, at) for at in in_place}
+    if len(golds) == len(calls):
+        in_place = {at: _pair(case, at, golds[at], at, call) for at, call in enumerate(calls)}
+        if len(calls) == 1 or all(step.verdict.correct for step, _ in in_place.values()):
+            return in_place
     from scipy.optimize import linear_sum_assignment
 
-    rows, columns = linear_sum_assignment([[merit(at, place) for place in in_place] for at in range(len(golds))], True)
-    return {at: pair(at, place) for at, place in zip(rows.tolist(), columns.tolist(), strict=True)}
+    grid = [[_pair(case, at, gold, place, call) for place, call in enumerate(calls)] for at, gold in enumerate(golds)]
+    merits = [[_merit(*pair, at - place) for place, pair in enumerate(row)] for at, row in enumerate(grid)]
+    rows, columns = linear_sum_assignment(merits, maximize=True)
+    return {at: grid[at][place] for at, place in zip(rows.tolist(), columns.tolist(), strict=True)}
+
+
+def _pair(case: Case, at: int, gold: GoldCall, place: int, call: Call) -> _Pair:
+    verdict = judge_call(case, gold, call)
+    for alternative in () if verdict.correct else gold.alternatives():
+        if (accepted := judge_call(case, alternative, call)).correct:
+            reason = "It matches an alternative that a reviewer accepted."
+            return Step(at, place, replace(accepted, reason=reason)), alternative
+    return Step(at, place, verdict), gold
+
+
+def _merit(step: Step, gold: GoldCall, distance: int) -> float:
+    verdict, call = step.verdict, step.verdict.call
+    same_api = call is not None and call.name == gold.name
+    right_values = 0
+    if call and same_api and not gold.names_only:
+        right_values = len(call.arguments.keys() - verdict.differing) + len(verdict.near_synonyms)
+    # Between equal pairings, the one that keeps the order.
+    return verdict.correct * 1e9 + same_api * 1e6 + right_values * 1e3 - distance**2 / 1e3
 
 
 def _with_result(step: Step, gold: GoldCall) -> Step:

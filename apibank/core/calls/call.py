@@ -26,7 +26,7 @@ class Call:
     def named(self, parameters: Iterable[str]) -> "Call":
         """With its positional values under these names, if there is a free name for each."""
         by_place = dict(zip(parameters, self.positional, strict=False))
-        if len(by_place) < len(self.positional) or self.arguments.keys() & by_place.keys():
+        if not by_place or len(by_place) < len(self.positional) or self.arguments.keys() & by_place.keys():
             return self
         return Call(self.name, by_place | self.arguments)
 
