@@ -63,10 +63,9 @@ def train(
     from apibank.core.progress import silent
     from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
-    from apibank.train.examples import build_blend, leak_warnings
+    from apibank.train.examples import Selection, build_blend, leak_warnings
     from apibank.train.folder import Folder
     from apibank.train.recipes import settings_from
-    from apibank.train.selection import Selection
 
     if examples and output and examples.expanduser().resolve().is_relative_to(output.expanduser().resolve()):
         raise InputError(f"{output} is for the model alone. Give --examples a file outside it.")

@@ -10,7 +10,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, iterate_dialogues
 from apibank.store.people import WORKBENCH
-from apibank.store.runs import Prediction, add_predictions, create_run
+from apibank.store.runs import Prediction, add_predictions, create_run, replace_prediction
 from apibank.store.worlds import read_tables, save_world
 
 STARTER = "starter"
@@ -42,8 +42,8 @@ def add_starter_runs(db: Database) -> None:
         run = create_run(db, STARTER, made["name"], **recorded, user=WORKBENCH)
         rows = [json.loads(line) for line in (FOLDER / made["outputs"]).read_bytes().splitlines()]
         tokens = ("prompt_tokens", "completion_tokens")
-        add_predictions(
-            db, run, (Prediction(*cases[row["case"]], row["pred"], **{key: row[key] for key in tokens}) for row in rows)
-        )
-        for dialogue, _, turn_id in (cases[row["case"]] for row in rows if row.get("cut_short")):
-            db.insert("run_problems", run=run.key, dialogue=dialogue, turn_id=turn_id, repeat=0)
+        answers = [Prediction(*cases[row["case"]], row["pred"], **{key: row[key] for key in tokens}) for row in rows]
+        add_predictions(db, run, answers)
+        for answer, row in zip(answers, rows, strict=True):
+            if row.get("cut_short"):
+                replace_prediction(db, run, answer, cut_short=True)

@@ -5,12 +5,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from apibank.agent.conversation import Conversation, answer_text
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.progress import Progress, silent
+from apibank.core.records import GOLD_STATUSES, Record, Status
 from apibank.core.text.likeness import UserWords
 from apibank.core.text.twins import find_twins
 from apibank.formats.chat import Message, chat_message
@@ -18,12 +19,24 @@ from apibank.judge.checks.calls import malformed_call
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, dataset_world, list_datasets
-from apibank.store.dialogues import count_dialogues, iterate_dialogues, load_revision
+from apibank.store.derived.findings import finding_counts
+from apibank.store.dialogues import StoredDialogue, count_dialogues, iterate_dialogues, load_revision
 from apibank.store.prompts import Prompter, choose_wording
 from apibank.store.run_settings import RunSettings, asked_turns
 from apibank.store.runs import PredictionKind, list_runs
 from apibank.train.authors_form import AuthorsForm, call_by_call
-from apibank.train.selection import Selection, chosen_dialogues
+
+
+class Selection(Record):
+    datasets: tuple[str, ...]
+    statuses: tuple[Status, ...] = GOLD_STATUSES
+    checked: bool = False
+    """Only dialogues in which the checks find no error."""
+    audits: tuple[str, ...] = ()
+    """Of a dataset that one of these audits, only the dialogues that it decided usable."""
+    replies: bool = True
+    prompts: Literal["own", "authors"] | None = None
+    """By default, the authors' form for their own training sets."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +121,7 @@ def _examples(
     part.prompts = "the authors' form" if authors else wording.source
     total = count_dialogues(db, dataset, selection.statuses)
 
-    for stored in chosen_dialogues(db, dataset, selection, usable, part.dialogues_left_out, progress):
+    for stored in _chosen_dialogues(db, dataset, selection, usable, part.dialogues_left_out, progress):
         dialogue, before = call_by_call(stored.dialogue) if authors else stored.dialogue, part.calls + part.replies
         malformed = {finding.turn for finding in malformed_call(Subject(dialogue, world))}
         for index, kind in asked_turns(dialogue, as_run):
@@ -132,6 +145,25 @@ def _examples(
         else:
             part.dialogues_left_out["no usable call"] += 1
         progress(f"Reading {dataset}", part.dialogues + part.dialogues_left_out.total(), total)
+
+
+def _chosen_dialogues(
+    db: Database,
+    dataset: str,
+    selection: Selection,
+    usable: dict[int, bool] | None,
+    left_out: Counter[str],
+    progress: Progress,
+) -> Iterator[StoredDialogue]:
+    """Counts the others in `left_out`, by cause. A dialogue edited since its audit is one that nobody has rated."""
+    counts = finding_counts(db, dataset, progress) if selection.checked else {}
+    for stored in iterate_dialogues(db, dataset, selection.statuses):
+        if usable is not None and not usable.get(stored.revision):
+            left_out["found unusable" if stored.revision in usable else "not decided by the audit"] += 1
+        elif counts.get(stored.key, (0, 0))[0]:
+            left_out["failed the checks"] += 1
+        else:
+            yield stored
 
 
 def _takes_authors_form(dataset: str, selection: Selection) -> bool:

@@ -11,8 +11,7 @@ from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from trl import SFTTrainer
 
-from apibank.train.examples import build_blend
-from apibank.train.selection import Selection
+from apibank.train.examples import Selection, build_blend
 
 from support.auditing import add_dataset, generated
 from support.servers import free_port

@@ -48,7 +48,7 @@ OPEN_TO_ALL = """
     is_open_to writing_targets written_by counts_written_by next_hidden load_pad queue_size next_own
     hourly_rate decisions_open_to why_not_editable may_finish
     role_of may require
-    audit_decisions empty_drafts own_waiting
+    audit_decisions empty_drafts own_waiting judging_job
 """
 # Parts of the guarded functions above, which no page or command may call itself.
 INNER_STEPS = "resolve_all take_step record save save_as_it_is save_executed add_author reinstate claim"

@@ -10,8 +10,7 @@ from apibank.store.datasets import create_dataset, dataset_world
 from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, revise
 from apibank.store.runs import PredictionKind, create_run
 from apibank.train.authors_form import AuthorsForm
-from apibank.train.examples import build_blend
-from apibank.train.selection import Selection
+from apibank.train.examples import Selection, build_blend
 
 from support.auditing import USABLE, add_dataset, generated, new_audit, rate_next, unusable
 from support.building import dialogue
