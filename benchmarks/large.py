@@ -41,12 +41,14 @@ class Size:
     """Shared evenly among the runs. Each answers the dataset's first cases, of which a dialogue has about 2.5."""
     runs: int = 10
     repeats: int = 1
+    templates: int = 1000
+    """At most so many dialogues are really imported and judged."""
 
 
 def build(path: Path, size: Size) -> Database:
     """Adds the dataset and its scored runs to the database at `path`, such as a copy of one with the official data."""
     db = open_workspace(path)
-    templates = min(size.dialogues, len(_templates(db)))
+    templates = min(size.dialogues, len(_templates(db, size)))
     import_and_score(db, size, templates)
     db.execute("PRAGMA cache_size = -500000")
     db.execute("PRAGMA foreign_keys = OFF")  # Dialogues and revisions point at each other.
@@ -63,7 +65,7 @@ def import_and_score(db: Database, size: Size, dialogues: int) -> None:
     """The real path, for the first so many dialogues."""
     description = "Copies of the starter dialogues, with made-up answers, for measuring speed."
     create_dataset(db, DATASET, world=STARTER, description=description, user=WORKBENCH)
-    add_dialogues(db, DATASET, islice(_copies(db), dialogues), user=WORKBENCH)
+    add_dialogues(db, DATASET, islice(_copies(db, size), dialogues), user=WORKBENCH)
     add_runs(db, DATASET, size)
 
 
@@ -86,7 +88,7 @@ def prediction_lines(db: Database, dataset: str, size: Size, run: int) -> Iterat
     return map(json.dumps, islice(rows, size.predictions // size.runs))
 
 
-def _templates(db: Database) -> list[Dialogue]:
+def _templates(db: Database, size: Size) -> list[Dialogue]:
     starter = [stored.dialogue for stored in iterate_dialogues(db, STARTER)]
     return [
         each.replace(
@@ -95,11 +97,11 @@ def _templates(db: Database) -> list[Dialogue]:
         )
         for number, greeting in enumerate(_GREETINGS)
         for each in starter
-    ]
+    ][: size.templates]
 
 
-def _copies(db: Database) -> Iterator[Dialogue]:
-    templates = _templates(db)
+def _copies(db: Database, size: Size) -> Iterator[Dialogue]:
+    templates = _templates(db, size)
     return (each.replace(id=f"copy{copy:05}-{each.id}") for copy in range(100_000) for each in templates)
 
 

@@ -15,23 +15,18 @@ from apibank.store.runs import list_runs
 from apibank.workspace import open_workspace
 from benchmarks import large
 
-TEMPLATES = 6
-
 
 def size(dialogues):
-    return large.Size(dialogues, predictions=dialogues * 2, runs=2)
+    return large.Size(dialogues, predictions=dialogues * 2, runs=2, templates=6)
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     """A small database, and one with a hundred times its dialogues."""
-    with pytest.MonkeyPatch.context() as patch:
-        templates = large._templates
-        patch.setattr(large, "_templates", lambda db: templates(db)[:TEMPLATES])
-        folder = tmp_path_factory.mktemp("large")
-        real = open_workspace(folder / "real.db")
-        large.import_and_score(real, size(20), 20)
-        return real, large.build(folder / "small.db", size(20)), large.build(folder / "big.db", size(2000))
+    folder = tmp_path_factory.mktemp("large")
+    real = open_workspace(folder / "real.db")
+    large.import_and_score(real, size(20), 20)
+    return real, large.build(folder / "small.db", size(20)), large.build(folder / "big.db", size(2000))
 
 
 def steps(db, work):

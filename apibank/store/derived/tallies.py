@@ -28,9 +28,11 @@ from apibank.store.runs import Run
 
 _BATCH = 200
 """Dialogues a transaction, so that other writers wait only briefly."""
+_LONGEST_TURN = 60
+"""Seconds. After that a thread goes ahead, which may repeat work but stores nothing wrong."""
 _WAITING = "FROM tallied_dialogues INDEXED BY waiting_dialogues WHERE tally = ? AND urgent >= ? AND ticket IS NOT NULL"
 
-_turns: defaultdict[tuple[Path, int, str], FairLock] = defaultdict(FairLock)
+_turns: dict[tuple[Path, int, str], FairLock] = {}
 """Threads take turns at a tally, or each would judge the same answers."""
 
 
@@ -69,7 +71,7 @@ def catch_up(
         total = len(keys)
         while keys:
             progress("Judging", total - len(keys), total)
-            with _turns[db.path, run.key, protocol].wait(60):
+            with _turns.setdefault((db.path, run.key, protocol), FairLock()).wait(_LONGEST_TURN):
                 overtaken = _store(db, run, tally, _count(db, run, tally, keys[:_BATCH]))
             if overtaken is None:
                 break
