@@ -51,15 +51,21 @@ def waive(db: Database, stored: StoredDialogue, finding: Finding, reason: str, *
     if problem := why_not_editable(db, stored, user):
         raise InputError(problem)
     reason = remark_text(reason, "Give the reason: the verifier will read it.")
-    turn, check_name, message = _identity(stored.dialogue, finding)
-    record(db, stored, Waiver, user, turn=turn, check_name=check_name, message=message, reason=reason)
+    turn = _turn_of(stored.dialogue, finding)
+    record(db, stored, Waiver, user, turn=turn, check_name=finding.check, message=finding.message, reason=reason)
 
 
 def waivers_of(db: Database, stored: StoredDialogue, findings: list[Finding]) -> dict[Finding, Waiver]:
-    given = {(each.turn, each.check_name, each.message): each for each in entries_of(db, stored.key, Waiver)}
-    warnings = (finding for finding in findings if finding.severity is Severity.WARNING)
-    return {finding: waiver for finding in warnings if (waiver := given.get(_identity(stored.dialogue, finding)))}
+    given = {_identity(each.turn, each.check_name, each.message): each for each in entries_of(db, stored.key, Waiver)}
+    warnings = (each for each in findings if each.severity is Severity.WARNING)
+    identities = {each: _identity(_turn_of(stored.dialogue, each), each.check, each.message) for each in warnings}
+    return {finding: given[identity] for finding, identity in identities.items() if identity in given}
 
 
-def _identity(dialogue: Dialogue, finding: Finding) -> tuple[str | None, str, str]:
-    return None if finding.turn is None else dialogue.turns[finding.turn].id, finding.check, finding.message
+def _identity(turn: str | None, check_name: str, message: str) -> tuple[str | None, str, str]:
+    """A near-duplicate is the same warning while it names the same twin, however alike the two are found to be."""
+    return turn, check_name, message.rpartition(": ")[0] if check_name == "near-duplicate" else message
+
+
+def _turn_of(dialogue: Dialogue, finding: Finding) -> str | None:
+    return None if finding.turn is None else dialogue.turns[finding.turn].id

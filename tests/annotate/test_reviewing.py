@@ -50,6 +50,17 @@ def test_a_waiver_needs_a_reason_and_follows_its_turn_but_covers_no_other_warnin
     assert findings.waivers_of(db, stored, findings.check(db, stored).findings) == {}
 
 
+def test_a_waived_near_duplicate_stays_waived_when_its_likeness_changes(db):
+    request = "Please work out six times seven for me, as I need it for the table that I am making{}."
+    submitted(db, request.format(""), "[Calculator(formula='6*7')]", "It is 42.")
+    stored = draft(db, request.format(""), "[Calculator(formula='6*7')]", "It is 42.")
+    [warning] = findings.check(db, stored).findings
+    findings.waive(db, stored, warning, "A twin on purpose", user="ana")
+    stored = edit_text(db, stored, turn_id(stored, 1), request.format(" now"), user="ana")
+    [reworded] = findings.waivers_of(db, stored, findings.check(db, stored).findings)
+    assert (reworded.check, reworded.message != warning.message) == ("near-duplicate", True)
+
+
 def test_a_second_person_approves_and_only_then_is_it_scored(db):
     stored = submitted(db)
     with pytest.raises(InputError, match="someone else"):
