@@ -12,9 +12,16 @@ from typing import Any, Self
 
 import openai
 
-from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError, read_completion, storable
+from apibank.agent.answers import (
+    Completion,
+    OnText,
+    ServerFaultError,
+    ServerUnusableError,
+    gather,
+    read_completion,
+    storable,
+)
 from apibank.agent.endpoint import Endpoint
-from apibank.agent.streams import OnText, gather
 from apibank.core.progress import CancelledError
 from apibank.formats.chat import Message
 

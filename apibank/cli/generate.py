@@ -58,8 +58,7 @@ def generate(
     from apibank.formats.files import reading
     from apibank.generate import pipeline
     from apibank.generate.generations import prepare_generation
-    from apibank.generate.prompts import read_prompts
-    from apibank.generate.recipe import Quota, Recipe
+    from apibank.generate.recipe import Quota, Recipe, read_prompts
     from apibank.generate.report import cost_text, ended_attempts, report_on, yield_text
 
     endpoint, pace = server(base_url, model, api_key_env, concurrency, retries, timeout)
@@ -110,6 +109,6 @@ def generator_prompts(
     folder: Annotated[Path, typer.Argument(help="Files that are there stay as they are.")], db: DbOption = None
 ) -> None:
     """Write the generator's prompts to a folder, to edit and then pass to `generate --prompts`."""
-    from apibank.generate.prompts import copy_prompts
+    from apibank.generate.recipe import copy_prompts
 
     say("\n".join(map(str, copy_prompts(folder))) or f"{folder} has them all already.")

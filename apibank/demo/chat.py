@@ -1,23 +1,24 @@
 """A free chat with a live model, whose calls run in the viewer's own sandbox."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
+from apibank.agent.answers import Completion, OnText, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, Pace, connect
 from apibank.agent.loop import Loop, Move, WrittenCall, read_move, words_so_far
 from apibank.agent.prompts import instruction_named, native_prompt, question_for, text_prompt
-from apibank.agent.streams import OnText
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.core.records import SEARCHER, Dialogue, Level, Record
+from apibank.demo.cards import Said, Step, just_called
 from apibank.demo.masking import Masker
-from apibank.demo.steps import Said, Step, just_called
+from apibank.demo.plain_words import label
 from apibank.env.environment import Execution
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
@@ -32,6 +33,7 @@ PACE = Pace(retries=1, timeout=120)
 
 _MAX_TOKENS = 2048
 _CUT_SHORT = Note("The model ran out of room and was cut short.", "warning")
+_MAX_LOGINS = 12
 
 
 class ChatSettings(Record):
@@ -149,3 +151,19 @@ def ask(client: "Client", conversation: Conversation, calling: Calling, on_text:
     else:
         prompt = text_prompt(instruction, question_for(conversation, "chat"))
     return client.complete(prompt.messages, temperature=0, max_tokens=_MAX_TOKENS, tools=prompt.tools, on_text=on_text)
+
+
+@lru_cache(maxsize=8)
+def logins(world: World, toolkit: str) -> dict[str, str]:
+    """By account, a message that gives its password. Accounts are the rows that fill all of a sign-in's parameters."""
+    messages: dict[str, str] = {}
+    for api in world.toolkit(toolkit):
+        secret = [name for name, each in api.inputs.items() if each.role == "password"]
+        public = [name for name, each in api.inputs.items() if each.role is None]
+        if not (api.read_only and secret and public):
+            continue
+        for row in (row for table in world.table_names for row in json.loads(world.table_json(table))):
+            if api.inputs.keys() <= row.keys():
+                given = " and my ".join(f"{label(name).lower()} is {row[name]}" for name in (*public, *secret))
+                messages.setdefault(str(row[public[0]]), f"My {given}")
+    return dict(list(messages.items())[:_MAX_LOGINS])

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls, without_reasoning
+from apibank.demo.cards import Called, Said, Step, run_live
 from apibank.demo.plain_words import label
-from apibank.demo.playback import Playback
-from apibank.demo.steps import Called, Said, Step, run_live
-from apibank.demo.stories import Story
+from apibank.demo.stories import Playback, Story
 from apibank.judge.cases import Case, cases_of, is_stale
 from apibank.judge.judging import judge_by
 from apibank.judge.verdicts import CannotJudgeError, ErrorType, Protocol, Verdict

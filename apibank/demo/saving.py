@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from markupsafe import Markup
 
 from apibank.core.errors import InputError
-from apibank.demo.cards import RAN_LIVE, STYLE, side_by_side, step_html
+from apibank.demo.cards import RAN_LIVE, STYLE, Step, side_by_side, step_html
 from apibank.demo.chat import Chat
 from apibank.demo.plain_words import moment
-from apibank.demo.playback import Playback
-from apibank.demo.steps import Step
+from apibank.demo.stories import Playback
 from apibank.render.elements import badge, document, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue

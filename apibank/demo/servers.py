@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
+from apibank.agent.answers import Completion, OnText, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, connect
 from apibank.agent.loop import read_move
-from apibank.agent.streams import OnText
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Turn
 from apibank.core.tools import Tool

@@ -15,8 +15,7 @@ from apibank.core.tools import Tool
 from apibank.formats.chat import Message, chat_message
 from apibank.generate.generations import Generation
 from apibank.generate.outputs import M, json_schema, read_output
-from apibank.generate.prompts import level_descriptions
-from apibank.generate.recipe import Budget, Stage
+from apibank.generate.recipe import Budget, Stage, level_descriptions
 from apibank.store.database import Database
 
 if TYPE_CHECKING:

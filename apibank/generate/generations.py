@@ -4,8 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from apibank.core.errors import InputError
-from apibank.generate.prompts import check_prompts
-from apibank.generate.recipe import Quota, Recipe
+from apibank.generate.recipe import Quota, Recipe, check_prompts
 from apibank.store.completions import Log
 from apibank.store.database import Database
 from apibank.store.datasets import create_dataset, describe_dataset, find_dataset

@@ -14,8 +14,7 @@ from apibank.core.records import level_name
 from apibank.formats.files import reading
 from apibank.generate import pipeline
 from apibank.generate.generations import MAX_NAME, Generation, list_generations, prepare_generation, set_quota
-from apibank.generate.prompts import PLACEHOLDERS, read_prompts
-from apibank.generate.recipe import Mode, Quota, Recipe, Stage
+from apibank.generate.recipe import PLACEHOLDERS, Mode, Quota, Recipe, Stage, read_prompts
 from apibank.generate.report import (
     EndedAttempt,
     GenerationReport,

@@ -3,7 +3,7 @@ import pytest
 from apibank.agent.endpoint import Endpoint
 from apibank.demo import stories
 from apibank.demo.chat import Chat, ChatSettings
-from apibank.demo.playback import Playback
+from apibank.demo.stories import Playback
 
 from support.model_server import model_server
 

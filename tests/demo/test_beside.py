@@ -1,9 +1,8 @@
 import pytest
 
-from apibank.demo.playback import Playback
 from apibank.demo.run_steps import runs_of, steps_beside
 from apibank.demo.saving import story_file
-from apibank.demo.stories import setting_of, story_of
+from apibank.demo.stories import Playback, setting_of, story_of
 from apibank.store import dialogues
 from apibank.store.datasets import create_dataset
 from apibank.store.runs import Prediction, PredictionKind, add_predictions, create_run, get_run

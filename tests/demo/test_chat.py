@@ -3,8 +3,7 @@ import pytest
 from apibank.agent.endpoint import Endpoint
 from apibank.core.errors import InputError
 from apibank.core.records import Status
-from apibank.demo import suggestions
-from apibank.demo.chat import Chat, ChatSettings
+from apibank.demo.chat import Chat, ChatSettings, logins
 from apibank.demo.saving import chat_file, save_draft
 from apibank.demo.servers import check_server
 from apibank.store.dialogues import get_dialogue
@@ -115,7 +114,7 @@ def test_a_chat_is_saved_as_a_draft_that_runs_and_as_a_masked_file(db, starter, 
     chat = chat_with(LOGIN, ALARM, "Done, with fika4ever. <b>Bye</b>", calling="text", level=1)
     with pytest.raises(InputError, match="nothing to save"):
         save_draft(db, chat, user="ana")
-    talk(chat, suggestions.logins(starter, "everyday")["jonasl"])
+    talk(chat, logins(starter, "everyday")["jonasl"])
     draft = save_draft(db, chat, user="ana")
     assert (draft.dataset, draft.status, draft.author) == ("my-gold", Status.DRAFT, "ana")
     assert (draft.dialogue.turns, draft.dialogue.model_written) == (chat.dialogue.turns, True)

@@ -6,8 +6,8 @@ from apibank.core.calls.call import Call
 from apibank.core.records import Dialogue, Result
 from apibank.demo import stories
 from apibank.demo.masking import MASK, Masker
-from apibank.demo.playback import Playback
 from apibank.demo.saving import story_file
+from apibank.demo.stories import Playback
 from apibank.env.sandbox import Sandbox
 from apibank.store.datasets import create_dataset, dataset_world
 from apibank.store.dialogues import add_dialogues, iterate_dialogues

@@ -5,10 +5,10 @@ import pytest
 from apibank.core.errors import InputError
 from apibank.core.records import Result, Status
 from apibank.demo import stories
+from apibank.demo.cards import Called
 from apibank.demo.plain_words import label, plain, title
-from apibank.demo.playback import Playback, running_time
 from apibank.demo.saving import story_file
-from apibank.demo.steps import Called
+from apibank.demo.stories import Playback, running_time
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, set_status
 

@@ -9,9 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 from apibank.agent.endpoint import Endpoint
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Level
-from apibank.demo import suggestions
 from apibank.demo.cards import said_html, step_html
-from apibank.demo.chat import MAX_STEPS, Arriving, Chat, ChatSettings
+from apibank.demo.chat import MAX_STEPS, Arriving, Chat, ChatSettings, logins
 from apibank.demo.plain_words import LEVELS
 from apibank.demo.saving import chat_file, chat_labels, save_draft
 from apibank.demo.servers import (
@@ -102,15 +101,15 @@ def _controls(db: Database, chat: Chat, user: str) -> None:
         st.button("Stop", icon=":material/stop:", on_click=chat.stop)
     elif chat.halt:
         st.button("Try again" if chat.halt.tone == "bad" else "Go on", type="primary", on_click=chat.resume)
-    if logins := suggestions.logins(chat.world, chat.settings.toolkit):
+    if messages := logins(chat.world, chat.settings.toolkit):
         st.menu_button(
             "Give a login",
-            list(logins),
+            list(messages),
             format_func=literal,
             key="demo_login",
             icon=":material/key:",
             type="tertiary",
-            on_click=lambda: chat.say(logins[st.session_state.demo_login]),
+            on_click=lambda: chat.say(messages[st.session_state.demo_login]),
         )
     st.space("stretch")
     saved, key = st.session_state.get(_SAVED, (None, None))

@@ -8,8 +8,7 @@ import streamlit as st
 from apibank.core.phrases import plural
 from apibank.core.records import LEVEL_NAMES
 from apibank.demo import stories
-from apibank.demo.playback import running_time
-from apibank.demo.stories import Story
+from apibank.demo.stories import Story, running_time
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets

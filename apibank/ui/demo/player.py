@@ -11,13 +11,12 @@ from markupsafe import Markup
 from apibank.core.errors import InputError
 from apibank.core.tools import Parameter
 from apibank.demo import stories
+from apibank.demo.cards import Called, Step
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import LEVELS, label, title
-from apibank.demo.playback import Playback
 from apibank.demo.run_steps import runs_of, steps_beside
 from apibank.demo.saving import story_file, story_labels, story_steps
-from apibank.demo.steps import Called, Step
-from apibank.demo.stories import Story
+from apibank.demo.stories import Playback, Story
 from apibank.render.elements import Note, tag
 from apibank.store.database import Database
 from apibank.store.runs import Run
