@@ -7,11 +7,13 @@ import threading
 import pytest
 
 from apibank.core.records import Status
+from apibank.env.suggestions import tables_used
 from apibank.generate.generations import list_generations
 from apibank.generate.outputs import Judgement, read_output
 from apibank.generate.report import raw_answers
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.drafts import written_by
+from apibank.store.worlds import load_world
 
 from support.model_server import Raw, completion, failure, model_server
 from support.needs import ROOT
@@ -246,6 +248,27 @@ def test_a_grounded_request_is_written_from_the_worlds_records_without_their_tok
     assert not any('"token"' in each for each in records)
 
 
+@pytest.mark.parametrize(
+    ("toolkit", "api", "tables"),
+    [
+        ("everyday", "Calculator", set()),
+        ("everyday", "ModifyMeeting", {"accounts", "meetings"}),
+        ("everyday", "SpeechRecognition", {"recordings"}),
+        ("planning", "QueryMeeting", {"members", "team_meetings"}),
+        ("planning", "TravelStatus", {"whereabouts"}),
+    ],
+)
+def test_an_api_is_shown_with_the_tables_that_it_uses(starter, toolkit, api, tables):
+    assert tables_used(starter, toolkit, api) == tables
+
+
+def test_every_table_with_records_is_shown_with_some_api(starter):
+    used = {
+        table for kit in starter.toolkits.values() for api in kit for table in tables_used(starter, kit.name, api.name)
+    }
+    assert used >= {name for name in starter.table_names if json.loads(starter.table_json(name))}
+
+
 def test_grounded_mode_writes_in_a_persons_own_world(generate, cli, db, server):
     library = ROOT / "examples" / "library"
     assert cli("worlds", "add", "library", library / "apis.py", "--tables", library / "tables").status == 0
@@ -259,6 +282,8 @@ def test_grounded_mode_writes_in_a_persons_own_world(generate, cli, db, server):
     assert generate("--mode", "grounded", "--world", "library", "--attempts", 1, "--level", 2).json["rejects"] == []
     assert "\nbooks: {" in server.requests[0].last
     assert [each.toolkit for each in dialogues(db, "g")] == ["library"]
+    used = [tables_used(load_world(db, "library"), "library", api) for api in ("FindBooks", "BorrowBook", "ReturnBook")]
+    assert used == [{"books"}, {"books", "loans"}, {"loans"}]
 
 
 def test_a_reply_after_a_failed_call_is_rejected(generate, server):
