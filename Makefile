@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run bench test test-install test-models lint requirements
+.PHONY: run bench test test-quick test-install test-models lint requirements
 
 run: .venv/.installed
 	$(BIN)/apibank serve
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal
+
+test-quick: .venv/.installed-dev
+	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/browser --ignore tests/durability
 
 # From a wheel, from a git URL and by `make run`, each in a new environment. CI runs the first, with ONLY=wheel.
 test-install: .venv/.installed-dev
