@@ -215,6 +215,7 @@ def judging_job(
             progress(f"Judging {wanted[at][0].name}", sum(sizes[:at]) + min(done, sizes[at]), sum(sizes))
 
         for at in range(len(wanted)):
+            overall("", 0, 0)
             catch_up(db, *wanted[at], statuses, overall)
 
     name = judging_name(runs[0].dataset)
