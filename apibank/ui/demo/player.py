@@ -208,7 +208,7 @@ def _edit_dialog(playback: Playback) -> None:
     api, arguments = calls[at].tool, calls[at].call.arguments
     assert api is not None
     with st.form(f"demo_edit_{playback.story.stored.key}_{at}", border=False):
-        entered = {name: _field(each, arguments.get(name), playback.masker) for name, each in api.parameters.items()}
+        entered = {name: _field(each, arguments.get(name), playback.masker) for name, each in api.inputs.items()}
         if st.form_submit_button("Run it again", type="primary"):
             typed = call_from(api, entered).arguments
             playback.edit(at, {name: typed.get(name) for name, value in entered.items() if value is not None})
