@@ -17,7 +17,8 @@ from apibank.env.world import World
 
 _MAX_OFFERS = 30
 _LONGEST_OFFER = 80
-_TRIALS = 30
+_TRIALS = 10
+_ANY_TEXT = "text@example.com"  # It passes for an address too.
 _MOMENTS = {"timestamp": "%Y-%m-%d %H:%M:%S", "date": "%Y-%m-%d", "month-day": "%m-%d"}
 
 
@@ -56,7 +57,7 @@ def values_mentioned(world: World, parameter: str, words: str) -> list[str]:
 def tables_used(world: World, toolkit: str, api: str) -> frozenset[str]:
     """Those that a trial call opens. It takes values on record, so that it gets past signing in and looking up."""
     box = _Watched(world, toolkit)
-    for trial in range(_TRIALS):  # A column may also hold values of another kind, which the API turns away unseen.
+    for trial in range(_TRIALS):  # Two tables' columns of one name may hold different kinds of value.
         inputs = enumerate(box.tools[api].inputs.values())
         call = Call(api, {each.name: _trial_value(world, each, place, trial) for place, each in inputs})
         if not box.execute(call).fault or box.opened:
@@ -89,8 +90,16 @@ def _trial_value(world: World, parameter: Parameter, place: int, trial: int) -> 
             return parameter.schema.get("minimum", 1)
         case ["boolean", *_]:
             return True
-    values = values_on_record(world, parameter.name) or ["text@example.com"]
-    return values[len(values) * trial // _TRIALS]
+    values = [value for name, value in _first_rows(world) if _same_field(name, parameter.name)] or [_ANY_TEXT]
+    return values[trial % len(values)]
+
+
+@lru_cache(maxsize=8)
+def _first_rows(world: World) -> list[tuple[str, Any]]:
+    """The named values in each table's first row."""
+    return [
+        each for table in world.table_names for each in _named_values(json.loads(world.table_json(table))[:1], table)
+    ]
 
 
 @lru_cache(maxsize=8)
