@@ -53,7 +53,7 @@ class Environment(ABC):
     tools: Mapping[str, Tool]
     """All that can be called, whether a model has been told of them or not."""
     live: bool
-    """Whether a result comes from running the call now. If not, it proves nothing about the dialogue."""
+    """Whether calls really run, and the same calls always give the same results. If not, a replay proves nothing."""
     problem: str | None = None
     """Set where calls should run and cannot, as when a team's file of APIs is missing."""
 
