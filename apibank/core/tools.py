@@ -40,6 +40,9 @@ _NAMED = re.compile(
 )
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 _DEEPEST_REFERENCE = 8
+_NAMES = ("properties", "$defs", "definitions")
+_VALUES = ("default", "const", "enum", "examples")
+"""Under these keywords, the keys of an object are no keywords."""
 
 
 class Compare(StrEnum):
@@ -148,9 +151,18 @@ class Parameter:
     @cached_property
     def type(self) -> str:
         """In the paper's notation: str, int, float, bool, list, list(str) or dict."""
-        if self.json_types == ("array",) and self.item.json_types == ("string",):
-            return "list(str)"
-        return " or ".join(PAPER_TYPES[each] for each in self.json_types) or "any"
+        lists = (Parameter(self.name, each, self) for each in (self.schema, *_options(self.schema)) if "items" in each)
+        of_text = {each.item.json_types for each in lists} == {("string",)}
+        names = PAPER_TYPES | {"array": "list(str)"} if of_text else PAPER_TYPES
+        return " or ".join(names[each] for each in self.json_types) or "any"
+
+    @cached_property
+    def nullable(self) -> bool:
+        """Whether the schema names null as a value. OpenAI's strict mode writes each optional parameter so."""
+        written = _mapping(self.written)
+        options = (self.schema, *map(_mapping, _sequence(written.get("anyOf") or written.get("oneOf"))))
+        types = (name for each in options for name in _sequence(each.get("type")) or [each.get("type")])
+        return "null" in types or self.schema.get("nullable") is True
 
     @property
     def format(self) -> str | None:
@@ -227,7 +239,7 @@ def _without_our_keywords(schema: Any, *, names: bool = False) -> Any:
     if not isinstance(schema, dict):
         return schema
     return {
-        key: _without_our_keywords(each, names=key == "properties" and not names)
+        key: each if key in _VALUES and not names else _without_our_keywords(each, names=key in _NAMES and not names)
         for key, each in schema.items()
         if names or key not in OUR_KEYWORDS
     }

@@ -58,7 +58,7 @@ def argument_errors(
         if name not in tool.inputs and not tool.arguments.takes(name):
             hint = did_you_mean(name, tool.inputs) or f" It takes: {', '.join(tool.inputs) or 'none'}."
             yield ApiError(f"{tool.name} has no parameter {name[:60]!r}.{hint}", Fault.UNKNOWN_ARGUMENT)
-    if missing := [name for name, each in tool.inputs.items() if each.required and given.get(name) is None]:
+    if missing := [name for name, each in tool.inputs.items() if each.required and _lacks(given, each)]:
         yield ApiError(f"{tool.name} needs {', '.join(missing)}.", Fault.MISSING_ARGUMENT)
     for name, value in given.items():
         if (name in tool.inputs and reads(name, value)) or not tool.arguments.takes(name):
@@ -117,6 +117,10 @@ def shown(value: Any) -> str:
     return "nothing" if value is None else clipped(json.dumps(value, ensure_ascii=False, default=str), 120)
 
 
+def _lacks(given: dict[str, Any], parameter: Parameter) -> bool:
+    return parameter.name not in given or (given[parameter.name] is None and not parameter.nullable)
+
+
 def _complaint(parameter: Parameter, value: Any) -> str | None:
     from jsonschema.exceptions import best_match
 
@@ -132,9 +136,30 @@ def _validator(parameter: Parameter) -> "Validator":
     from jsonschema import Draft202012Validator
     from referencing import Registry
 
+    schema = True if parameter.written is None else _in_todays_draft(parameter.written)
     if parameter.parent is None:  # Without a registry of its own, jsonschema would fetch references from the network.
-        return Draft202012Validator(parameter.written, registry=Registry())
-    return _validator(parameter.parent).evolve(schema=True if parameter.written is None else parameter.written)
+        return Draft202012Validator(schema, registry=Registry())
+    return _validator(parameter.parent).evolve(schema=schema)
+
+
+def _in_todays_draft(schema: Any) -> Any:
+    """Tools are often written as for OpenAPI 3.0 or draft 4, and seldom say so."""
+    if isinstance(schema, list):
+        return [_in_todays_draft(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    schema = {key: each if key in ("const", "enum") else _in_todays_draft(each) for key, each in schema.items()}
+    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
+            schema[exclusive] = schema.pop(bound)
+    if isinstance(schema.get("multipleOf"), float):  # In floating point, 19.99 is no multiple of 0.01.
+        del schema["multipleOf"]
+    if isinstance(schema.get("$schema"), str):
+        del schema["$schema"]
+    if schema.get("nullable") is True:
+        schema |= {"type": [schema["type"], "null"]} if isinstance(schema.get("type"), str) else {}
+        schema |= {"enum": [*schema["enum"], None]} if isinstance(schema.get("enum"), list) else {}
+    return schema
 
 
 def _in_words(name: str, error: "SchemaError") -> str:

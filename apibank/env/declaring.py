@@ -3,12 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, RootModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 from typing_extensions import is_typeddict
 
@@ -102,9 +102,7 @@ class Function:
 
     def received(self, name: str, value: Any) -> Any:
         """Converted, with any model in it as a dict, so that its fields compare by their own rules."""
-        if isinstance(converted := self.convert(name, value), str | int | float):
-            return converted
-        return self._adapters[name].dump_python(converted, by_alias=True, warnings=False)
+        return _as_data(self.convert(name, value))
 
     def _schema(self, name: str) -> dict[str, Any]:
         notes, default = _notes(self._hints.get(name, str))[::-1], self._declared[name].default
@@ -113,8 +111,9 @@ class Function:
         generated = self._adapters[name].json_schema()
         schema: dict[str, Any] = _tidy(generated, generated.get("$defs", {})) | kind.keywords
         schema["description"] = f"{text} Format: {FORMAT_HINTS[kind.format]}".strip() if kind.format else text
-        if default not in (None, inspect.Parameter.empty):
-            schema["x-default"] = to_jsonable_python(default, fallback=str)
+        if default is not None and default is not inspect.Parameter.empty:
+            with suppress(ValueError):  # JSON cannot hold every default, and the function keeps its own.
+                schema["x-default"] = to_jsonable_python(default)
         return schema
 
     @cached_property
@@ -180,6 +179,20 @@ class Toolkit:
             raise ValueError(f"The toolkit {self.name} already has an API {name}.")
         self.functions[name] = Function(name, self.name, function, read_only)
         return function
+
+
+def _as_data(value: Any) -> Any:
+    """Not by pydantic's serialiser, with which a model may leave out or mask the very field that differs."""
+    if isinstance(value, RootModel):
+        return _as_data(value.root)
+    if isinstance(value, BaseModel):
+        keys = {name: each.validation_alias for name, each in type(value).model_fields.items()}
+        return {key if isinstance(key := keys.get(name), str) else name: _as_data(item) for name, item in value}
+    if is_dataclass(value) and not isinstance(value, type):
+        return {each.name: _as_data(getattr(value, each.name)) for each in fields(value)}
+    if isinstance(value, dict):
+        return {key: _as_data(item) for key, item in value.items()}
+    return list(map(_as_data, value)) if isinstance(value, list | tuple) else value
 
 
 def _unwrapped(annotation: Any) -> Iterator[Any]:

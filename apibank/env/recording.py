@@ -17,7 +17,7 @@ class Recording(Environment):
     live = False
 
     def __init__(self, dialogue: Dialogue, tools: Mapping[str, Tool] | None = None, problem: str | None = None) -> None:
-        self.tools, self.problem = tools or described_tools(dialogue), problem
+        self.tools, self.problem = tools or _described_tools(dialogue), problem
         self._calls = [call for _, call in dialogue.calls() if call.result]
 
     def execute(self, call: Call, recorded: Result | None = None) -> Execution:
@@ -40,14 +40,12 @@ class Recording(Environment):
         return untyped(parameter.default if value is None else value, parameter)
 
 
-def described_tools(dialogue: Dialogue) -> dict[str, Tool]:
+def _described_tools(dialogue: Dialogue) -> dict[str, Tool]:
     """Those that it lists, and those that its searches find."""
     tools: dict[str, Tool] = {}
     for tool in dialogue.schemas:
         tools[tool.name] = _either(tools[tool.name], tool) if tool.name in tools else tool
-    for tool in (tool for _, call in dialogue.calls() for tool in found_tools(call)):
-        tools.setdefault(tool.name, tool)
-    return tools
+    return {tool.name: tool for _, call in dialogue.calls() for tool in found_tools(call)} | tools
 
 
 def _either(one: Tool, other: Tool) -> Tool:
@@ -58,6 +56,7 @@ def _either(one: Tool, other: Tool) -> Tool:
     shared = {name: (one.inputs[name], each) for name, each in other.inputs.items() if name in one.inputs}
     for name, (first, second) in shared.items():
         if first.written != second.written:
-            properties[name] = {"anyOf": [first.written, second.written], "description": second.description}
+            said = {"description": second.description, "default": second.default}
+            properties[name] = {"anyOf": [first.written, second.written], **said}
     required = [name for name, (first, second) in shared.items() if first.required and second.required]
     return other.replace(parameters=other.parameters | {"properties": properties, "required": required})

@@ -5,9 +5,10 @@ from typing import Any
 
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
 from apibank.core.tools import Tool
+from apibank.env.api_cards import found_tools
 from apibank.env.apis import TOOLKITS
 from apibank.env.environment import Environment, Execution, Fault
-from apibank.env.recording import Recording, described_tools
+from apibank.env.recording import Recording
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
 
@@ -26,9 +27,12 @@ def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
 
 def known_tools(environment: Environment, dialogue: Dialogue, before_turn: int) -> list[Tool]:
     """What a model is shown at this turn: the tools on offer, and those that searches have found."""
-    described = described_tools(dialogue.replace(turns=dialogue.turns[:before_turn]))
+    found = (tool for turn in dialogue.turns[:before_turn] for call in turn.calls for tool in found_tools(call))
+    # A recording merges tools of one name to check calls. A model is shown the last, as its source wrote it.
+    described = {tool.name: tool for tool in (*found, *dialogue.schemas)}
+    declared = environment.tools if dialogue.toolkit else {}
     names = dict.fromkeys([*dialogue.known_apis(before_turn), *described])
-    return [tool for name in names if (tool := environment.tools.get(name) or described.get(name))]
+    return [tool for name in names if (tool := declared.get(name) or described.get(name))]
 
 
 @dataclass(frozen=True)

@@ -115,12 +115,14 @@ def is_stale(shown: Dialogue, current: Dialogue, turn_id: str) -> bool:
     then, now = ({turn.id: index for index, turn in enumerate(each.turns)}.get(turn_id) for each in (shown, current))
     if then is None or now is None or shown.turns[then].role != current.turns[now].role:
         return True
+    # Rules of comparison are not shown to a model, so its answer outlives a change to them.
+    shown, current = (each.replace(schemas=tuple(tool.shown for tool in each.schemas)) for each in (shown, current))
     return _context_digest(shown, then) != _context_digest(current, now)
 
 
 def _context_digest(dialogue: Dialogue, turn_index: int) -> str:
-    """Of all that a model is shown for this turn. A prediction made on another context is stale."""
-    schemas = [tool.shown.model_dump(exclude={"read_only"}) for tool in dialogue.schemas]
+    """Of all that comes before this turn. Reviews of cases store it, so it must stay the same between releases."""
+    schemas = [tool.model_dump(exclude={"read_only"}) for tool in dialogue.schemas]
     turns = [_as_seen(turn) for turn in dialogue.turns[:turn_index]]
     return _digest([dialogue.offered_apis(), schemas, dialogue.time, turns])
 

@@ -66,7 +66,9 @@ def _by_arguments(gold: GoldCall, call: Call, comparison: Comparison) -> Verdict
 
 
 def _by_effect(gold: GoldCall, call: Call, comparison: Comparison, verdict: Verdict) -> Verdict:
-    ran = _run(gold, call)
+    # Leaving an argument out is as good as the gold's null, even where the schema wants the null written.
+    nulls = {name: None for name, value in gold.call.arguments.items() if value is None and name in gold.tool.inputs}
+    ran = _run(gold, replace(call, arguments=nulls | call.arguments))
     if ran.fault is Fault.UNRECORDED:
         return verdict
     verdict, recorded = replace(verdict, result=ran.result), gold.recorded.result

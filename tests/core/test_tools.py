@@ -58,6 +58,13 @@ def test_models_and_other_programs_are_not_shown_our_keywords():
     assert [form for form in (openai_tool(ORDER), mcp_tool(ORDER), card_of(ORDER)) if "x-" in str(form)] == []
     header = Tool(name="get", parameters={"properties": {"x-role": {"type": "string", "x-compare": "exact"}}})
     assert header.shown.parameters == {"properties": {"x-role": {"type": "string"}}}
+    headers = {"properties": {"headers": {"type": "object", "default": {"x-role": "guest"}}}}
+    assert Tool(name="get", parameters=headers).shown.parameters == headers
+
+
+def test_a_list_of_text_is_named_so_among_other_types():
+    either = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}
+    assert Tool(name="t", parameters={"properties": {"to": either}}).inputs["to"].type == "str or list(str)"
 
 
 def test_where_nothing_is_declared_names_decide_at_any_depth():

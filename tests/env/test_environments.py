@@ -1,20 +1,23 @@
 """A sandbox and a recording meet one interface, and check arguments alike."""
 
+from dataclasses import replace
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler
 from typing import Annotated, Literal
 
+import numpy as np
 import pytest
 from pydantic import BaseModel, BeforeValidator, Field
 
 from apibank import Id, Name, Toolkit
+from apibank.agent.conversation import Conversation
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.tools import Tool
 from apibank.env.environment import Fault
 from apibank.env.replay import environment_for, replay
 from apibank.env.search import LexicalSearcher
 from apibank.env.world import World
-from apibank.judge.cases import cases_of
+from apibank.judge.cases import cases_of, is_stale
 from apibank.judge.checks import run_checks
 from apibank.judge.checks.subject import Subject
 from apibank.judge.judging import judge
@@ -130,3 +133,98 @@ def test_a_reference_in_a_schema_is_never_fetched():
         tool = Tool(name="Far", parameters={"properties": {"a": {"$ref": f"{url}/schema.json"}}})
         assert execute((GOLD.replace(toolkit=None, schemas=(tool,)), None), "Far(a=1)").fault is Fault.UNRECORDED
     assert asked == []
+
+
+def recorded(call, *schemas):
+    tools = tuple(Tool(name="Book", parameters={"type": "object", **each}) for each in schemas)
+    return dialogue("User: Book it.", call, toolkit=None, level=None, schemas=tools)
+
+
+def faulty(gold):
+    return [each.message for each in run_checks(Subject(gold, None)) if each.check.endswith("-argument")]
+
+
+@pytest.mark.parametrize(
+    ("schema", "fitting", "unfitting"),
+    [
+        ({"type": "number", "maximum": 10, "exclusiveMaximum": True}, 5, 10),
+        ({"type": "number", "minimum": -5, "exclusiveMinimum": False}, -5, -6),
+        ({"type": "number", "multipleOf": 0.01}, 19.99, "lots"),
+        ({"type": "array", "items": {"type": "integer", "enum": [1], "nullable": True}}, [1, None], [2]),
+    ],
+)
+def test_a_schema_is_read_as_its_writer_meant_it(schema, fitting, unfitting):
+    gold = recorded(f"Book(size={fitting!r})", {"properties": {"size": schema}})
+    assert execute((gold, None), f"Book(size={fitting!r})").fault is Fault.UNRECORDED
+    assert execute((gold, None), f"Book(size={unfitting!r})").fault is Fault.INVALID_ARGUMENT
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        {"type": ["string", "null"]},
+        {"type": "string", "nullable": True},
+        {"anyOf": [{"type": "string"}, {"type": "null"}]},
+    ],
+)
+def test_a_required_parameter_may_be_null_if_its_schema_says_so(note):
+    schema = {"properties": {"size": {"type": "integer"}, "note": note}, "required": ["size", "note"]}
+    gold = recorded("Book(size=1, note=None)", schema)
+    assert "Book needs note." not in faulty(gold)
+    assert "Book needs size." in faulty(recorded("Book(size=None, note=None)", schema))
+    [case] = cases_of(gold, None)
+    answers = ("size=1, note=None", "size=1", "size=2", "size='lots', note=None")
+    assert [judge(case, f"Book({each})").error for each in answers] == [None, None, "wrong_value", "invalid_argument"]
+
+
+def test_of_two_tools_with_one_name_a_model_is_shown_the_last_as_it_was_written():
+    first = {"properties": {"size": {"type": "string"}, "city": {"type": "string"}}, "required": ["city"]}
+    last = {"properties": {"size": {"type": "integer", "default": 2}, "day": {"type": "string"}}, "required": ["day"]}
+    gold = recorded("Book(size=2, day='Monday')", first, last)
+    assert Conversation(gold, None, 1).schemas() == [gold.schemas[1]]
+    [case] = cases_of(gold, None)
+    assert judge(case, "Book(day='Monday')").correct
+
+
+def test_a_case_keeps_its_digest_of_version_1_and_an_answer_outlives_a_new_rule():
+    plain, ruled = (
+        recorded("Book(day='Monday')", {"properties": {"day": {"type": "string", **ours}}})
+        for ours in ({}, {"x-format": "weekday"})
+    )
+    [case] = cases_of(ruled, None)
+    assert case.digest() == "c44e48b0474e2675c68ebaeb"
+    assert not is_stale(plain, ruled, "t2")
+
+
+class Letter(BaseModel):
+    to: Name = Field(alias="addressee")
+    text: str = Field(exclude=True)
+
+
+post = Toolkit("post")
+
+
+@post.query
+def send(box, letter: Letter):
+    """Send a letter."""
+
+
+@post.query
+def weigh(box, grams: list[float] = np.array([1.0, 2.0]), seal: bytes = b"\xff"):  # noqa: B008
+    """Weigh letters."""
+    return sum(grams)
+
+
+POST = replace(WORLD, toolkits={"post": post})
+
+
+def test_every_field_of_a_model_is_compared_though_it_is_not_serialised():
+    call = "Send(letter={'addressee': 'Kim', 'text': 'Yes'})"
+    [case] = cases_of(dialogue("User: Say yes to Kim.", call, world=POST, toolkit="post"), POST)
+    assert judge(case, call.replace("Kim", "kim")).correct
+    assert judge(case, call.replace("Yes", "No")).error == "wrong_value"
+
+
+def test_a_default_need_not_be_json():
+    gold = dialogue("User: Weigh them.", "Weigh(grams=[3, 4], seal='a')", world=POST, toolkit="post")
+    assert [call.result.output for _, call in gold.calls()] == [7]
