@@ -1,17 +1,19 @@
 """What a lead wants to know of a dataset or a batch: coverage, progress, throughput, rejections and time."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import product
 from sqlite3 import Row
-from typing import Any
+from typing import TYPE_CHECKING
 
 from apibank.core.records import Status
 from apibank.store.database import Database, marks
 from apibank.store.reviews import Action
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -43,25 +45,13 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Contribution:
-    person: str
-    submitted: int
-    approved: int
-    """Of the dialogues that they wrote or fixed."""
-    returned: int
-    decisions: int
-    writing_seconds: float
-    verifying_seconds: float
-
-
-@dataclass(frozen=True)
 class WorkReport:
     counts: Counter[Status]
     own_approvals: int
     rejections: Counter[str]
     """Dialogues that stand rejected, by reason. Discarded drafts are not among them."""
-    daily: dict[date, Counter[str]]
-    """By day in UTC, how many dialogues were first submitted, and how many became approved."""
+    daily: "DataFrame"
+    """A row for each day in UTC with work: how many dialogues were first `submitted`, and how many `approved`."""
     active_seconds: float
 
     def cost_per_dialogue(self, hourly_rate: float) -> float | None:
@@ -129,24 +119,26 @@ def work_report(db: Database, scope: Scope) -> WorkReport:
         )
 
 
-def contributions(db: Database, scope: Scope) -> list[Contribution]:
-    def by_person(table: str, *amounts: str) -> defaultdict[str, tuple[Any, ...]]:
-        sql = f"""SELECT x.person, {", ".join(amounts)} FROM dialogues d CROSS JOIN {table} x ON x.dialogue = d.key
-            WHERE {scope.sql} GROUP BY x.person"""
-        found = {person: tuple(own) for person, *own in db.rows(sql, *scope.values) if any(own)}
-        return defaultdict(lambda: (0,) * len(amounts), found)
+def contributions(db: Database, scope: Scope) -> "DataFrame":
+    """A row for each person who has worked here. `approved` and `returned` are of what they wrote or fixed."""
+    import pandas as pd
+
+    def by_person(table: str, **amounts: str) -> "DataFrame":
+        sql = f"""SELECT x.person, {", ".join(amounts.values())} FROM dialogues d
+            CROSS JOIN {table} x ON x.dialogue = d.key WHERE {scope.sql} GROUP BY x.person"""
+        return pd.DataFrame(map(tuple, db.rows(sql, *scope.values)), columns=["person", *amounts]).set_index("person")
 
     sent_back = f"x.dialogue IN (SELECT dialogue FROM reviews WHERE action = '{Action.CHANGES_REQUESTED}')"
     decided = tuple(map(str, (Action.APPROVED, Action.CHANGES_REQUESTED, Action.REJECTED, Action.KEPT)))
     submitted = f"count(DISTINCT iif(x.action = '{Action.SUBMITTED}', x.dialogue, NULL))"
-    steps = by_person("reviews", submitted, f"sum(x.action IN {decided})")
-    written = by_person("authors", f"sum(d.status = '{Status.APPROVED}')", f"sum({sent_back})")
-    seconds = by_person("active_time", "sum(seconds * (work = 'writing'))", "sum(seconds * (work = 'verifying'))")
-    people = []
-    for person in sorted({*steps, *written, *seconds}, key=str.casefold):
-        (handed_in, decisions), (approved, returned) = steps[person], written[person]
-        people.append(Contribution(person, handed_in, approved, returned, decisions, *seconds[person]))
-    return people
+    seconds = {f"{work}_seconds": f"sum(seconds * (work = '{work}'))" for work in ("writing", "verifying")}
+    parts = [
+        by_person("reviews", submitted=submitted, decisions=f"sum(x.action IN {decided})"),
+        by_person("authors", approved=f"sum(d.status = '{Status.APPROVED}')", returned=f"sum({sent_back})"),
+        by_person("active_time", **seconds),
+    ]
+    people = pd.concat(parts, axis="columns").astype(float).fillna(0)
+    return people.loc[sorted(people.index[people.any(axis="columns")], key=str.casefold)].round().astype(int)
 
 
 def _step_time(action: Action, order: str) -> str:
@@ -155,9 +147,9 @@ def _step_time(action: Action, order: str) -> str:
     return f"(SELECT created_at {steps} ORDER BY created_at {order} LIMIT 1)"
 
 
-def _daily(by_status: Sequence[Row]) -> dict[date, Counter[str]]:
-    days: defaultdict[date, Counter[str]] = defaultdict(Counter)
-    for row, action in product(by_status, (Action.SUBMITTED, Action.APPROVED)):
-        for day, count in Counter(filter(None, json.loads(row[action]))).items():
-            days[date.fromisoformat(day)][action] += count
-    return dict(sorted(days.items()))
+def _daily(by_status: Sequence[Row]) -> "DataFrame":
+    import pandas as pd
+
+    days = {step: [day for row in by_status for day in json.loads(row[step])] for step in ("submitted", "approved")}
+    counts = pd.DataFrame({step: pd.Series(each, dtype=object).value_counts() for step, each in days.items()})
+    return counts.fillna(0).astype(int).rename(index=date.fromisoformat).sort_index()

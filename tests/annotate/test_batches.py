@@ -22,7 +22,7 @@ from apibank.core.records import GOLD_STATUSES, Status
 from apibank.store import work_reports
 from apibank.store.datasets import create_dataset
 from apibank.store.queue import note_activity
-from apibank.store.work_reports import Contribution, Scope, coverage_of
+from apibank.store.work_reports import Scope, coverage_of
 
 from support.drafting import ALARM, add, draft, submitted
 
@@ -133,11 +133,19 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
     report = work_reports.work_report(db, Scope("my-gold"))
     assert report.cost_per_dialogue(hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
     assert (report.rejections, report.counts[Status.APPROVED]) == ({"Duplicate": 1}, 1)
-    assert report.daily == {date(2026, 1, 5): {"submitted": 2, "approved": 1}}
-    assert work_reports.contributions(db, Scope("my-gold")) == [
-        Contribution("ana", submitted=2, approved=1, returned=0, decisions=0, writing_seconds=900, verifying_seconds=0),
-        Contribution("ben", submitted=0, approved=0, returned=0, decisions=2, writing_seconds=0, verifying_seconds=300),
-    ]
+    assert report.daily.to_dict("index") == {date(2026, 1, 5): {"submitted": 2, "approved": 1}}
+    nothing = dict.fromkeys(
+        ("submitted", "approved", "returned", "decisions", "writing_seconds", "verifying_seconds"), 0
+    )
+    assert work_reports.contributions(db, Scope("my-gold")).to_dict("index") == {
+        "ana": nothing | {"submitted": 2, "approved": 1, "writing_seconds": 900},
+        "ben": nothing | {"decisions": 2, "verifying_seconds": 300},
+    }
+
+
+def test_a_dataset_that_nobody_has_worked_on_has_empty_tables(db):
+    assert work_reports.work_report(db, Scope("starter")).daily.empty
+    assert work_reports.contributions(db, Scope("starter")).empty
 
 
 def test_two_leads_do_not_overwrite_each_others_guidelines(db):

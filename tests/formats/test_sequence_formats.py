@@ -8,6 +8,9 @@ from apibank.formats.files import InputFile, read_paths
 from apibank.formats.registry import all_formats, read_dialogues
 from apibank.judge.checks import run_checks
 from apibank.judge.checks.subject import Subject
+from apibank.store.datasets import create_dataset
+from apibank.store.derived.findings import subject_in
+from apibank.store.dialogues import add_dialogues
 
 from support.needs import shared
 from support.sequence_samples import FERRIES, FLIGHT, HOTEL, JOINED, LISTED, ROWS, SUMS, TAGGED, TIDES, calls, one, read
@@ -170,7 +173,9 @@ def test_real_faults_in_a_sequence_are_still_found():
     assert checks(one(TAGGED).replace(level=2)) == []
 
 
-def test_one_request_with_other_apis_to_turn_down_is_no_duplicate():
+def test_one_request_with_other_apis_to_turn_down_is_no_duplicate(db):
     refusal = one(SUMS | {"answers": []})
+    create_dataset(db, "refusals", world=None, user="ana")
+    add_dialogues(db, "refusals", [refusal], user="ana")
     twins = [refusal.replace(id="same"), refusal.replace(id="other", schemas=one(FERRIES).schemas)]
-    assert [len(run_checks(Subject(refusal, None, [twin]))) for twin in twins] == [1, 0]
+    assert [len(run_checks(subject_in(db, "refusals", twin))) for twin in twins] == [1, 0]

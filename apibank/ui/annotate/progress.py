@@ -22,7 +22,6 @@ from apibank.core.statistics import wilson_interval
 from apibank.render.elements import table_html, tag
 from apibank.store import work_reports
 from apibank.store.database import Database
-from apibank.store.reviews import Action
 from apibank.store.work_reports import Scope
 from apibank.ui.kit.actions import action
 from apibank.ui.kit.charts import bars
@@ -30,7 +29,14 @@ from apibank.ui.kit.surface import element
 from apibank.ui.kit.text import html, muted
 
 _FEWEST_DAYS, _MOST_DAYS = 7, 28
-_STEPS = (Action.SUBMITTED, Action.APPROVED)
+_PEOPLE_COLUMNS = {
+    "submitted": "Submitted",
+    "approved": "Approved",
+    "returned": "Sent back",
+    "writing_seconds": "Writing time",
+    "decisions": "Decisions made",
+    "verifying_seconds": "Verifying time",
+}
 
 
 def batch_meter(db: Database, batch: Batch, counts: Counter[Status]) -> Markup:
@@ -60,7 +66,7 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
         column.metric(label, f"{count:,}", border=True)
     if report.own_approvals:
         muted(f"Approved by their own author: {report.own_approvals:,}.")
-    if not (report.daily or report.active_seconds or report.rejections):
+    if not (len(report.daily) or report.active_seconds or report.rejections):
         muted("Nobody has worked here yet. Rejections and cost appear as people write and verify.")
         st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
         return
@@ -72,11 +78,11 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
 def throughput_view(db: Database, scope: Scope) -> None:
     """A view of its own, so that the figures of progress do not wait for the browser to start Plotly."""
     daily = work_reports.work_report(db, scope).daily
-    if not daily:
+    if daily.empty:
         muted("Nothing has been submitted yet.")
         return
-    days = days_shown(daily, db.clock().date())
-    counts = {step.capitalize(): [daily.get(day, Counter())[step] for day in days] for step in _STEPS}
+    days = days_shown(list(daily.index), db.clock().date())
+    counts = {str(step).capitalize(): each.tolist() for step, each in daily.reindex(days, fill_value=0).items()}
     bars(counts, [f"{day.day} {day:%b}" for day in days], "Day (UTC)", "Dialogues")
 
 
@@ -121,18 +127,12 @@ def _rejections(report: work_reports.WorkReport) -> None:
 
 def people_view(db: Database, scope: Scope) -> None:
     people = work_reports.contributions(db, scope)
-    if not people:
+    if people.empty:
         muted("Nobody has worked here yet. Each person's work appears as they write and verify.")
         return
-    headers = ("Person", "Submitted", "Approved", "Sent back", "Writing time", "Decisions made", "Verifying time")
-    rows = [
-        (
-            *(each.person, each.submitted, each.approved, each.returned, _duration(each.writing_seconds)),
-            *(each.decisions, _duration(each.verifying_seconds)),
-        )
-        for each in people
-    ]
-    html(table_html(headers, rows))
+    times = ["writing_seconds", "verifying_seconds"]
+    people[times] = people[times].map(_duration)
+    html(table_html(("Person", *_PEOPLE_COLUMNS.values()), list(people[list(_PEOPLE_COLUMNS)].itertuples())))
 
 
 def _duration(seconds: float) -> str:
