@@ -149,7 +149,6 @@ def test_a_reviewer_corrects_the_gold_from_a_link_and_the_overview_follows(db, a
     press(page, "Rename the run")
     expect(page.get_by_role("columnheader", name="premier")).to_be_visible()
     switch_to(page, "By API")
-    expect(page.get_by_role("row", name="Calculator")).to_contain_text("60% 3/5")
-    page.get_by_role("link", name="Calculator").click()
+    page.get_by_test_id("stPlotlyChart").get_by_text("60% (3/5)").click(force=True)  # Plotly's own layer lies over it.
     expect_case(page, "split#0")
     assert page.outside == []
