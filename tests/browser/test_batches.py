@@ -9,6 +9,14 @@ from support.drafting import ALARM, add
 from support.gold_steps import button
 
 
+def test_the_levels_of_the_coverage_stay_apart_on_a_small_screen(db, app, browser):
+    page = open_as(browser, f"{app.url}/batches?view=Coverage", "Lea", width=1024)
+    levels = page.get_by_test_id("stPlotlyChart").filter(has_text="AccountInfo").locator(".xtick")
+    expect(levels).to_have_text(["Level 1", "Level 2", "Level 3"])
+    first, second = levels.nth(0).bounding_box(), levels.nth(1).bounding_box()
+    assert first["x"] + first["width"] < second["x"]
+
+
 def test_a_lead_sets_up_a_batch_and_guidelines_and_follows_the_work(db, app, browser):
     page = open_as(browser, f"{app.url}/batches", "Lea")
     page.get_by_role("tab", name="Guidelines").click()

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from apibank.store.accounts import invite
 from apibank.store.people import WORKBENCH, Role
 
-from support.browsing import go_to, open_as
+from support.browsing import go_to, open_as, settle
 from support.failures_data import add_agents, add_many, add_run, add_sums, prediction_rows
 from support.failures_steps import column, import_predictions, open_a_case_that_all_fail, switch_to
 from support.needs import shared
@@ -38,6 +38,11 @@ def test_a_cell_of_the_heat_map_gives_its_interval_and_opens_that_apis_failures(
     expect(page.get_by_role("combobox", name="API")).to_have_value("Calculator")
     expect(column(page, "base+lora & <b>")).to_contain_text("✗")
 
+    settle(page)
+    page.go_back()  # Over the step in which Failures named its case.
+    page.go_back()
+    expect(cell).to_be_visible()
+
 
 def test_agent_runs_are_scored_by_the_task_and_their_failures_open(db, app, browser):
     add_agents(db)
@@ -45,6 +50,9 @@ def test_agent_runs_are_scored_by_the_task_and_their_failures_open(db, app, brow
     expect(page.get_by_text("Whole tasks were judged for good and bad, and single calls for calls")).to_be_visible()
     expect(page.get_by_role("columnheader", name="Tasks done, as an agent")).to_be_visible()
     expect(page.get_by_role("row", name="bad").first).to_contain_text("50.0% 1/2")
+    charts = page.get_by_test_id("stPlotlyChart")
+    expect(charts.first.locator(".ytick")).to_have_text(["calls"])
+    expect(charts.last.locator(".ytick")).to_have_text(["good", "bad"])
 
     go_to(page, "Failures")
     expect(column(page, "good")).to_contain_text("This run was asked for whole tasks, not single calls.")

@@ -49,10 +49,9 @@ def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
         own = [api for api in apis if api.startswith(f"{toolkit}/")]
         parts += [(toolkit, own[start : start + _ROWS_A_CHART]) for start in range(0, len(own), _ROWS_A_CHART)]
     quotas = batch.plan.apis if batch else {}
-    across = 2 if quotas else 3
-    for start in range(0, len(parts), across):
-        for column, (toolkit, own) in zip(st.columns(across), parts[start : start + across], strict=False):
-            with column:
+    with st.container(horizontal=True):  # It wraps: in a narrow column, the levels' names run together.
+        for toolkit, own in parts:
+            with st.container(width=360 if quotas else 320):
                 muted(toolkit)
                 _chart(own, coverage, quotas, most)
 

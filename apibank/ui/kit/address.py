@@ -4,7 +4,7 @@ Streamlit's own binding leaves defaults out of the URL. Here the default dataset
 import, so such a link would later open something else.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -99,8 +99,17 @@ class Address:
 
 def failures_link(label: str, runs: Sequence[Run], **parameters: str) -> Markup:
     """To these runs on the Failures page, for use within HTML."""
+    return Markup('<a href="{}">{}</a>').format(_failures_url(runs, parameters), label)
+
+
+def open_failures(runs: Sequence[Run], **parameters: str) -> None:
+    """As a link does. `st.switch_page` first gives this page the new parameters, so Back would return to those."""
+    st.html(f'<script>location.assign("{_failures_url(runs, parameters)}")</script>', unsafe_allow_javascript=True)
+
+
+def _failures_url(runs: Sequence[Run], parameters: Mapping[str, str]) -> str:
     where = {"dataset": runs[0].dataset, "run": [run.name for run in runs], **parameters}
-    return Markup('<a href="failures?{}">{}</a>').format(urlencode(where, doseq=True), label)
+    return f"failures?{urlencode(where, doseq=True)}"
 
 
 def _in_url() -> dict[str, list[str]]:

@@ -20,7 +20,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL
 from apibank.store.derived.scores import Rate, Score
 from apibank.store.derived.selection import Show
-from apibank.ui.kit.address import Address, failures_link
+from apibank.ui.kit.address import Address, failures_link, open_failures
 from apibank.ui.kit.charts import ORANGE_TO_BLUE, Cell, Panel, heat_map, interval_panels
 from apibank.ui.kit.text import html, literal, muted, notice, text
 from apibank.ui.runs.choosing import judged
@@ -57,8 +57,11 @@ def accuracy(scores: Sequence[Score]) -> None:
     caveats = [*map(notation_caveat, scores), cases_caveat(scores), prompts_caveat(*(score.run for score in scores))]
     if any(caveats):
         notice(" ".join(filter(None, caveats)))
-    if panels := {title: column for title, column in columns.items() if title != _ALL}:
-        interval_panels(panels, [*(score.run.name for score in scores if score.cases), *published], "Accuracy")
+    if panels := {title: column for title, column in columns.items() if title not in (_ALL, _TASKS)}:
+        names = [score.run.name for score in scores if score.cases and not score.run.agent]
+        interval_panels(panels, [*names, *published], "Accuracy")
+    if agents := [score.run.name for score in scores if score.run.agent and score.rate.scored]:
+        interval_panels({_TASKS: columns[_TASKS]}, agents, "Accuracy")
     st.subheader("What is counted", anchor=False)
     html(table_html(["Run", "Its cases"], ([tag("b", score.run.name), _denominator(score)] for score in scores)))
 
@@ -106,8 +109,7 @@ def by_api(scores: Sequence[Score]) -> None:
             alt = f"Accuracy by API and run. From the hardest: {', '.join(rows)}."
             clicked = heat_map(rows, runs, ORANGE_TO_BLUE, alt, clickable=clickable)
         if clicked is not None and part[clicked]:
-            where = {"dataset": scores[0].run.dataset, "run": runs, "api": part[clicked]}
-            st.switch_page("pages/failures.py", query_params=where)
+            open_failures([score.run for score in scores], api=part[clicked])
 
 
 def paired_test(db: Database, address: Address, scores: Sequence[Score]) -> None:
