@@ -11,7 +11,7 @@ from support.gold_steps import button
 
 def test_the_levels_of_the_coverage_stay_apart_on_a_small_screen(db, app, browser):
     page = open_as(browser, f"{app.url}/batches?view=Coverage", "Lea", width=1024)
-    levels = page.get_by_test_id("stPlotlyChart").filter(has_text="AccountInfo").locator(".xtick")
+    levels = page.get_by_test_id("stPlotlyChart").filter(has_text="AccountInfo").locator(".xtick text:visible")
     expect(levels).to_have_text(["Level 1", "Level 2", "Level 3"])
     first, second = levels.nth(0).bounding_box(), levels.nth(1).bounding_box()
     assert first["x"] + first["width"] < second["x"]

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from playwright.sync_api import expect
 
 from apibank.store.accounts import invite
@@ -42,6 +44,19 @@ def test_a_cell_of_the_heat_map_gives_its_interval_and_opens_that_apis_failures(
     page.go_back()  # Over the step in which Failures named its case.
     page.go_back()
     expect(cell).to_be_visible()
+
+
+def test_the_heat_map_names_every_run_on_a_small_screen(db, app, browser):
+    add_sums(db)
+    names = [f"a-model-with-a-long-name-{number}-shot" for number in range(4)]
+    for name in names:
+        add_run(db, name, prediction_rows(0))
+    runs = "".join(f"&run={name}" for name in names)
+    page = open_as(browser, f"{app.url}/overview?dataset=sums&view=By+API{runs}", "Ana", width=900)
+    headings = page.get_by_test_id("stPlotlyChart").locator(".xtick text:visible")
+    expect(headings).to_have_count(4)
+    boxes = [each.bounding_box() for each in headings.all()]
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
 
 
 def test_agent_runs_are_scored_by_the_task_and_their_failures_open(db, app, browser):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 from math import ceil
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -64,10 +65,12 @@ def heat_map(
         "hoverinfo": "skip",
     }
     slanted, bare = len(columns) > _ACROSS, {"fixedrange": True, "showgrid": False, "automargin": False}
-    top = 110 if slanted else 25
+    # In short lines, since Plotly leaves out a heading that would touch its neighbour.
+    headings = [wrap(_shortened(each), _LABEL + 1 if slanted else _LABEL // 2) for each in columns]
+    top = 110 if slanted else 10 + 15 * max(map(len, headings))
     x_axis = {"side": "top", "tickangle": -30 if slanted else 0, "range": [-0.5, len(columns) - 0.5], "zeroline": False}
     layout = {
-        "xaxis": _ticks(columns) | x_axis | bare,
+        "xaxis": _ticks(columns) | {"ticktext": ["<br>".join(map(_plain, each)) for each in headings]} | x_axis | bare,
         "yaxis": {"visible": False, "range": [len(rows) - 0.5, -0.5]} | bare,
         "margin": {"l": 7 * max(map(len, labels)) + 5, "r": 90 if slanted else 0, "t": top, "b": 0, "pad": 0},
         "hoverdistance": -1,
@@ -157,9 +160,13 @@ def _axis_end(panels: Mapping[str, Panel]) -> float:
 
 
 def _label(text: str) -> str:
+    return _plain(_shortened(text))
+
+
+def _shortened(text: str) -> str:
     """A long name keeps both ends, where runs' names differ."""
     half = _LABEL // 2
-    return _plain(text if len(text) <= _LABEL else f"{text[:half]}…{text[-half:]}")
+    return text if len(text) <= _LABEL else f"{text[:half]}…{text[-half:]}"
 
 
 def _plain(text: str) -> str:
