@@ -33,6 +33,12 @@ _IN_WORDS = {
     "array": "a list",
     "object": "an object",
 }
+_BOUNDS = {
+    "minimum": "at least",
+    "maximum": "at most",
+    "exclusiveMinimum": "more than",
+    "exclusiveMaximum": "less than",
+}
 
 
 def named_arguments(tool: Tool, call: Call) -> dict[str, Any]:
@@ -170,6 +176,8 @@ def _in_words(name: str, error: "SchemaError") -> str:
         words = " or ".join(_IN_WORDS.get(str(each), str(each)) for each in kinds if each != "null")
     elif error.validator == "enum" and isinstance(wanted, list):
         words = clipped(" or ".join(map(shown, wanted)), 200)
+    elif error.validator in _BOUNDS:
+        words = f"{_BOUNDS[str(error.validator)]} {wanted}"
     else:
         return f"{place}: {clipped(error.message, 200)}."
     return f"{place} must be {words or 'null'}, not {shown(error.instance)}."

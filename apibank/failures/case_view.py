@@ -53,7 +53,8 @@ class CaseView:
     answers: list[Answer]
 
     def can_accept(self, judged: Judged) -> bool:
-        return judged.verdict is not None and not self.listed.set_aside and can_be_right(self.case, judged.verdict)
+        verdict = None if self.listed.set_aside else judged.verdict
+        return verdict is not None and can_be_right(self.case, judged.text, verdict)
 
     @property
     def aligned(self) -> bool:

@@ -10,27 +10,38 @@ from apibank.judge.judging import judge
 from apibank.judge.verdicts import NEVER_RIGHT, Verdict
 
 
-def can_be_right(case: Case, verdict: Verdict) -> bool:
-    """Whether it is a call that works, and fails only because it is not the gold's."""
-    faults = [step for step in verdict.steps if step.verdict.error]
-    if len(faults) > 1 or any(step.gold is None for step in faults):  # An alternative stands for one gold call.
-        return False
-    refused = verdict.result is not None and verdict.result.error is not None
-    return verdict.call is not None and not (
-        case.set_aside or verdict.correct or verdict.error in NEVER_RIGHT or refused
-    )
+def can_be_right(case: Case, text: str, verdict: Verdict) -> bool:
+    """Whether `alternative_in` would accept this answer, which has that verdict."""
+    call = _working_call(case, verdict)
+    faults = sum(not step.verdict.correct for step in verdict.steps)  # With two, trying each gold call is wasted.
+    return call is not None and faults <= 1 and _stands_for(case, text, call) is not None
 
 
 def alternative_in(case: Case, text: str) -> tuple[RecordedCall, Call]:
     """The gold call, and the alternative to it with which this answer passes."""
-    verdict, golds = judge(case, text), case.expectation.calls
+    verdict = judge(case, text)
     if verdict.correct:
         raise InputError("That call passes already.")
-    if verdict.call is None or not can_be_right(case, verdict):
+    if (call := _working_call(case, verdict)) is None:
         raise InputError(f"Only a call that works can be accepted. {case.set_aside_reason or verdict.reason}")
+    if (gold := _stands_for(case, text, call)) is None:
+        raise InputError(
+            "One alternative would not make this answer pass. Edit it until only one of its calls differs."
+        )
+    return gold, call
+
+
+def _working_call(case: Case, verdict: Verdict) -> Call | None:
+    """The call that fails only because it is not the gold's."""
+    refused = verdict.result is not None and verdict.result.error is not None
+    return None if case.set_aside or verdict.correct or verdict.error in NEVER_RIGHT or refused else verdict.call
+
+
+def _stands_for(case: Case, text: str, call: Call) -> RecordedCall | None:
+    golds = case.expectation.calls
     for gold in golds:
-        widened = gold.replace(alternatives=(*gold.alternatives, verdict.call))
+        widened = gold.replace(alternatives=(*gold.alternatives, call))
         expectation = replace(case.expectation, calls=tuple(widened if each is gold else each for each in golds))
         if judge(replace(case, expectation=expectation), text).correct:
-            return gold, verdict.call
-    raise InputError("One alternative would not make this answer pass. Edit it until only one of its calls differs.")
+            return gold
+    return None

@@ -74,7 +74,7 @@ def test_the_gold_gives_its_result(setting):
         (f"{LINES}, crates='lots'", Fault.INVALID_ARGUMENT, 'crates must be a whole number, not "lots".'),
         (f"{LINES}, crates=True", Fault.INVALID_ARGUMENT, "crates must be a whole number, not true."),
         (f"{LINES}, speed='Fast'", Fault.INVALID_ARGUMENT, 'speed must be "slow" or "fast", not "Fast".'),
-        (LINES.replace("2", "0"), Fault.INVALID_ARGUMENT, "lines[0].count: 0 is less than the minimum of 1."),
+        (LINES.replace("2", "0"), Fault.INVALID_ARGUMENT, "lines[0].count must be at least 1, not 0."),
         ("[{'sku': 'A1', 'count': 1}]", Fault.INVALID_ARGUMENT, "lines[0]: 'label' is a required property."),
         ("crates=1", Fault.MISSING_ARGUMENT, "Quote needs lines."),
         (f"{LINES}, crate=1", Fault.UNKNOWN_ARGUMENT, "Quote has no parameter 'crate'. Did you mean crates?"),

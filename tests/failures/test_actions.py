@@ -100,7 +100,7 @@ def test_in_a_sequence_the_call_that_differs_gets_the_alternative(db, runs, star
     add_dialogues(db, "sums", [two], user="ana")
     assert "two" in found(db, runs, Show.EVERYTHING)
     view = view_case(db, case(db, "two"), runs)
-    with pytest.raises(InputError, match=r"Call 1: .* Call 2: "):
+    with pytest.raises(InputError, match="only one of its calls differs"):
         accept_answer(db, view.stored, view.case, f"{calculate('2')} {calculate('4')}", user="ben")
     accept_answer(db, view.stored, view.case, f"{calculate('1+1')} {calculate('2*2')}", user="ben")
     calls = get_dialogue(db, "sums", "two").dialogue.turns[1].calls

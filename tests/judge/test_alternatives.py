@@ -32,7 +32,7 @@ def test_an_accepted_answer_passes_from_then_on(db, starter, lines, answer, case
     gold = dialogue("User: Count.", *lines, world=starter)
     stored = create_dialogue(db, "starter", gold, status=Status.IMPORTED, user="ana")
     case = case_of(stored.dialogue, starter)
-    assert can_be_right(case, judge(case, answer))
+    assert can_be_right(case, answer, judge(case, answer))
     widened = accept_answer(db, stored, case, answer, user="ben").dialogue
     assert judge(case_of(widened, starter), answer).correct
     assert [len(call.alternatives) for _, call in widened.calls()][-1] == 1
@@ -53,6 +53,12 @@ def test_an_accepted_answer_passes_from_then_on(db, starter, lines, answer, case
 def test_what_is_not_offered_is_refused_too(db, starter, gold, answer):
     stored = create_dialogue(db, "starter", dialogue(gold, world=starter), status=Status.IMPORTED, user="ana")
     case = first_case(stored.dialogue, starter)
-    assert not can_be_right(case, judge(case, answer))
+    assert not can_be_right(case, answer, judge(case, answer))
     with pytest.raises(InputError):
         accept_answer(db, stored, case, answer, user="ben")
+
+
+def test_an_agents_answer_is_not_offered_if_two_of_its_calls_differ(starter):
+    task = task_of(dialogue("User: Count.", ONE, TWO, world=starter), starter)
+    answer = "[Calculator(formula='3')] [Calculator(formula='4')]"
+    assert not can_be_right(task, answer, judge(task, answer))

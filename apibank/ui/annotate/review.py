@@ -78,7 +78,7 @@ def _guess_note(desk: Verifier, guess: Guess) -> Markup:
     except InputError as error:
         return Note(f"{guess.text}\n{error}", "neutral", f"{who} predicted").html()
     note = Note(f"{guess.text}\n{verdict.reason}", "good" if verdict.correct else "warning", f"{who} predicted")
-    can_accept = can_be_right(case, verdict)
+    can_accept = can_be_right(case, guess.text, verdict)
     return with_controls(note, button("This is also right", "also_right", guess.turn, guess.text) if can_accept else "")
 
 
