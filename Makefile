@@ -10,7 +10,7 @@ test: .venv/.installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal
 
 test-quick: .venv/.installed-dev
-	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/browser --ignore tests/durability
+	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/browser --ignore tests/durability -m "not slow"
 
 # From a wheel, from a git URL and by `make run`, each in a new environment. CI runs the first, with ONLY=wheel.
 test-install: .venv/.installed-dev

@@ -11,6 +11,8 @@ from support.manual import command_lines, follow
 from support.model_server import model_server
 from support.needs import ROOT, shared
 
+pytestmark = pytest.mark.slow
+
 PAGES = [page for page in sorted((ROOT / "docs").glob("*.md")) if any("apibank " in x for x in command_lines(page))]
 FILES = {
     "predictions.jsonl": "api-bank/predictions/qwen3.6-35b-a3b.jsonl",

@@ -15,6 +15,8 @@ from apibank.core.paths import APP_ROOT
 from apibank.formats.files import MAX_BYTES, read_paths, unpack
 from apibank.formats.sheets import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, read_sheet, write_sheet
 
+pytestmark = pytest.mark.slow
+
 MB = 1024**2
 FIRST_TAB = "xl/worksheets/sheet1.xml"
 

@@ -5,6 +5,8 @@ from apibank.agent.conversation import answer_text
 
 from support.needs import shared
 
+pytestmark = pytest.mark.slow
+
 CONVERTED = {"mixatis": "mixatis", "mixsnips": "mixsnips", "topv2": "topv2", "sgd": "sgd", "multiwoz22": "multiwoz"}
 
 
