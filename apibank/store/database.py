@@ -102,7 +102,8 @@ class Database:
         return next(iter(self.rows(sql, *values)), None)
 
     def column(self, sql: str, *values: Any) -> list[Any]:
-        return [row[0] for row in self.rows(sql, *values)]
+        with explained(self.path):  # Not by `rows`: holding 100,000 of those keeps the garbage collector busy.
+            return [row[0] for row in self.connection.execute(sql, values)]
 
     def value(self, sql: str, *values: Any) -> Any:
         return next(iter(self.column(sql, *values)), None)

@@ -2,10 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
-from sqlite3 import Row
 from typing import TYPE_CHECKING
 
 from apibank.core.records import Status
@@ -50,8 +49,6 @@ class WorkReport:
     own_approvals: int
     rejections: Counter[str]
     """Dialogues that stand rejected, by reason. Discarded drafts are not among them."""
-    daily: "DataFrame"
-    """A row for each day in UTC with work: how many dialogues were first `submitted`, and how many `approved`."""
     active_seconds: float
 
     def cost_per_dialogue(self, hourly_rate: float) -> float | None:
@@ -100,23 +97,33 @@ def work_report(db: Database, scope: Scope) -> WorkReport:
         latest = f"""SELECT action, reason, max(key) FROM reviews
             WHERE dialogue IN (SELECT d.key FROM dialogues d WHERE {scope.sql} AND d.status = ?) GROUP BY dialogue"""
         steps = db.rows(latest, *scope.values, Status.REJECTED)
-        # One pass, in the order of an index. Grouping by day here would sort every dialogue first.
         by_status = db.rows(
             f"""SELECT status, count(*) AS dialogues,
-                total((SELECT total(seconds) FROM active_time WHERE dialogue = d.key)) AS seconds,
-                json_group_array(substr({_step_time(Action.SUBMITTED, "ASC")}, 1, 10)) AS {Action.SUBMITTED},
-                json_group_array(substr({_step_time(Action.APPROVED, "DESC")}, 1, 10))
-                    FILTER (WHERE status = ?) AS {Action.APPROVED}
+                total((SELECT total(seconds) FROM active_time WHERE dialogue = d.key)) AS seconds
             FROM dialogues d WHERE {scope.sql} GROUP BY status""",
-            *(Status.APPROVED, *scope.values),
+            *scope.values,
         )
         return WorkReport(
             counts=Counter({Status(row["status"]): row["dialogues"] for row in by_status}),
             own_approvals=db.value(own, *scope.values, Status.APPROVED),
             rejections=Counter(reason for action, reason, _ in steps if action == Action.REJECTED),
-            daily=_daily(by_status),
             active_seconds=sum(row["seconds"] for row in by_status),
         )
+
+
+def daily_work(db: Database, scope: Scope) -> "DataFrame":
+    """A row for each day in UTC with work: how many dialogues were first `submitted`, and how many `approved`."""
+    import pandas as pd
+
+    # One pass, in the order of an index. Grouping by day here would sort every dialogue first.
+    [days] = db.rows(
+        f"""SELECT json_group_array(substr({_step_time(Action.SUBMITTED, "ASC")}, 1, 10)) AS submitted,
+            json_group_array(substr({_step_time(Action.APPROVED, "DESC")}, 1, 10)) FILTER (WHERE status = ?) AS approved
+        FROM dialogues d WHERE {scope.sql}""",
+        *(Status.APPROVED, *scope.values),
+    )
+    counts = pd.DataFrame({step: Counter(filter(None, json.loads(each))) for step, each in dict(days).items()})
+    return counts.fillna(0).astype(int).rename(index=date.fromisoformat).sort_index()
 
 
 def contributions(db: Database, scope: Scope) -> "DataFrame":
@@ -145,11 +152,3 @@ def _step_time(action: Action, order: str) -> str:
     """SQL for when the dialogue `d` took this step: first with ASC, last with DESC. It is quicker than min or max."""
     steps = f"FROM reviews WHERE dialogue = d.key AND action = '{action}'"
     return f"(SELECT created_at {steps} ORDER BY created_at {order} LIMIT 1)"
-
-
-def _daily(by_status: Sequence[Row]) -> "DataFrame":
-    import pandas as pd
-
-    days = {step: [day for row in by_status for day in json.loads(row[step])] for step in ("submitted", "approved")}
-    counts = pd.DataFrame({step: pd.Series(each, dtype=object).value_counts() for step, each in days.items()})
-    return counts.fillna(0).astype(int).rename(index=date.fromisoformat).sort_index()

@@ -133,7 +133,9 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
     report = work_reports.work_report(db, Scope("my-gold"))
     assert report.cost_per_dialogue(hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
     assert (report.rejections, report.counts[Status.APPROVED]) == ({"Duplicate": 1}, 1)
-    assert report.daily.to_dict("index") == {date(2026, 1, 5): {"submitted": 2, "approved": 1}}
+    assert work_reports.daily_work(db, Scope("my-gold")).to_dict("index") == {
+        date(2026, 1, 5): {"submitted": 2, "approved": 1}
+    }
     nothing = dict.fromkeys(
         ("submitted", "approved", "returned", "decisions", "writing_seconds", "verifying_seconds"), 0
     )
@@ -144,7 +146,7 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
 
 
 def test_a_dataset_that_nobody_has_worked_on_has_empty_tables(db):
-    assert work_reports.work_report(db, Scope("starter")).daily.empty
+    assert work_reports.daily_work(db, Scope("starter")).empty
     assert work_reports.contributions(db, Scope("starter")).empty
 
 

@@ -66,7 +66,7 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
         column.metric(label, f"{count:,}", border=True)
     if report.own_approvals:
         muted(f"Approved by their own author: {report.own_approvals:,}.")
-    if not (len(report.daily) or report.active_seconds or report.rejections):
+    if not (counts.keys() - {Status.IMPORTED, Status.DRAFT} or report.active_seconds):
         muted("Nobody has worked here yet. Rejections and cost appear as people write and verify.")
         st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
         return
@@ -77,7 +77,7 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
 
 def throughput_view(db: Database, scope: Scope) -> None:
     """A view of its own, so that the figures of progress do not wait for the browser to start Plotly."""
-    daily = work_reports.work_report(db, scope).daily
+    daily = work_reports.daily_work(db, scope)
     if daily.empty:
         muted("Nothing has been submitted yet.")
         return

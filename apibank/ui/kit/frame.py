@@ -12,6 +12,7 @@ from plotly.graph_objects import Figure
 
 from apibank import ui
 from apibank.core.paths import default_database
+from apibank.env.apis import TOOLKITS
 from apibank.render.elements import STYLE
 from apibank.store.database import Database
 from apibank.store.people import Role
@@ -39,6 +40,8 @@ async def warmed_up(_app: object) -> AsyncIterator[None]:
     for module in walk_packages(ui.__path__, f"{ui.__name__}."):
         import_module(module.name)
     import_module("scipy.stats")  # The audit pages need it, and it takes a second.
+    for toolkit in TOOLKITS.values():
+        list(toolkit)  # Builds its schemas.
     Figure().add_scatter().to_json()  # Plotly loads its parts as they are first used.
     gc.freeze()  # All this lives as long as the server. Looking through it would stop everyone for 0.1 s now and then.
     yield
