@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints, overload
 
 from pydantic import BaseModel, ConfigDict, RootModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
@@ -165,16 +165,26 @@ class Toolkit:
     def __iter__(self) -> Iterator[Tool]:
         return iter(self.tools.values())
 
-    def api(self, function: F) -> F:
-        """Declares an API: `def add_alarm(box, ...)` becomes `AddAlarm`."""
-        return self._declare(function, read_only=False)
+    @overload
+    def api(self, function: F) -> F: ...
+    @overload
+    def api(self, *, name: str) -> Callable[[F], F]: ...
+    def api(self, function: F | None = None, *, name: str | None = None) -> F | Callable[[F], F]:
+        """Declares an API. Without a `name`, `def add_alarm(box, ...)` becomes `AddAlarm`."""
+        declare = partial(self._declare, name=name, read_only=False)
+        return declare if function is None else declare(function)
 
-    def query(self, function: F) -> F:
+    @overload
+    def query(self, function: F) -> F: ...
+    @overload
+    def query(self, *, name: str) -> Callable[[F], F]: ...
+    def query(self, function: F | None = None, *, name: str | None = None) -> F | Callable[[F], F]:
         """Declares an API that changes nothing."""
-        return self._declare(function, read_only=True)
+        declare = partial(self._declare, name=name, read_only=True)
+        return declare if function is None else declare(function)
 
-    def _declare(self, function: F, read_only: bool) -> F:
-        name = "".join(word[:1].upper() + word[1:] for word in function.__name__.split("_"))
+    def _declare(self, function: F, name: str | None, read_only: bool) -> F:
+        name = name or "".join(word[:1].upper() + word[1:] for word in function.__name__.split("_"))
         if name in self.functions:
             raise ValueError(f"The toolkit {self.name} already has an API {name}.")
         self.functions[name] = Function(name, self.name, function, read_only)
