@@ -14,6 +14,9 @@ SEARCHER = "ToolSearcher"
 OPTIONAL = ""
 """Among a parameter's allowed values, the mark that it may be left out."""
 
+ReplyKind = Literal["ask", "decline", "answer"]
+"""What an assistant decides when it calls nothing."""
+
 Level = Literal[1, 2, 3]
 LEVEL_NAMES: dict[int, str] = {1: "Call", 2: "Retrieve+Call", 3: "Plan+Retrieve+Call"}
 
@@ -92,12 +95,24 @@ class Turn(Record):
     """Whether a model is to give all of the calls at once, however many, as in API-BLEND and BFCL."""
     names_only: bool = False
     """Whether the gold says which APIs to call, and not with what."""
+    expect: ReplyKind | None = None
+    """Makes an assistant's reply a case: here a model should do the same, and call nothing."""
+    asks_for: tuple[str, ...] = ()
+    """In a question, the parameters whose values are missing."""
 
     @model_validator(mode="after")
-    def _only_api_turns_call(self) -> Self:
+    def _fits_its_role(self) -> Self:
         if self.calls and self.role != "api":
             raise ValueError(f"a {self.role} turn cannot hold calls")
+        if self.expect and self.role != "assistant":
+            raise ValueError('only an assistant\'s reply can have "expect"')
+        if self.asks_for and self.expect != "ask":
+            raise ValueError('"asks_for" needs "expect": "ask"')
         return self
+
+    @property
+    def is_case(self) -> bool:
+        return self.role == "api" or self.expect is not None
 
 
 class Dialogue(Record):

@@ -1,4 +1,4 @@
-"""A case: one gold API turn, with the turns before it and the environment as they left it."""
+"""A case: one decision of the assistant, with the turns before it and the environment as they left it."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ from apibank.judge.expectations import EndState, Expectation, expectation_of
 @dataclass(frozen=True, eq=False)
 class Case:
     id: str
-    """`<dialogue id>#<k>`, k counting calls from 0."""
+    """`<dialogue id>#<k>`, k counting calls from 0. For a reply it is `<dialogue id>#r<k>`, k counting such replies."""
     dialogue: Dialogue = field(repr=False)
     turn_index: int
     expectation: Expectation = field(repr=False)
@@ -32,6 +32,11 @@ class Case:
     @property
     def level(self) -> int | None:
         return self.dialogue.level
+
+    @property
+    def expects(self) -> str:
+        """`call`, or the kind of reply: `ask`, `decline` or `answer`."""
+        return self.turn.expect or "call"
 
     @property
     def set_aside(self) -> bool:
@@ -67,12 +72,15 @@ class Case:
 
 
 def case_turns(dialogue: Dialogue) -> dict[str, int]:
-    """Each case's id, and the index of its turn. A turn with no call takes one number, too."""
-    turns, k = {}, 0
+    """Each case's id, and the index of its turn. An API turn with no call takes one number, too."""
+    turns, k, replies = {}, 0, 0
     for index, turn in enumerate(dialogue.turns):
         if turn.role == "api":
             turns[f"{dialogue.id}#{k}"] = index
             k += max(1, len(turn.calls))
+        elif turn.expect:
+            turns[f"{dialogue.id}#r{replies}"] = index
+            replies += 1
     return turns
 
 
@@ -94,14 +102,14 @@ def case_at(dialogue: Dialogue, world: World | None, turn_id: str) -> Case | Non
 
 def task_of(dialogue: Dialogue, world: World | None) -> Case:
     """All of a dialogue's calls as one case, for an agent. It stands at the first API turn, which there must be."""
-    cases = list(cases_of(dialogue, world))
+    cases = [case for case in cases_of(dialogue, world) if case.turn.role == "api"]
     fault = next((case.set_aside_reason for case in cases if case.set_aside), None)
     return replace(cases[0], expectation=EndState(tuple(call for _, call in dialogue.calls())), set_aside_reason=fault)
 
 
 def is_task(dialogue: Dialogue) -> bool:
     """Whether an agent can be asked to drive it from its first call to its end."""
-    return dialogue.level == 3 and bool(dialogue.toolkit and case_turns(dialogue))
+    return dialogue.level == 3 and bool(dialogue.toolkit) and any(turn.role == "api" for turn in dialogue.turns)
 
 
 def reply_after(dialogue: Dialogue, turn_index: int) -> int | None:

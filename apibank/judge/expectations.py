@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apibank.core.records import RecordedCall, Turn
+from apibank.core.records import RecordedCall, ReplyKind, Turn
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,25 @@ class Calls:
 
 
 @dataclass(frozen=True)
+class Reply:
+    """No call, but a question, a refusal or a plain answer."""
+
+    kind: ReplyKind
+    asks_for: tuple[str, ...] = ()
+    calls: tuple[RecordedCall, ...] = ()
+
+
+@dataclass(frozen=True)
 class EndState:
     """By any calls, the state that these leave and the facts that they fetch."""
 
     calls: tuple[RecordedCall, ...]
 
 
-Expectation = Calls | EndState
+Expectation = Calls | Reply | EndState
 
 
 def expectation_of(turn: Turn) -> Expectation:
+    if turn.expect:
+        return Reply(turn.expect, turn.asks_for)
     return Calls(turn.calls, not turn.parallel, turn.names_only, turn.sequence)

@@ -5,7 +5,7 @@ from apibank.core.errors import unknown
 from apibank.judge import paper
 from apibank.judge.cases import Case
 from apibank.judge.end_state import judge_end_state
-from apibank.judge.expectations import Calls, EndState
+from apibank.judge.expectations import Calls, EndState, Reply
 from apibank.judge.pairing import judge_calls
 from apibank.judge.verdicts import Protocol, Verdict
 
@@ -15,6 +15,8 @@ def judge(case: Case, text: str) -> Verdict:
     match case.expectation:
         case Calls() as expected:
             return judge_calls(case, expected, text)
+        case Reply():
+            return judge_calls(case, Calls(()), text)
         case EndState():
             return judge_end_state(case, parse_calls(text))
 

@@ -26,6 +26,10 @@ class Dataset(Record):
     archived: bool
     created_by: str
     created_at: str
+    system_prompt: str
+    """For each dialogue that has no system turn of its own."""
+    offers_all_tools: bool
+    """Whether a model sees the whole toolkit, or only the tools that the gold calls."""
 
 
 @dataclass
