@@ -1,9 +1,10 @@
+import shutil
 import sqlite3
 
 import pytest
 
 from apibank.store import people
-from apibank.store.database import StorageError
+from apibank.store.database import SCHEMA, StorageError
 from apibank.store.migrations import open_database
 
 from support.storage import NEXT_VERSION, dump, later_schema, read
@@ -46,3 +47,19 @@ def test_nothing_is_migrated_if_the_backup_cannot_be_written(db, tmp_path):
     with pytest.raises(StorageError, match="cannot be written"):
         open_database(db.path, schema=later_schema(tmp_path, SCRIPT))
     assert dump(db.path) == before
+
+
+def test_a_database_gains_the_files_of_its_own_version_that_it_lacks(tmp_path):
+    earlier = shutil.copytree(SCHEMA, tmp_path / "earlier")
+    for path in (earlier / "v2").glob("*.sql"):
+        if path.stem not in ("1_search", "3_completions", "4_derived"):
+            path.unlink()
+    old = open_database(tmp_path / "old.db", schema=earlier)
+    assert old.column("SELECT name FROM _sqlite_migrations ORDER BY name") == ["v1", "v2"]
+    people.join(old, "Ana")
+    for _ in range(2):
+        upgraded = open_database(old.path)
+    assert people.people(upgraded) == ["Ana"]
+    assert len(backups(tmp_path)) == 1
+    tables = "SELECT sql FROM sqlite_master ORDER BY name"
+    assert upgraded.column(tables) == open_database(tmp_path / "new.db").column(tables)
