@@ -28,6 +28,8 @@ class DatasetSettings(Record):
     archived: bool = False
     created_by: str
     created_at: AwareDatetime
+    system_prompt: str = ""
+    offers_all_tools: bool = False
 
 
 class WorldContent(Record):
