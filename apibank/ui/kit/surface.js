@@ -6,6 +6,8 @@
 const STORE = "apibank-typed";
 const SEND_TYPING_AFTER_MS = 250;
 const RESEND_AFTER_MS = 3000;
+const DOUBLE_CLICK_MS = 400;
+const DOUBLE_CLICK_PIXELS = 8;
 
 // One for all the surfaces of a tab, so that their events keep their order.
 const link = (window.apibankLink ??= {
@@ -131,10 +133,17 @@ function focus(element) {
   if (element.matches("textarea, input[type=text]")) element.setSelectionRange(element.value.length, element.value.length);
 }
 
+// On a slow link, people press again when nothing seems to happen.
+function isOnItsWay({ dataset }) {
+  const last = link.outbox.at(-1);
+  const isSame = last?.action === dataset.action && JSON.stringify(last.args) === JSON.stringify(JSON.parse(dataset.args));
+  return isSame && last.scope === link.scope && !unsent().length && !("repeats" in dataset);
+}
+
 function act(control) {
   const { action, args, takes } = control.dataset;
   const field = takes && fieldNamed(takes);
-  if (!field) return send(action, JSON.parse(args));
+  if (!field) return isOnItsWay(control) || send(action, JSON.parse(args));
   // The field empties at once, ready for the next turn. If the server refuses the text, it comes back.
   const taken = { name: takes, value: field.value };
   field.focus();
@@ -143,18 +152,31 @@ function act(control) {
   send(action, [taken.value, ...JSON.parse(args)], taken);
 }
 
-function onClick(event) {
-  const control = event.target.closest(".gd-surface button");
-  if (!control) return;
+function press(control) {
   const { fill, insert, text } = control.dataset;
   const field = fieldNamed(fill ?? insert);
-  if (field) {
-    if (insert) field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
-    type(field, insert ? field.value : text);
-    field.focus();
-  } else if (event.detail < 2 || "repeats" in control.dataset) {
-    act(control); // The second click of a double click would land on whatever took the button's place.
+  if (!field) return act(control);
+  if (insert) field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+  type(field, insert ? field.value : text);
+  field.focus();
+}
+
+// It would land on whatever took the button's place, which need not be part of a surface.
+function isSecondClick(event) {
+  const first = link.click;
+  if (!first || !event.detail) return false;
+  const isNear = Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_CLICK_PIXELS;
+  return isNear && (event.detail > 1 || event.timeStamp - first.timeStamp < DOUBLE_CLICK_MS);
+}
+
+function onClick(event) {
+  if (isSecondClick(event)) {
+    event.preventDefault();
+    return event.stopImmediatePropagation();
   }
+  const control = event.target.closest(".gd-surface button");
+  link.click = control?.matches("[data-action]:not([data-repeats])") ? event : null;
+  if (control) press(control);
 }
 
 function chord(event) {
@@ -176,6 +198,7 @@ function onKey(event) {
   const withKey = (controls, kind) => controls.find((each) => each.getAttribute(kind).split(" ").includes(pressed));
   const group = target.closest?.(".gd-surface [data-group]");
   const isPlainPress = target.matches?.("button, summary") && pressed === "Enter";
+  if (isPlainPress && event.repeat && target.matches(".gd-surface :not([data-repeats])")) return event.preventDefault();
   const nearby = group && !isPlainPress ? all("[data-keys]", group).filter((each) => each.closest("[data-group]") === group) : [];
   const arrow = { ArrowUp: -1, ArrowDown: 1 }[pressed];
   const control = withKey(nearby, "data-keys") ?? withKey(all(".gd-surface [aria-keyshortcuts]"), "aria-keyshortcuts");
@@ -183,7 +206,7 @@ function onKey(event) {
   if (!control && !stop) return;
   event.preventDefault();
   if (stop || isField(control)) focus(stop || control);
-  else if (!event.repeat) control.click();
+  else if (!event.repeat && !control.disabled) press(control);
 }
 
 function onInput({ target }) {
@@ -194,7 +217,7 @@ function onInput({ target }) {
 
 if (!link.listening) {
   link.listening = true;
-  document.addEventListener("click", onClick);
+  document.addEventListener("click", onClick, true);
   document.addEventListener("keydown", onKey);
   document.addEventListener("input", onInput);
   document.addEventListener("focusout", ({ target }) => target.matches?.(".gd-surface [name]") && send());
