@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Any
 
 from apibank.agent.conversation import QUERY, Conversation
+from apibank.core.briefing import Briefing
 from apibank.core.paths import DATA
 from apibank.core.records import Record
 from apibank.formats.chat import Message, chat_message
@@ -15,6 +17,7 @@ _CUES = {
     "reply": "Write your next message.",
     "task": "Write the next API request, or your answer if all is done.",
     "chat": "Write the next API request, or your next message to the user.",
+    "decide": "Write the API requests that come next, or your next message to the user.",
 }
 _SEQUENCE_CUE = "Write all of its API requests."
 _NAMES_CUE = "Only the APIs' names are wanted: give no parameters."
@@ -34,9 +37,13 @@ class Wording(Record):
     """By kind of answer."""
     examples: dict[str, list[Example]]
     """By kind and level. One more than is shown, to stand in for a case's own dialogue."""
+    briefing: Briefing = Briefing()
+    """The dataset's, as it was then."""
+    decides: bool = False
+    """Whether some cases are replies. Then every case is asked alike, and the model decides whether to call."""
 
     def identity(self, shots: int) -> str:
-        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:8]
+        digest = hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:8]
         return f"{self.source}, {shots}-shot ({digest})"
 
 
@@ -52,7 +59,7 @@ def instruction_named(name: str) -> str:
 
 def question_for(conversation: Conversation, kind: str) -> str:
     """The conversation as text, and the cue for this kind of answer."""
-    if turn := conversation.sequence:
+    if kind != "decide" and (turn := conversation.sequence):
         return f"{conversation.as_query()}\n\n{_SEQUENCE_CUE}" + f" {_NAMES_CUE}" * turn.names_only
     return f"{conversation.as_text()}\n\n{_CUES[kind]}"
 
@@ -70,6 +77,18 @@ def native_prompt(instruction: str, conversation: Conversation, examples: Sequen
     parts = [quoting(instruction, examples), conversation.clock(), *conversation.system_text()]
     system = chat_message("system", "\n\n".join(filter(None, parts)))
     return Prompt([system, *conversation.as_messages()], conversation.tools())
+
+
+def own_prompt(system: str, conversation: Conversation) -> Prompt:
+    """A team's system prompt, with no word of ours. It takes the place of one that the dialogue opens with."""
+    dialogue = conversation.dialogue
+    # Many chat templates refuse a system message after the first.
+    turns = tuple(
+        turn.replace(role="user") if turn.role == "system" else turn
+        for turn in dropwhile(lambda turn: turn.role == "system", dialogue.turns[: conversation.stop])
+    )
+    said = replace(conversation, dialogue=dialogue.replace(turns=turns), stop=len(turns))
+    return Prompt([chat_message("system", system), *said.as_messages()], conversation.tools())
 
 
 def quoting(instruction: str, examples: Sequence[Example]) -> str:

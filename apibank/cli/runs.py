@@ -48,6 +48,9 @@ def run(
     name: Annotated[str | None, typer.Option(metavar="RUN", help="The run's name. Default: the model's.")] = None,
     api_key_env: KeyOption = None,
     native: Annotated[bool, typer.Option("--native", help="Use function calling in place of text prompts.")] = False,
+    system: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Send this system prompt as it is, with native tools.")
+    ] = None,
     agent: Annotated[bool, typer.Option("--agent", help="Let the model drive each level-3 task to its end.")] = False,
     replies: Annotated[bool, typer.Option("--replies", help="Ask for the replies after calls, too.")] = False,
     shots: Annotated[int, typer.Option(help="Examples in each prompt, from other dialogues.")] = 0,
@@ -73,6 +76,7 @@ def run(
     from apibank.core.errors import InputError
     from apibank.core.records import GOLD_STATUSES
     from apibank.formats.files import reading
+    from apibank.formats.prompt_files import read_prompt
     from apibank.judge.judging import protocol_named
     from apibank.runs.runner import ask_model, prepare_run
     from apibank.runs.usage import outputs_jsonl, score_of, usage_of
@@ -91,7 +95,9 @@ def run(
         settings = RunSettings(
             model=endpoint.model,
             base_url=endpoint.base_url,
-            calling="native" if native else "text",
+            calling="native" if native or system else "text",
+            system=read_prompt(system) if system else None,
+            system_name=system.stem if system else "prompt",
             agent=agent,
             replies=replies,
             level=level,

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_value
-from apibank.core.records import Dialogue, Record, RecordedCall, Result, Turn
+from apibank.core.records import Dialogue, Record, RecordedCall, ReplyKind, Result, Turn
 from apibank.core.tools import Tool
 from apibank.env.declaring import Toolkit
 from apibank.formats.corpus_schemas import place_name
@@ -23,12 +23,41 @@ Message = dict[str, Any]
 _CARRIED = ("level", "toolkit", "distractors", "time", "model_written", "meta")
 
 
+class MarkedMessage(BaseModel):
+    """A message that may be marked as a case. Tables give a null or an empty value where it is not."""
+
+    expect: Any = None
+    asks_for: Any = None
+
+    def marks(self, *, is_reply: bool) -> dict[str, Any]:
+        """As fields of a turn. `is_reply` says whether the message is the assistant's, and calls nothing."""
+        expect = self.expect.strip().lower() if isinstance(self.expect, str) else self.expect
+        names = decoded(self.asks_for) or []
+        names = names.split(",") if isinstance(names, str) else names
+        if expect in (None, "") or (expect == "call" and not is_reply):  # A call is a case anyway.
+            expect = None
+        elif expect not in get_args(ReplyKind):
+            raise ValueError(f'"expect" must be "ask", "decline" or "answer", not {json_text(self.expect)[:40]}')
+        elif not is_reply:
+            raise ValueError('"expect" belongs on an assistant\'s message that calls nothing')
+        if not isinstance(names, list) or not all(isinstance(name, str) and name.strip() for name in names):
+            raise ValueError('"asks_for" must be a list of parameters\' names, such as ["order_id"]')
+        if names and expect != "ask":
+            raise ValueError('"asks_for" needs "expect": "ask" beside it')
+        return {"expect": expect, "asks_for": tuple(dict.fromkeys(name.strip() for name in names))}
+
+
+def marks_of(turn: Turn) -> dict[str, Any]:
+    """The keys that make a reply's message a case."""
+    return turn.model_dump(mode="json", include={"expect", "asks_for"}, exclude_defaults=True)
+
+
 class TurnBuilder:
     def __init__(self) -> None:
         self.turns: list[Turn] = []
 
-    def say(self, role: str, text: str) -> None:
-        self.turns.append(Turn.model_validate({"id": f"t{len(self.turns) + 1}", "role": role, "text": text}))
+    def say(self, role: str, text: str, **marks: Any) -> None:
+        self.turns.append(Turn.model_validate({"id": f"t{len(self.turns) + 1}", "role": role, "text": text, **marks}))
 
     def call(self, *calls: RecordedCall) -> None:
         self.turns.append(Turn(id=f"t{len(self.turns) + 1}", role="api", calls=calls, parallel=len(calls) > 1))
@@ -226,7 +255,7 @@ def add_calls(
     messages: list[Message], calls: Mapping[str, RecordedCall], as_json: Callable[[Any], str], *, no_words: str | None
 ) -> None:
     """Adds calls, by id, and their results. The assistant's words just before them are part of the same message."""
-    if not messages or messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
+    if not messages or messages[-1]["role"] != "assistant" or messages[-1].keys() & {"tool_calls", "expect"}:
         messages.append(chat_message("assistant", no_words))
     messages[-1]["tool_calls"] = [
         {"id": key, "type": "function", "function": {"name": call.name, "arguments": as_json(call.arguments)}}

@@ -20,12 +20,12 @@ from apibank.formats.dialogue_files import (
 from apibank.formats.files import JsonRow, reading
 
 _NAME = "apibank-workbench"
-_VERSION = 1
+_VERSION = 2
 
 
 class _Header(Record):
     format: str
-    version: Literal[1]
+    version: Literal[1, 2]
     dataset: DatasetSettings
     world: WorldContent | None = None
 
@@ -86,7 +86,7 @@ def _stored(row: JsonRow) -> Incoming:
 
 def _write(dataset: Outgoing) -> Iterator[Piece]:
     world = dataset.world()
-    header = _Header(format=_NAME, version=1, dataset=dataset.settings, world=world)
+    header = _Header(format=_NAME, version=2, dataset=dataset.settings, world=world)
     yield "", json_text(header.model_dump(mode="json", exclude={"world": {"tables"}})) + "\n"
     for table, rows in world.tables.items() if world else ():
         yield "", json_text({"table": table, "rows": rows}) + "\n"

@@ -30,7 +30,7 @@ class _ToolCall(_Function):
         return value | value["function"] if wrapped else value
 
 
-class _Message(BaseModel):
+class _Message(chat.MarkedMessage):
     role: Annotated[
         Literal["system", "developer", "user", "assistant", "tool", "function"],
         BeforeValidator(lambda role: str(role).strip().lower()),
@@ -52,18 +52,22 @@ def _read_row(value: Any) -> tuple[chat.ChatRow, TurnBuilder]:
     row, conversation = _Row.model_validate(value), TurnBuilder()
     waiting: list[tuple[_ToolCall, tuple[int, int]]] = []
     for number, message in enumerate(row.messages):
+        calls = message.tool_calls or ([message.function_call] if message.function_call else [])
+        try:
+            marks = message.marks(is_reply=message.role == "assistant" and not calls)
+        except ValueError as error:
+            raise ValueError(f"messages.{number}: {error}") from None
         if message.role in ("tool", "function"):
             answered = _answered(message, [call for call, _ in waiting])
             if answered is None:
                 raise ValueError(f"messages.{number}: this result answers no earlier call")
             conversation.answer(waiting.pop(answered)[1], chat.read_result(_joined(message.content)))
             continue
-        calls = message.tool_calls or ([message.function_call] if message.function_call else [])
         text = _joined(message.content) or message.refusal or ""
         if not isinstance(text, str):
             raise ValueError(f"messages.{number}.content: it must be text, or a list of parts")
         if text.strip() or not calls:
-            conversation.say("system" if message.role == "developer" else message.role, text)
+            conversation.say("system" if message.role == "developer" else message.role, text, **marks)
         if calls:
             conversation.call(*[chat.recorded_call(call.name, call.arguments) for call in calls])
             waiting = [*zip(calls, conversation.unanswered(), strict=True), *waiting]
@@ -91,7 +95,7 @@ def _messages(dialogue: Dialogue, toolkit: Toolkit | None) -> list[chat.Message]
     ids = (f"call_{number:04}" for number in count())
     for turn in dialogue.turns:
         if turn.role != "api":
-            messages.append(chat.chat_message(turn.role, turn.text))
+            messages.append(chat.chat_message(turn.role, turn.text) | chat.marks_of(turn))
         for group in chat.call_groups(turn):
             calls = {next(ids): call.replace(arguments=typed_arguments(call, toolkit)) for call in group}
             chat.add_calls(messages, calls, json_text, no_words=None)

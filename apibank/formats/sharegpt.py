@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import AliasChoices, BeforeValidator, Field
 
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.records import Dialogue, RecordedCall
@@ -22,7 +22,7 @@ _CALL_TAG = "<tool_call>"
 _RESULT_TAG = re.compile(r"</?tool_response>")
 
 
-class _Message(BaseModel):
+class _Message(chat.MarkedMessage):
     speaker: str = Field(validation_alias=AliasChoices("from", "role"))
     value: Any = Field(validation_alias=AliasChoices("value", "content"))
     said: str | None = None
@@ -48,6 +48,9 @@ def _read_row(value: Any) -> tuple[chat.ChatRow, TurnBuilder]:
 
 def _add(conversation: TurnBuilder, message: _Message) -> None:
     speaker, value = message.speaker.strip().lower(), message.value
+    is_assistant = _ROLES.get(speaker) == "assistant"
+    tagged = is_assistant and isinstance(value, str) and _CALL_TAG in value and parse_calls(value)  # As Hermes does.
+    marks = message.marks(is_reply=is_assistant and not tagged)
     if speaker == "function_call":
         if message.said:
             conversation.say("assistant", message.said)
@@ -58,12 +61,12 @@ def _add(conversation: TurnBuilder, message: _Message) -> None:
         raise ValueError(f"`from` must be human, gpt, system, function_call or observation, not {speaker[:40]!r}")
     elif not isinstance(value, str):
         raise ValueError("`value` must be text")
-    elif _ROLES[speaker] == "assistant" and _CALL_TAG in value and parse_calls(value):  # As Hermes writes calls.
+    elif tagged:
         if said := value.partition(_CALL_TAG)[0].strip():
             conversation.say("assistant", said)
         conversation.call(*_calls(value))
     else:
-        conversation.say(_ROLES[speaker], value)
+        conversation.say(_ROLES[speaker], value, **marks)
 
 
 def _calls(value: Any) -> list[RecordedCall]:
@@ -93,12 +96,13 @@ def _answer(conversation: TurnBuilder, value: Any) -> None:
 
 
 def _fields(dialogue: Dialogue, toolkit: Toolkit | None) -> dict[str, Any]:
-    messages: list[dict[str, str]] = []
+    messages: list[dict[str, Any]] = []
     for turn in dialogue.turns:
         if turn.role != "api":
-            messages.append({"from": _SPEAKERS[turn.role], "value": turn.text})
+            messages.append({"from": _SPEAKERS[turn.role], "value": turn.text, **chat.marks_of(turn)})
         for group in chat.call_groups(turn):
-            said = {"said": messages.pop()["value"]} if messages and messages[-1]["from"] == "gpt" else {}
+            announced = messages and messages[-1]["from"] == "gpt" and "expect" not in messages[-1]
+            said = {"said": messages.pop()["value"]} if announced else {}
             calls = [{"name": call.name, "arguments": typed_arguments(call, toolkit)} for call in group]
             messages.append({"from": "function_call", "value": _one_or_all(calls), **said})
             if any(call.result for call in group):

@@ -113,16 +113,25 @@ def is_task(dialogue: Dialogue) -> bool:
 
 
 def reply_after(dialogue: Dialogue, turn_index: int) -> int | None:
-    """The index of the assistant's turn that directly follows this API turn."""
-    following = dialogue.turns[turn_index + 1 : turn_index + 2]
-    return turn_index + 1 if following and following[0].role == "assistant" else None
+    """The index of the assistant's turn that directly follows this API turn, unless that is a case of its own."""
+    turns = dialogue.turns[turn_index : turn_index + 2]
+    return turn_index + 1 if [turn.role for turn in turns] == ["api", "assistant"] and not turns[1].is_case else None
 
 
-def is_stale(shown: Dialogue, current: Dialogue, turn_id: str) -> bool:
-    """Whether the turn is gone, or what comes before it is no longer what the model was shown."""
+def is_stale(shown: Dialogue, current: Dialogue, turn_id: str, *, all_tools: bool = False) -> bool:
+    """Whether the turn is gone, or what comes before it is no longer what the model was shown.
+
+    A model that saw `all_tools` would see the same, whichever of them the gold calls.
+    """
     then, now = ({turn.id: index for index, turn in enumerate(each.turns)}.get(turn_id) for each in (shown, current))
-    if then is None or now is None or shown.turns[then].role != current.turns[now].role:
+    if then is None or now is None:
         return True
+    before, after = shown.turns[then], current.turns[now]
+    if before.role != after.role and not (before.is_case and after.is_case):  # A call may be corrected into a reply.
+        return True
+    if all_tools and not {shown.level, current.level} & {2, 3}:
+        offered = (*shown.offered_apis(), *current.offered_apis())
+        shown, current = (each.replace(distractors=offered) for each in (shown, current))
     # Rules of comparison are not shown to a model, so its answer outlives a change to them.
     shown, current = (each.replace(schemas=tuple(tool.shown for tool in each.schemas)) for each in (shown, current))
     return _context_digest(shown, then) != _context_digest(current, now)

@@ -61,7 +61,7 @@ def match_predictions(db: Database, dataset: str, files: Sequence[InputFile], *,
             matched.unmatched.append(f"{row.where}: {error.args[0]}")
             continue
         turn = dialogue.turns[index]
-        kind = PredictionKind.CALL if turn.role == "api" else PredictionKind.REPLY
+        kind = PredictionKind.CALL if turn.is_case else PredictionKind.REPLY
         slot = Prediction(key, 0, turn.id, "", kind, row.repeat, echo)
         if slot in first_rows:
             matched.duplicates.append(f"{row.where}: it answers the same case as {first_rows[slot]}")
@@ -81,6 +81,7 @@ def store_run(db: Database, matched: Matched, name: str, *, model: str | None = 
         "digest": matched.digest,
         "unmatched": len(matched.unmatched),
         "duplicates": len(matched.duplicates),
+        "offers_all_tools": get_dataset(db, matched.dataset).offers_all_tools,
     }
 
     def is_taken(candidate: str) -> bool:
@@ -101,7 +102,7 @@ def _dialogue_named(row: PredictionRow) -> tuple[str, bool]:
     """Its id, and whether the row counts turns as the authors do, so in the revision that was imported."""
     if row.case is not None:
         if "#" not in row.case:
-            raise LookupError(f"{row.case!r} is not of the form <dialogue id>#<k>")
+            raise LookupError(f"{row.case!r} is not of the form <dialogue id>#<k>, or <dialogue id>#r<k> for a reply")
         return row.case.strip().rpartition("#")[0], False
     if row.file is not None and row.id is not None:
         return re.split(r"[/\\]", row.file.strip())[-1].removesuffix(".jsonl"), True
@@ -121,23 +122,24 @@ def _turn_named(row: PredictionRow, dialogue: Dialogue, replies: bool) -> tuple[
     if row.kind == PredictionKind.TASK:
         raise LookupError("it holds an agent's whole task, not one case")
     turns = case_turns(dialogue)
+    calls = {case: index for case, index in turns.items() if dialogue.turns[index].role == "api"}
     if row.case is not None:
         case_id, after = row.case.strip(), replies
     elif row.file is not None and row.id is not None:  # 2k is the k-th call, and 2k+1 the turn after it.
         case_id, after = f"{dialogue.id}#{row.id // 2}", bool(row.id % 2)
     elif replies or row.api_id is None:  # A level-3 dialogue has one reply, after its last call.
-        case_id, after = next(reversed(turns), ""), True
+        case_id, after = next(reversed(calls), ""), True
     else:
         case_id, after = f"{dialogue.id}#{row.api_id}", False
     if case_id not in turns:
         raise LookupError(f"there is no case {case_id!r}")
     index = turns[case_id]
-    if not after:
+    if not after or case_id not in calls:
         return index, False
-    if row.case is None and index + 1 in turns.values():
+    if row.case is None and index + 1 in calls.values():
         return index + 1, True
     if (reply := reply_after(dialogue, index)) is None:
-        raise LookupError(f"no reply follows {case_id}")
+        raise LookupError(f"no reply follows {case_id}" + ", but another case" * (index + 1 in turns.values()))
     return reply, False
 
 

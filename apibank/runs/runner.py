@@ -19,7 +19,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import iterate_dialogues, load_revision
 from apibank.store.people import Role, require
-from apibank.store.prompts import Prompter, choose_wording
+from apibank.store.prompts import Prompter, choose_wording, dataset_changes
 from apibank.store.run_settings import RunSettings, draw_sample, sample_of, sampled_turns, settings_of
 from apibank.store.runs import (
     Prediction,
@@ -57,13 +57,18 @@ def prepare_run(db: Database, dataset: str, name: str | None, settings: RunSetti
     require(db, user, Role.LEAD)
     name = (name or "").strip() or settings.default_name()
     run = find_run(db, dataset, name)
-    if run and (before := settings_of(run)) == settings:
-        return run
-    if run and (before is None or _has_answers(db, run)):
-        why = "; ".join(before.differences(settings)) if before else "it was imported from a file"
-        raise InputError(
-            f"{dataset} already has a run {name!r} with other settings: {why}. Give this one another name."
+    if run:
+        before = settings_of(run)
+        changes = (
+            [*before.differences(settings), *dataset_changes(db, run)] if before else ["it was imported from a file"]
         )
+        if not changes:
+            return run
+        if before is None or _has_answers(db, run):
+            raise InputError(
+                f"{dataset} already has a run {name!r} with other settings: {'; '.join(changes)}. "
+                "Give this one another name."
+            )
     sample = draw_sample(db, dataset, settings)
     asked = _asked_by_level(db, dataset, settings, set(sample) if sample else None)
     wording = choose_wording(db, dataset, settings)
@@ -71,6 +76,7 @@ def prepare_run(db: Database, dataset: str, name: str | None, settings: RunSetti
         "levels": [] if settings.agent else list(asked),  # Whose calls are missing until they are answered.
         "planned": asked.total() * settings.repeats,
         "wording": wording.model_dump(mode="json"),
+        "offers_all_tools": wording.briefing.offers_all_tools,
         "sampled": sample,  # Kept, so that new dialogues do not change it.
     }
     with db.write():
@@ -87,9 +93,10 @@ def run_requests(db: Database, run: Run, settings: RunSettings) -> list[WantedAn
         for index, kind in sampled_turns(stored.dialogue, settings, sample):
             turn_id = stored.dialogue.turns[index].id
             for repeat in range(settings.repeats):
-                revision = shown.get((stored.key, turn_id, repeat))
+                revision = shown.get((stored.key, turn_id, kind, repeat))
                 answered = revision == stored.revision or (
-                    revision is not None and not is_stale(load_revision(db, revision), stored.dialogue, turn_id)
+                    revision is not None
+                    and not is_stale(load_revision(db, revision), stored.dialogue, turn_id, all_tools=run.saw_all_tools)
                 )
                 requests.append(WantedAnswer(stored.key, stored.revision, index, turn_id, kind, repeat, answered))
     return sorted(requests, key=lambda request: request.repeat)
@@ -108,6 +115,11 @@ def ask_model(
     missing = [request for request in requests if not request.answered]
     if not missing:
         return
+    if _told_to_call(run, settings) and any(_is_reply_case(db, request) for request in missing):
+        raise InputError(
+            f"Some cases of {run.dataset} are now replies, and the prompt of {run.name!r} tells the model to call. "
+            "Start a new run, under another name."
+        )
     with connect(Endpoint.checked(settings.base_url, settings.model, key), pace) as client:
         asker = _Asker(db, run, settings, client)
 
@@ -132,8 +144,9 @@ def first_request(db: Database, run: Run, settings: RunSettings) -> WantedAnswer
 
 def first_prompt(db: Database, run: Run, settings: RunSettings, request: WantedAnswer) -> Prompt:
     """What is sent for this request; for an agent, at its first step."""
-    start = Conversation(load_revision(db, request.revision), dataset_world(db, run.dataset), request.turn_index)
-    return Prompter(db, run.dataset, settings, Wording(**run.settings["wording"])).prompt(start, request.kind)
+    prompter = Prompter(db, run.dataset, settings, Wording(**run.settings["wording"]))
+    dialogue, world = load_revision(db, request.revision), dataset_world(db, run.dataset)
+    return prompter.prompt(prompter.conversation(dialogue, world, request.turn_index), request.kind)
 
 
 class _Asker:
@@ -152,7 +165,7 @@ class _Asker:
                 prompt.messages, tools=prompt.tools, temperature=settings.temperature, max_tokens=settings.max_tokens
             )
 
-        start = Conversation(load_revision(db, request.revision), self._world, request.turn_index)
+        start = self._prompter.conversation(load_revision(db, request.revision), self._world, request.turn_index)
         completion = (
             drive(db, self._run, request.revision, request.repeat, start, ask) if settings.agent else ask(start)
         )
@@ -183,6 +196,14 @@ def _asked_by_level(
         at_level = f" at level {settings.level}" if settings.level else ""
         raise InputError(f"{dataset} has no {wanted}{at_level} among its {' or '.join(settings.statuses)} dialogues.")
     return levels
+
+
+def _told_to_call(run: Run, settings: RunSettings) -> bool:
+    return settings.system is None and not Wording(**run.settings["wording"]).decides
+
+
+def _is_reply_case(db: Database, request: WantedAnswer) -> bool:
+    return load_revision(db, request.revision).turns[request.turn_index].expect is not None
 
 
 def _has_answers(db: Database, run: Run) -> bool:

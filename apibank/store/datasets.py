@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from apibank.core.briefing import Briefing
 from apibank.core.errors import InputError, unknown
 from apibank.core.records import Record, Status
 from apibank.env.world import World
@@ -27,9 +28,13 @@ class Dataset(Record):
     created_by: str
     created_at: str
     system_prompt: str
-    """For each dialogue that has no system turn of its own."""
+    """For each dialogue that does not open with a system turn of its own."""
     offers_all_tools: bool
     """Whether a model sees the whole toolkit, or only the tools that the gold calls."""
+
+    @property
+    def briefing(self) -> Briefing:
+        return Briefing(system_prompt=self.system_prompt, offers_all_tools=self.offers_all_tools)
 
 
 @dataclass
@@ -110,6 +115,16 @@ def restore_dataset(db: Database, name: str, settings: DatasetSettings, world: s
     db.execute(
         "UPDATE datasets SET approvals_needed = ?, archived = ?, created_by = ?, created_at = ? WHERE name = ?",
         *(settings.approvals_needed, settings.archived, settings.created_by, stored_time(settings.created_at), name),
+    )
+    set_briefing(db, name, Briefing(**settings.model_dump(include=set(Briefing.model_fields))), user=user)
+
+
+def set_briefing(db: Database, name: str, briefing: Briefing, *, user: str) -> None:
+    """Runs that exist keep the prompt and the tools with which they began."""
+    require(db, user, Role.LEAD)
+    db.execute(
+        "UPDATE datasets SET system_prompt = ?, offers_all_tools = ? WHERE name = ?",
+        *(briefing.system_prompt, briefing.offers_all_tools, get_dataset(db, name).name),
     )
 
 

@@ -11,74 +11,124 @@ from apibank.agent.prompts import (
     Wording,
     instruction_named,
     native_prompt,
+    own_prompt,
     question_for,
     quoting,
     text_prompt,
 )
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Turn
+from apibank.env.replay import environment_for
+from apibank.env.world import World
 from apibank.judge.cases import is_stale
 from apibank.store.authors_prompts import authors_prompt
 from apibank.store.database import Database
-from apibank.store.datasets import OFFICIAL, dataset_world
+from apibank.store.datasets import OFFICIAL, dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, iterate_dialogues, load_revision, revision_key
 from apibank.store.run_settings import RunSettings, asked_turns
-from apibank.store.runs import PredictionKind
+from apibank.store.runs import PredictionKind, Run
+
+_DECIDE = "decide"
+_NATIVE = {"sequence": "native-sequence", _DECIDE: "native-decide"}
 
 
 def choose_wording(db: Database, dataset: str, settings: RunSettings) -> Wording:
-    native = settings.calling == "native"
+    native, briefing = settings.calling == "native", get_dataset(db, dataset).briefing
+    if settings.system is not None:
+        briefing = briefing.replace(system_prompt=settings.system)
+        return Wording(source="own prompt", instructions={}, examples={}, briefing=briefing)
     dialogues = iterate_dialogues(db, dataset, settings.statuses)
-    # One instruction serves the whole dataset, or it would give away how many calls a case needs.
-    needed = {_instruction_for(turn) for each in dialogues for turn in each.dialogue.turns if turn.role == "api"}
-    files = {PredictionKind.CALL: needed.pop() if len(needed) == 1 else "calls", PredictionKind.REPLY: "reply"}
+    # One instruction serves the whole dataset, or it would give away whether a case needs calls, and how many.
+    needed = {_instruction_for(turn) for each in dialogues for turn in each.dialogue.turns if turn.is_case}
+    decides = _DECIDE in needed and not settings.agent
+    for_cases = _DECIDE if decides else needed.pop() if len(needed) == 1 else "calls"
+    files = {PredictionKind.CALL: for_cases, PredictionKind.REPLY: "reply"}
     if settings.agent:
         files = {PredictionKind.TASK: "agent"}
     if native:
-        files = {kind: "native-sequence" if name == "sequence" else "native" for kind, name in files.items()}
+        files = {kind: _NATIVE.get(name, "native") for kind, name in files.items()}
     instructions = {kind.value: instruction_named(name) for kind, name in files.items()}
-    source = "native tools" if native else "the authors' text" if _has_authors_text(dataset, settings) else "our text"
-    return Wording(source=source, instructions=instructions, examples=_choose_examples(db, dataset, settings))
+    source = "native tools" if native else "our text"
+    wording = Wording(source=source, instructions=instructions, examples={}, briefing=briefing, decides=decides)
+    if _has_authors_text(dataset, settings, wording):
+        wording = wording.replace(source="the authors' text")
+    return wording.replace(examples=_choose_examples(db, dataset, settings, wording))
+
+
+def dataset_changes(db: Database, run: Run) -> list[str]:
+    """How a model would now be briefed otherwise than in this run, which was made here."""
+    then, now = Wording(**run.settings["wording"]).briefing, get_dataset(db, run.dataset).briefing
+    changes = []
+    if then.system_prompt != now.system_prompt and run.settings.get("system") is None:
+        changes.append("the dataset's system prompt has changed since")
+    if then.offers_all_tools != now.offers_all_tools:
+        changes.append("it was offered " + ("all tools" if then.offers_all_tools else "only the gold's tools"))
+    return changes
 
 
 class Prompter:
     def __init__(self, db: Database, dataset: str, settings: RunSettings, wording: Wording) -> None:
         self._db, self._dataset, self._settings, self._wording = db, dataset, settings, wording
 
+    def conversation(self, dialogue: Dialogue, world: World | None, stop: int) -> Conversation:
+        """What `prompt` takes. The model's answer is read against the same tools."""
+        dialogue = self._wording.briefing.offering(dialogue, environment_for(dialogue, world).tools)
+        return Conversation(dialogue, world, stop)
+
     def prompt(self, conversation: Conversation, kind: PredictionKind) -> Prompt:
-        dialogue, instruction = conversation.dialogue, self._wording.instructions[kind]
-        pool = self._wording.examples.get(_group(kind, dialogue), [])
+        dialogue, wording = conversation.dialogue, self._wording
+        if self._settings.system is not None:
+            return own_prompt(self._settings.system, conversation)
+        pool = wording.examples.get(_group(kind, dialogue), [])
         examples = [each for each in pool if each.dialogue != dialogue.id][: self._settings.shots]
+
+        def briefed(instruction: str) -> str:
+            return "\n\n".join(filter(None, [instruction, wording.briefing.prompt_for(dialogue)]))
+
         if self._settings.calling == "native":
-            return native_prompt(instruction, conversation, examples)
-        authors = _authors_text(self._db, self._dataset, self._settings, conversation, kind)
-        instruction, question = authors or (instruction, question_for(conversation, kind))
+            return native_prompt(briefed(wording.instructions[kind]), conversation, examples)
+        instruction, question = self._asking(conversation, kind)
         if self._settings.agent:
             instruction, examples = quoting(instruction, examples), []
-        return text_prompt(instruction, question, examples)
+        return text_prompt(briefed(instruction), question, examples)
+
+    def example(self, conversation: Conversation, kind: PredictionKind) -> Example:
+        dialogue, index, agent = conversation.dialogue, conversation.stop, self._settings.agent
+        if self._settings.calling == "native" or agent:
+            asked, answer = dialogue.turns[:index], dialogue.turns[index : None if agent else index + 1]
+            return Example(dialogue=dialogue.id, question=transcript(asked), answer=transcript(answer))
+        question = self._asking(conversation, kind)[1]
+        return Example(dialogue=dialogue.id, question=question, answer=answer_text(dialogue.turns[index]))
+
+    def _asking(self, conversation: Conversation, kind: PredictionKind) -> tuple[str, str]:
+        """As text: the instruction and the question."""
+        wording = self._wording
+        has_authors_text = _has_authors_text(self._dataset, self._settings, wording)
+        if has_authors_text and (authors := _authors_text(self._db, conversation, kind)):
+            return authors
+        cue = _DECIDE if wording.decides and kind is PredictionKind.CALL else kind
+        return wording.instructions[kind], question_for(conversation, cue)
 
 
 def _instruction_for(turn: Turn) -> str:
-    return "sequence" if turn.sequence else "call" if len(turn.calls) == 1 else "calls"
+    return _DECIDE if turn.expect else "sequence" if turn.sequence else "call" if len(turn.calls) == 1 else "calls"
 
 
 def _group(kind: PredictionKind, dialogue: Dialogue) -> str:
     return f"{kind} {dialogue.level or 'any'}"
 
 
-def _has_authors_text(dataset: str, settings: RunSettings) -> bool:
-    return dataset == OFFICIAL and settings.calling == "text" and not settings.agent
+def _has_authors_text(dataset: str, settings: RunSettings, wording: Wording) -> bool:
+    """Theirs demands a call, and lists only the gold's APIs."""
+    as_they_asked = settings.calling == "text" and not (settings.agent or wording.decides)
+    return dataset == OFFICIAL and as_they_asked and not wording.briefing.offers_all_tools
 
 
-def _authors_text(
-    db: Database, dataset: str, settings: RunSettings, conversation: Conversation, kind: PredictionKind
-) -> tuple[str, str] | None:
+def _authors_text(db: Database, conversation: Conversation, kind: PredictionKind) -> tuple[str, str] | None:
     """None if they have no prompt for this turn, or if its context has been corrected since."""
-    if not _has_authors_text(dataset, settings):
-        return None
     dialogue = conversation.dialogue
     turn_id = dialogue.turns[conversation.stop].id
-    imported = load_revision(db, revision_key(db, dataset, dialogue.id, first=True))
+    imported = load_revision(db, revision_key(db, OFFICIAL, dialogue.id, first=True))
     if is_stale(imported, dialogue, turn_id):
         return None
     index = [turn.id for turn in imported.turns].index(turn_id)
@@ -86,14 +136,14 @@ def _authors_text(
     return authors_prompt(db, dialogue.id, calls_before - (kind is PredictionKind.REPLY), kind)
 
 
-def _choose_examples(db: Database, dataset: str, settings: RunSettings) -> dict[str, list[Example]]:
+def _choose_examples(db: Database, dataset: str, settings: RunSettings, wording: Wording) -> dict[str, list[Example]]:
     """One case each from a few dialogues of the same level. Hashes pick them, so every model gets the same."""
     if not settings.shots:
         return {}
     source = settings.examples_from or dataset
     world, wanted = dataset_world(db, source), _candidates(iterate_dialogues(db, dataset, settings.statuses), settings)
     offered = _candidates(iterate_dialogues(db, source), settings)
-    examples = {}
+    examples, prompter = {}, Prompter(db, source, settings, wording)
     for group in wanted:
         needed = settings.shots + (source == dataset)
         if len(offered[group]) < needed:
@@ -104,7 +154,7 @@ def _choose_examples(db: Database, dataset: str, settings: RunSettings) -> dict[
                 f"and {source} has {len(offered[group])}. Ask for fewer, or take them from another dataset."
             )
         examples[group] = [
-            _example(db, source, settings, Conversation(load_revision(db, revision), world, index), kind)
+            prompter.example(prompter.conversation(load_revision(db, revision), world, index), kind)
             for _, revision, index, kind in sorted(offered[group])[: settings.shots + 1]
         ]
     return examples
@@ -123,18 +173,3 @@ def _candidates(
                 index = indices[int(digest, 16) % len(indices)]
                 groups[_group(kind, stored.dialogue)].append((digest, stored.revision, index, kind))
     return groups
-
-
-def _example(
-    db: Database, dataset: str, settings: RunSettings, conversation: Conversation, kind: PredictionKind
-) -> Example:
-    dialogue, index = conversation.dialogue, conversation.stop
-    if settings.calling == "native" or settings.agent:
-        answer = dialogue.turns[index:] if settings.agent else dialogue.turns[index : index + 1]
-        return Example(dialogue=dialogue.id, question=transcript(dialogue.turns[:index]), answer=transcript(answer))
-    authors, turn = _authors_text(db, dataset, settings, conversation, kind), dialogue.turns[index]
-    return Example(
-        dialogue=dialogue.id,
-        question=authors[1] if authors else question_for(conversation, kind),
-        answer=answer_text(turn),
-    )

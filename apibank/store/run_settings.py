@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Collection
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from apibank.agent.endpoint import Calling
 from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Record, Status
@@ -18,6 +18,10 @@ class RunSettings(Record):
     model: str
     base_url: str
     calling: Calling = "text"
+    system: str | None = None
+    """A team's own system prompt, which is sent in place of all our words."""
+    system_name: str = "prompt"
+    """What to call it: its file's name."""
     agent: bool = False
     replies: bool = False
     level: Level | None = None
@@ -32,10 +36,23 @@ class RunSettings(Record):
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = 1024
 
+    @model_validator(mode="after")
+    def _own_prompt_goes_alone(self) -> Self:
+        if self.system is not None and (self.shots or self.calling != "native"):
+            raise ValueError("your own system prompt is sent as it is, with native tools and with no examples added")
+        return self
+
+    @property
+    def system_label(self) -> str:
+        """With a hash, so that two versions of one file are told apart. Empty without a prompt of the team's."""
+        if self.system is None:
+            return ""
+        return f"{self.system_name[:24]} {hashlib.sha256(self.system.encode()).hexdigest()[:6]}"
+
     def default_name(self) -> str:
         traits = (
             f"{self.shots}-shot" * bool(self.shots),
-            "native" * (self.calling == "native"),
+            self.system_label or "native" * (self.calling == "native"),
             "agent" * self.agent,
             f"level {self.level}" * bool(self.level),
             f"sample {self.sample}" * bool(self.sample),
@@ -62,7 +79,9 @@ class RunSettings(Record):
     def differences(self, other: "RunSettings") -> list[str]:
         ours, theirs = self.model_dump(mode="json"), other.model_dump(mode="json")
         return [
-            f"{name.replace('_', ' ')} was {value}, not {theirs[name]}"
+            "its system prompt was another"
+            if name == "system"
+            else f"{name.replace('_', ' ')} was {value}, not {theirs[name]}"
             for name, value in ours.items()
             if value != theirs[name]
         ]
@@ -105,10 +124,11 @@ def sampled_turns(
 
 def asked_turns(dialogue: Dialogue, settings: RunSettings) -> list[tuple[int, PredictionKind]]:
     """The index of each turn that a run has to predict. An agent's answer is filed under the first call."""
-    calls = list(case_turns(dialogue).values())
+    cases = list(case_turns(dialogue).values())
+    calls = [index for index in cases if dialogue.turns[index].role == "api"]
     if settings.level not in (None, dialogue.level):
         return []
     if settings.agent:
         return [(index, PredictionKind.TASK) for index in calls[:1] if is_task(dialogue)]
     replies = filter(None, (reply_after(dialogue, index) for index in calls)) if settings.replies else ()
-    return sorted([*((at, PredictionKind.CALL) for at in calls), *((at, PredictionKind.REPLY) for at in replies)])
+    return sorted([*((at, PredictionKind.CALL) for at in cases), *((at, PredictionKind.REPLY) for at in replies)])

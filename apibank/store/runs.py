@@ -20,7 +20,9 @@ MAX_NAME = 100
 
 class PredictionKind(StrEnum):
     CALL = "call"
+    """The answer to a case, whether or not the right answer is a call."""
     REPLY = "reply"
+    """The words after a call, where they are not a case. They get a ROUGE-L and no verdict."""
     TASK = "task"
     """All that an agent called in a level-3 task. The answer to one of API-BLEND's sequences is a `CALL`."""
 
@@ -42,6 +44,11 @@ class Run:
         """Whether its cases are whole tasks, and not single calls."""
         return bool(self.settings.get("agent"))
 
+    @property
+    def saw_all_tools(self) -> bool:
+        """Whether its dataset offered them when the run began, or was imported."""
+        return bool(self.settings.get("offers_all_tools"))
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -49,7 +56,7 @@ class Prediction:
     revision: int
     """The revision that the model was shown."""
     turn_id: str
-    """The gold turn that it answers: an API turn, or for a reply an assistant's."""
+    """The gold turn that it answers: a case, or the reply after a call."""
     text: str
     kind: PredictionKind = PredictionKind.CALL
     repeat: int = 0
@@ -170,10 +177,10 @@ def has_predictions(db: Database, run: Run) -> bool:
     return bool(db.value("SELECT 1 FROM predictions WHERE run = ? LIMIT 1", run.key))
 
 
-def shown_revisions(db: Database, run: Run) -> dict[tuple[int, str, int], int]:
-    """By dialogue, turn and repeat, the revision that the run has answered."""
-    rows = db.rows("SELECT dialogue, turn_id, repeat, revision FROM predictions WHERE run = ?", run.key)
-    return {(dialogue, turn_id, repeat): revision for dialogue, turn_id, repeat, revision in rows}
+def shown_revisions(db: Database, run: Run) -> dict[tuple[int, str, str, int], int]:
+    """By dialogue, turn, kind and repeat, the revision that the run has answered."""
+    rows = db.rows("SELECT dialogue, turn_id, kind, repeat, revision FROM predictions WHERE run = ?", run.key)
+    return {(dialogue, turn_id, kind, repeat): revision for dialogue, turn_id, kind, repeat, revision in rows}
 
 
 def predictions_on(db: Database, run: Run, dialogue: int) -> list[Prediction]:

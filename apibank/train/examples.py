@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from apibank.agent.conversation import Conversation, answer_text
+from apibank.agent.conversation import answer_text
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.progress import Progress, silent
@@ -23,7 +23,7 @@ from apibank.store.derived.findings import finding_counts
 from apibank.store.dialogues import StoredDialogue, count_dialogues, iterate_dialogues, load_revision
 from apibank.store.prompts import Prompter, choose_wording
 from apibank.store.run_settings import RunSettings, asked_turns
-from apibank.store.runs import PredictionKind, list_runs
+from apibank.store.runs import list_runs
 from apibank.train.authors_form import AuthorsForm, call_by_call
 
 
@@ -125,20 +125,22 @@ def _examples(
         dialogue, before = call_by_call(stored.dialogue) if authors else stored.dialogue, part.calls + part.replies
         malformed = {finding.turn for finding in malformed_call(Subject(dialogue, world))}
         for index, kind in asked_turns(dialogue, as_run):
-            turn, conversation = dialogue.turns[index], Conversation(dialogue, world, index)
+            turn, conversation = dialogue.turns[index], prompter.conversation(dialogue, world, index)
             if index in malformed:
                 part.examples_left_out["malformed call"] += 1
             elif authors and turn.names_only:  # Only our prompt can say that none are wanted.
                 part.examples_left_out["no arguments in the gold"] += 1
-            elif kind is PredictionKind.REPLY and not turn.text.strip():
+            elif authors and turn.expect:  # Theirs demands a call.
+                part.examples_left_out["a reply in place of a call"] += 1
+            elif turn.role == "assistant" and not turn.text.strip():
                 part.examples_left_out["empty reply"] += 1
             else:
                 if authors:
                     prompt = authors.messages(conversation, kind)
                 else:
                     prompt = prompter.prompt(conversation, kind).messages
-                part.replies += kind is PredictionKind.REPLY
-                part.calls += kind is not PredictionKind.REPLY
+                part.replies += turn.role == "assistant"
+                part.calls += turn.role == "api"
                 yield Example(dataset, dialogue.id, stored.revision, turn.id, prompt, answer_text(turn))
         if part.calls + part.replies > before:
             part.dialogues += 1

@@ -84,7 +84,7 @@ def test_a_native_export_moves_everything_to_a_new_database(db, cli, tmp_path):
 
     assert (tmp_path / "one.jsonl").read_bytes() == (tmp_path / "two.jsonl").read_bytes()
     header, *world, line = map(json.loads, (tmp_path / "two.jsonl").read_text().splitlines())
-    assert (header["version"], header["dataset"]["approvals_needed"]) == (1, 2)
+    assert (header["version"], header["dataset"]["approvals_needed"]) == (2, 2)
     assert {table["table"]: table["rows"] for table in world} == tables
     assert [(each["author"], each["note"]) for each in line["revisions"]] == [("ana", "written"), ("ben", "fixed")]
     assert (line["status"], line["history"]) == ("submitted", {"comments": [comment]})

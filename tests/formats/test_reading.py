@@ -111,7 +111,7 @@ def test_training_rows_that_extend_each_other_are_one_dialogue_and_bad_rows_are_
         (spoken(("human", "Hi"), ("observation", "3")), "conversations.1: this result follows no call"),
         (spoken(("alien", "Hi")), "conversations.0: `from` must be"),
         ({"role": "API", "param_dict": {}}, "line 1: api_name"),
-        ({"format": "apibank-workbench", "version": 2, "anything": 1}, "version 2.*Upgrade"),
+        ({"format": "apibank-workbench", "version": 3, "anything": 1}, "version 3.*Upgrade"),
         ({"pred": "[f()]", "case": "a#0"}, "holds no dialogues. These formats"),
     ],
 )

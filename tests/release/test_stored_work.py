@@ -48,6 +48,11 @@ def exported(cli, dataset, format_name):
     return rows(Path("exported.json").read_bytes())
 
 
+def in_version_2(content):
+    """The rows of an export. A native header now has a higher number, and keeps all the rest."""
+    return [row | {"version": 2} if "format" in row else row for row in rows(content)]
+
+
 def test_version_1_of_the_schema_has_not_changed(released):
     [folder] = Path(apibank.__file__).parent.glob("**/schema/v1")
     with closing(sqlite3.connect(":memory:")) as new, closing(sqlite3.connect(released)) as old:
@@ -58,7 +63,7 @@ def test_version_1_of_the_schema_has_not_changed(released):
 
 def test_every_dataset_exports_as_it_did(released, cli):
     now = {name: exported(cli, *name.split("/")[::-1]) for name in EXPORTS}
-    assert lost({name: rows(content) for name, content in EXPORTS.items()}, now) == []
+    assert lost({name: in_version_2(content) for name, content in EXPORTS.items()}, now) == []
     assert faults(released) == []
 
 
@@ -68,7 +73,7 @@ def test_its_native_exports_come_into_a_new_database_whole(cli, tmp_path):
         if format_name == "native":
             (tmp_path / "old.jsonl").write_bytes(content)
             assert cli("import", "old.jsonl", "--dataset", dataset).status == 0
-            assert lost(rows(content), exported(cli, dataset, "native"), dataset) == []
+            assert lost(in_version_2(content), exported(cli, dataset, "native"), dataset) == []
 
 
 def test_a_native_export_adds_nothing_to_the_database_that_it_came_from(released, cli, tmp_path):

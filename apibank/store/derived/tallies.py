@@ -147,7 +147,7 @@ def _retry_unjudged(db: Database, run: Run, tally: Tally) -> None:
         *(tally.key, reason),
     ):
         reason, gold = answer["reason"], Gold(db, answer["dialogue"], dataset_world(db, run.dataset))
-        if [each.reason for each in gold.verdict_rows([answer], Protocol(tally.protocol))] != [reason]:
+        if [each.reason for each in gold.verdict_rows([answer], run, Protocol(tally.protocol))] != [reason]:
             db.execute(
                 f"""UPDATE tallied_dialogues SET ticket = random(), urgent = 1 WHERE tally = ?1 AND dialogue IN (
                 SELECT place / {TURNS} FROM {unjudged} WHERE tally = ?1 AND outcome = 'unjudged' AND reason = ?2)""",
@@ -172,7 +172,7 @@ def _count(db: Database, run: Run, tally: Tally, keys: Sequence[int]) -> dict[in
             gold, rows = Gold(db, key, world), [CaseRow(*row) for row in cases[key] if row["revision"] == revision]
             new_cases = None if rows else gold.case_rows(tally.stamp)
             faced = [case for case in new_cases or rows if (case.turn_id == WHOLE_TASK) == run.agent]
-            verdicts = _verdicts(db, tally, gold, revision, answers[key]) if answers[key] else []
+            verdicts = _verdicts(db, run, tally, gold, revision, answers[key]) if answers[key] else []
             echoes = {each["key"] for each in answers[key] if each["echo"]}
             outcomes, whole = [], level == 3
             scored: dict[VerdictRow, tuple[bool, int | None, str]] = {}
@@ -197,7 +197,9 @@ def _by_dialogue(rows: Iterable[sqlite3.Row]) -> defaultdict[int, list[sqlite3.R
     return grouped
 
 
-def _verdicts(db: Database, tally: Tally, gold: Gold, revision: int, answers: list[sqlite3.Row]) -> list[VerdictRow]:
+def _verdicts(
+    db: Database, run: Run, tally: Tally, gold: Gold, revision: int, answers: list[sqlite3.Row]
+) -> list[VerdictRow]:
     if tally.protocol != Protocol.PAPER:  # The authors' second row for a call stands in only for an absent first.
         firsts = {(each["turn_id"], each["repeat"]) for each in answers if not each["echo"]}
         answers = [each for each in answers if not (each["echo"] and (each["turn_id"], each["repeat"]) in firsts)]
@@ -205,7 +207,7 @@ def _verdicts(db: Database, tally: Tally, gold: Gold, revision: int, answers: li
     sql = f"""SELECT {", ".join(VerdictRow._fields)} FROM verdicts
         WHERE tally = ? AND place BETWEEN ? AND ? AND revision = ? AND outcome != 'unjudged'"""
     kept = {row["prediction"]: VerdictRow(*row) for row in db.rows(sql, tally.key, first, first + TURNS - 1, revision)}
-    new = gold.verdict_rows([each for each in answers if each["key"] not in kept], Protocol(tally.protocol))
+    new = gold.verdict_rows([each for each in answers if each["key"] not in kept], run, Protocol(tally.protocol))
     return [*(kept[each["key"]] for each in answers if each["key"] in kept), *new]
 
 

@@ -18,7 +18,7 @@ from apibank.judge.verdicts import CannotJudgeError, Protocol
 from apibank.store.case_reviews import WHOLE_TASK
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, load_dialogue, load_revision
-from apibank.store.runs import PredictionKind
+from apibank.store.runs import PredictionKind, Run
 
 TURNS = 1 << 20
 """A case's place in the order of all cases is one number: its dialogue's key times this, plus its turn's index."""
@@ -82,8 +82,10 @@ class Gold:
             rows.append(CaseRow(*where, task.level, "whole task", task.digest(), task.set_aside_reason))
         return rows
 
-    def verdict_rows(self, predictions: Sequence[sqlite3.Row], protocol: Protocol) -> list[VerdictRow]:
-        """An answer to a turn or a task that is gone gets none."""
+    def verdict_rows(self, predictions: Sequence[sqlite3.Row], run: Run, protocol: Protocol) -> list[VerdictRow]:
+        """An answer to a turn or a task that is gone gets none. Nor does one to a reply that has become a case, or
+        has ceased to be one: the model was asked something else.
+        """
         rows, shown = [], cache(partial(load_revision, self._db))
         for each in predictions:
             stored, turn_id, task = self._stored, each["turn_id"], each["kind"] == PredictionKind.TASK
@@ -91,8 +93,12 @@ class Gold:
             if not (self._task if task else turn_id in turns):
                 continue
             index, name = (TURNS - 1, WHOLE_TASK) if task else (turns.index(turn_id), turn_id)
+            if not task and stored.dialogue.turns[index].is_case != (each["kind"] == PredictionKind.CALL):
+                continue
             row = VerdictRow(stored.key * TURNS + index, each["key"], each["repeat"], name, stored.revision, "judged")
-            if each["revision"] != stored.revision and is_stale(shown(each["revision"]), stored.dialogue, turn_id):
+            if each["revision"] != stored.revision and is_stale(
+                shown(each["revision"]), stored.dialogue, turn_id, all_tools=run.saw_all_tools
+            ):
                 row = row._replace(outcome="stale", reason="The dialogue has changed since the model answered.")
             elif each["kind"] == PredictionKind.REPLY:
                 said = each["text"].strip().removeprefix("AI:").strip()
