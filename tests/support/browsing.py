@@ -69,3 +69,23 @@ def choose(page, label, option):
     box.fill(option)
     page.get_by_role("option", name=option).first.click()
     settle(page)
+
+
+def double_click(page, target, apart_ms=180):
+    """Two clicks at one place, as a hand makes them: the second falls on whatever is there by then."""
+    target.hover()
+    page.mouse.down()
+    page.mouse.up()
+    page.wait_for_timeout(apart_ms)
+    page.mouse.down()
+    page.mouse.up()
+    settle(page)
+
+
+def second_tab(page):
+    """The same person at the same address, in a tab that does not follow what the first one does."""
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    expect(tab.get_by_text("Working as")).to_be_visible()
+    settle(tab)
+    return tab

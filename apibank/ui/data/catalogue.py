@@ -19,9 +19,10 @@ from apibank.store.datasets import (
 )
 from apibank.store.people import Role
 from apibank.store.worlds import world_names
-from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.actions import button
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.findings import STATUS_TONES
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted
 
@@ -79,42 +80,30 @@ def _row(db: Database, user: str, dataset: Dataset, size: DatasetSize) -> None:
             tag("div", " · ".join(facts)),
             tag("div", dataset.description, css="ab-text ab-muted"),
         )
-        st.button("Open", key=f"data.open.{name}", on_click=go_to, args=("Dialogues", name))
+        button("Open", partial(go_to, "Dialogues", name), about=name)
         if not may(Role.LEAD):
             return
-        verb = "Restore" if dataset.archived else "Archive"
-        st.button(
+        verb, put = "Restore" if dataset.archived else "Archive", partial(set_archived, db, name, user=user)
+        button(
             verb,
-            key=f"data.archive.{name}",
+            partial(put, not dataset.archived),
+            about=name,
+            done=f"{verb}d {name}.",
+            undo=lambda _: put(dataset.archived),
             type="tertiary",
-            on_click=action(partial(set_archived, db, name, not dataset.archived, user=user), f"{verb}d {name}."),
         )
 
 
 def _new_dataset(db: Database, user: str) -> None:
-    with st.form("data.new"):
+    with Form("new dataset", border=True) as form:
         st.subheader("New dataset", anchor=False)
-        st.text_input("Name", key="data.new.name", max_chars=80)
-        st.selectbox(
-            "World",
-            [*world_names(db), NO_WORLD],
-            key="data.new.world",
-            help="The tables that its calls run on. Without a world, dialogues can be imported but not written.",
+        name = st.text_input("Name", max_chars=80, **form.field("name"))
+        hint = "The tables that its calls run on. Without a world, dialogues can be imported but not written."
+        world = choice("World", [*world_names(db), NO_WORLD], help=hint, **form.field("world"))
+        approvals = st.number_input("Approvals needed", 1, MAX_APPROVALS, **form.field("approvals"))
+        description = st.text_input("Description", placeholder="Optional", **form.field("description"))
+        world = None if world == NO_WORLD else world
+        create = partial(
+            set_up_dataset, db, name, world=world, description=description, approvals_needed=approvals, user=user
         )
-        st.number_input("Approvals needed", 1, MAX_APPROVALS, key="data.new.approvals")
-        st.text_input("Description", key="data.new.description", placeholder="Optional")
-        st.form_submit_button("Create", type="primary", on_click=action(partial(_create, db, user)))
-
-
-def _create(db: Database, user: str) -> None:
-    state = st.session_state
-    made = set_up_dataset(
-        db,
-        state["data.new.name"],
-        world=None if state["data.new.world"] == NO_WORLD else state["data.new.world"],
-        description=state["data.new.description"],
-        approvals_needed=state["data.new.approvals"],
-        user=user,
-    )
-    state.update({"data.new.name": "", "data.new.description": ""})
-    flash(f"Created {made.name}.")
+        form.submit("Create", create, done=f"Created {name.strip()}.", type="primary")

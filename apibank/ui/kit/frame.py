@@ -23,6 +23,7 @@ from apibank.workspace import open_workspace
 
 # A page's own rules are in a .css file beside its parts.
 _STYLE = STYLE + "".join(path.read_text(encoding="utf-8") for path in sorted(Path(ui.__path__[0]).rglob("*.css")))
+_GUARD = Path(__file__).with_name("guard.js").read_text(encoding="utf-8")
 
 
 @st.cache_resource(show_spinner=False)
@@ -57,6 +58,8 @@ def page(title: str, purpose: str = "") -> str:
     """Starts a page and returns the user's name. Until someone is signed in, it asks and stops the page."""
     st.set_page_config(page_title=f"{title} · API-Bank Workbench")
     st.html(f"<style>{_STYLE}</style>")
+    with st.container(key="guard"):
+        st.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
     show_flashes()
     user = current_user(database())
     with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):

@@ -1,0 +1,146 @@
+"""Forms that keep what was typed, and choices that stay as they were made."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from apibank.core.errors import InputError
+from apibank.ui.kit.actions import button, digest, ledger
+from apibank.ui.kit.text import notice
+
+T = TypeVar("T")
+
+_OVERTAKEN = "This was saved elsewhere while you were editing it."
+
+
+@dataclass
+class _Filling:
+    saved: object
+    """The version that the fields were filled from."""
+    round: int = 0
+    """Part of each field's key, so a new round starts the fields afresh."""
+    touched: bool = False
+    submitting: Lock = field(default_factory=Lock)
+
+    def restart(self) -> None:
+        self.round, self.touched = self.round + 1, False
+
+    def touch(self) -> None:
+        self.touched = True
+
+
+class Form:
+    """Fields and their button, used in a `with`. What is typed stays until it is submitted, whatever is shown between.
+
+    `about` is the thing that it is for. A form that edits gives the version that is stored now as `saved`.
+    Not `st.form`, which tells the server nothing until it is submitted, and so empties when its tab is left.
+    """
+
+    def __init__(self, name: str, *, about: object = None, saved: object = None, **look: Any) -> None:
+        self._name, self._saved = digest(name, about), saved
+        self._filling: _Filling = st.session_state.setdefault(f"form {self._name}", _Filling(saved))
+        if not self._filling.touched and self._filling.saved != saved:
+            self._filling.saved = saved
+            self._filling.restart()
+        self._round = self._filling.round
+        self._box = st.container(key=f"form-{self._name}", **look)
+
+    def __enter__(self) -> "Form":
+        self._box.__enter__()
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        self._box.__exit__(*raised)
+
+    def key(self, name: object) -> str:
+        return f"field-{self._name}-{self._round}-{name}"
+
+    def field(self, name: object) -> dict[str, Any]:
+        """The arguments that make a widget one of its fields."""
+        return {"key": self.key(name), "persist_state": "session", "on_change": self._filling.touch}
+
+    def first(self, name: str, make: Callable[[], T]) -> T:
+        """A field's first value, made once each time the form starts afresh."""
+        value: T = st.session_state.setdefault(self.key(f"first {name}"), make())
+        return value
+
+    def submit(
+        self, label: str, work: Callable[[], object], *, key: str = "", done: str = "", enter: bool = True, **look: Any
+    ) -> None:
+        """Does the work once, empties the form and runs the page again. A refusal is shown here, and empties nothing.
+
+        Unlike `button` it works as it is drawn, so `work` may use what the fields above it returned.
+        With `enter`, that key in a field presses it.
+        """
+        filling, flashes = self._filling, ledger().flashes
+        name = f"once-{'enter-' * enter}{digest(self._name, key or label)}-{self._round}"
+        pressed = st.button(label, key=name, on_click=filling.touch, **look)
+        if filling.saved != self._saved:
+            self._overtaken(name, pressed)
+            return
+        if not pressed:
+            return
+        try:
+            with filling.submitting:  # A second click starts a run beside this one.
+                if filling.round == self._round:
+                    work()
+                    filling.restart()
+                    flashes.extend([(done, "good")] if done else [])
+        except InputError as error:
+            with self._box:
+                notice(str(error), "bad")
+        else:
+            st.rerun()
+
+    def _overtaken(self, name: str, pressed: bool) -> None:
+        def keep() -> None:
+            self._filling.saved = self._saved
+
+        with self._box:
+            notice(f"{'Nothing was saved. ' * pressed}{_OVERTAKEN}", "warning")
+            with st.container(horizontal=True):
+                button("Load the saved version", self._filling.restart, about=name)
+                button("Keep mine, to save over it", keep, about=(name, self._saved))
+
+
+def choice(
+    label: str,
+    options: Iterable[T],
+    *,
+    key: str,
+    default: T | None = None,
+    shown: Callable[[T], str] = str,
+    on_change: Callable[[], object] | None = None,
+    **look: Any,
+) -> Any:
+    """A select box whose choice only the person changes. At first it is `default`, or the first option.
+
+    With a `placeholder` it starts empty. Streamlit knows a choice by its label, and picks another when that changes or
+    goes. Here it stays. So if the options depend on another choice, put that one in the key.
+    """
+    labels = {option: shown(option) for option in options}
+    kept = f"{key} kept"
+    value, was = st.session_state.get(kept, (default, None))
+    if value is None and "placeholder" not in look and None not in labels:
+        value = next(iter(labels), None)
+    if value is not None and value not in labels:
+        labels[value] = was or str(value)
+    if labels.get(value) != was or st.session_state.get(key, kept) != value:
+        st.session_state[key] = value
+    st.session_state[kept] = value, labels.get(value)
+
+    def changed() -> None:
+        picked = st.session_state[key]
+        if picked is None or picked in labels or look.get("accept_new_options"):  # Else it is a label since outdated.
+            st.session_state[kept] = picked, labels.get(picked)
+            if on_change:
+                on_change()
+
+    def label_of(option: T) -> str:
+        return labels.get(option, str(option))
+
+    st.selectbox(label, labels, None if "placeholder" in look else 0, label_of, key=key, on_change=changed, **look)
+    return value

@@ -1,0 +1,50 @@
+// The browser's half of actions.py and forms.py: a button acts once, and only on fields that are valid.
+(() => {
+  if (window.abGuard) return;
+  window.abGuard = true;
+
+  const DOUBLE_CLICK_MS = 400;
+  const ACTING = '[class*="st-key-once-"] button, [data-once]';
+  const OPENING = '[data-testid="stPopoverButton"], [data-testid="stDownloadButton"] button';
+  const FORM = '[class*="st-key-form-"]';
+  const FIELDS = `${FORM}, [role="dialog"], [data-testid="stPopoverBody"]`;
+
+  const hit = (event, selector) => event.composedPath().find((node) => node.matches?.(selector));
+  const swallow = (event) => (event.preventDefault(), event.stopImmediatePropagation());
+
+  // The second click may fall on something else by then: the next row's button, or the backdrop of a new dialog.
+  const shield = Object.assign(document.createElement("div"), { className: "ab-shield" });
+  let lowering;
+  let acted = false;
+  function raiseShield({ clientX, clientY }) {
+    Object.assign(shield.style, { left: `${clientX}px`, top: `${clientY}px` });
+    document.body.append(shield);
+    clearTimeout(lowering);
+    lowering = setTimeout(() => shield.remove(), DOUBLE_CLICK_MS);
+  }
+
+  // Streamlit marks a number that is out of range, but would send the last valid one.
+  const invalidField = (button) => button.closest(FIELDS)?.querySelector('input[aria-invalid="true"]');
+
+  function onClick(event) {
+    // The system counts a slower double click than the shield waits for.
+    if (acted && event.detail > 1) return swallow(event);
+    const button = hit(event, ACTING);
+    const invalid = button && invalidField(button);
+    if (invalid) return swallow(event), invalid.focus();
+    acted = Boolean(button ?? hit(event, OPENING));
+    if (acted && event.detail) raiseShield(event);
+  }
+
+  function onKey(event) {
+    if (event.repeat && event.key === "Enter" && hit(event, `${ACTING}, ${FORM} input`)) return swallow(event);
+    const form = event.key === "Enter" && !event.isComposing && hit(event, 'input:not([role="combobox"])')?.closest(FORM);
+    // Later, so that the field has sent its value.
+    if (form) setTimeout(() => form.querySelector('[class*="st-key-once-enter-"] button')?.click(), 50);
+  }
+
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"])
+    addEventListener(type, (event) => event.target === shield && swallow(event), true);
+  addEventListener("click", onClick, true);
+  addEventListener("keydown", onKey, true);
+})();
