@@ -5,6 +5,7 @@ Models are not shown them. Where a schema has none, a parameter's name decides i
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -40,6 +41,8 @@ _NAMED = re.compile(
 )
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 _DEEPEST_REFERENCE = 8
+_DEEPEST_PATH = 5
+"""A schema may refer to itself."""
 _NAMES = ("properties", "$defs", "definitions")
 _VALUES = ("default", "const", "enum", "examples")
 """Under these keywords, the keys of an object are no keywords."""
@@ -212,6 +215,16 @@ class Tool(BaseModel):
     def inputs(self) -> dict[str, Parameter]:
         return self.arguments.fields
 
+    @cached_property
+    def paths(self) -> dict[str, Parameter]:
+        """Its parameters and their fields at any depth, as `address.city`. A list's items add nothing to the path."""
+        return dict(_paths(self.arguments, "", _DEEPEST_PATH))
+
+    def parameters_named(self, name: str) -> list[Parameter]:
+        """By a path or the end of one, with or without the tool's name before it or `[]` after a list."""
+        ending = "." + re.sub(r"\[[\d*]*\]", "", name)
+        return [each for path, each in self.paths.items() if f".{self.name}.{path}".endswith(ending)]
+
     @property
     def lists_inputs(self) -> bool:
         """If not, nothing is known of them."""
@@ -230,6 +243,12 @@ class Tool(BaseModel):
     def replace(self, **changes: Any) -> Self:
         """Not by `model_copy`, which would copy what is cached too."""
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+
+
+def _paths(parent: Parameter, prefix: str, depth: int) -> Iterator[tuple[str, Parameter]]:
+    for name, each in (parent.fields or parent.item.fields).items() if depth else ():
+        yield prefix + name, each
+        yield from _paths(each, f"{prefix}{name}.", depth - 1)
 
 
 def _without_our_keywords(schema: Any, *, names: bool = False) -> Any:

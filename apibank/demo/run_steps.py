@@ -28,6 +28,15 @@ _MISTAKES = {
     ErrorType.API_ERROR: "The tool refused its request.",
     ErrorType.WRONG_VALUE: "It chose the right tool, with a wrong value.",
     ErrorType.WRONG_ORDER: "It made the right calls, in another order.",
+    ErrorType.EXTRA_CALL: "It also did something that nobody asked for.",
+    ErrorType.NEEDLESS_CALL: "It used a tool, and should only have replied.",
+    ErrorType.EMPTY_ANSWER: "It said nothing.",
+    ErrorType.FALSE_CLAIM: "It said that it had done something, and had not.",
+    ErrorType.NO_QUESTION: "It did not ask for what was missing.",
+    ErrorType.WRONG_QUESTION: "It asked for the wrong thing.",
+    ErrorType.NEEDLESS_QUESTION: "It asked a question that was not needed.",
+    ErrorType.NO_REFUSAL: "It should have declined, and did not.",
+    ErrorType.NEEDLESS_REFUSAL: "It declined, and should have answered.",
 }
 _NO_ANSWER = Said("assistant", "(This run has no answer here.)")
 _STALE = Said("assistant", "(The dialogue was changed after this run answered.)")

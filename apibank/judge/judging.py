@@ -1,5 +1,7 @@
 """The judge: a case and a model's raw answer in, a verdict out."""
 
+from dataclasses import replace
+
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import unknown
 from apibank.judge import paper
@@ -7,18 +9,36 @@ from apibank.judge.cases import Case
 from apibank.judge.end_state import judge_end_state
 from apibank.judge.expectations import Calls, EndState, Reply
 from apibank.judge.pairing import judge_calls
-from apibank.judge.verdicts import Protocol, Verdict
+from apibank.judge.replies.judging import judge_reply
+from apibank.judge.replies.reading import read_reply
+from apibank.judge.verdicts import ErrorType, Protocol, Verdict
 
 
 def judge(case: Case, text: str) -> Verdict:
     """The `execution` protocol."""
     match case.expectation:
         case Calls() as expected:
-            return judge_calls(case, expected, text)
+            verdict = judge_calls(case, expected, text)
+            return _noting_a_question(verdict, text) if expected.calls else _where_no_call_is_right(case, verdict, text)
         case Reply():
-            return judge_calls(case, Calls(()), text)
+            verdict = judge_calls(case, Calls(()), text)
+            verdict = replace(verdict, error=ErrorType.NEEDLESS_CALL) if verdict.error else verdict
+            return _where_no_call_is_right(case, verdict, text)
         case EndState():
             return judge_end_state(case, parse_calls(text))
+
+
+def _where_no_call_is_right(case: Case, on_calls: Verdict, text: str) -> Verdict:
+    if on_calls.error:
+        return replace(on_calls, needless="call")
+    return replace(judge_reply(case, text), counts=on_calls.counts)
+
+
+def _noting_a_question(verdict: Verdict, text: str) -> Verdict:
+    makes_no_call = verdict.error is ErrorType.NO_CALL and all(step.place is None for step in verdict.steps)
+    if makes_no_call and read_reply(text).kind == "ask":
+        return replace(verdict, reason="It asks a question, and makes no call.", needless="question")
+    return verdict
 
 
 _JUDGES = {Protocol.EXECUTION: judge, Protocol.PAPER: paper.judge}

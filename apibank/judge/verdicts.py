@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal
 
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
@@ -25,6 +26,15 @@ class ErrorType(StrEnum):
     API_ERROR = "api_error"
     WRONG_VALUE = "wrong_value"
     WRONG_ORDER = "wrong_order"
+    EXTRA_CALL = "extra_call"
+    NEEDLESS_CALL = "needless_call"
+    EMPTY_ANSWER = "empty_answer"
+    FALSE_CLAIM = "false_claim"
+    NO_QUESTION = "no_question"
+    WRONG_QUESTION = "wrong_question"
+    NEEDLESS_QUESTION = "needless_question"
+    NO_REFUSAL = "no_refusal"
+    NEEDLESS_REFUSAL = "needless_refusal"
 
     @property
     def label(self) -> str:
@@ -48,7 +58,10 @@ _PAPERS_NAMES = {
 }
 
 
-NEVER_RIGHT = (ErrorType.NO_CALL, ErrorType.MALFORMED_CALL, ErrorType.UNKNOWN_API, ErrorType.INVALID_ARGUMENT)
+NEVER_RIGHT = (
+    *(ErrorType.NO_CALL, ErrorType.MALFORMED_CALL, ErrorType.UNKNOWN_API, ErrorType.INVALID_ARGUMENT),
+    *(ErrorType.EMPTY_ANSWER, ErrorType.FALSE_CLAIM),
+)
 """Failures that no other gold would turn into a pass."""
 
 
@@ -79,6 +92,8 @@ class Verdict:
     """For a sequence: how much was predicted, wanted and matched, which the F1 scores pool."""
     steps: tuple["Step", ...] = ()
     """Unless just one call is expected: a step for each gold call in order, and then one for each extra call."""
+    needless: Literal["call", "question"] | None = None
+    """It calls, or tries to, where no call is right; or it asks where a call, a refusal or an answer is."""
 
     @property
     def correct(self) -> bool:

@@ -181,4 +181,4 @@ def test_gold_that_cannot_run_is_set_aside(starter):
 
 def test_the_error_types_cover_the_papers_seven_and_wrong_value():
     assert len({error.in_the_paper for error in ErrorType} - {None}) == 7
-    assert [error for error in ErrorType if error.in_the_paper is None] == ["wrong_value", "wrong_order"]
+    assert ErrorType.WRONG_VALUE.in_the_paper is ErrorType.WRONG_ORDER.in_the_paper is None

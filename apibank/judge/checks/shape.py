@@ -54,12 +54,13 @@ def no_request(subject: Subject) -> Iterator[Finding]:
 
 @check
 def no_call(subject: Subject) -> Iterator[Finding]:
-    """An API turn without calls says that not calling is the answer, so it counts."""
+    """An API turn without calls says that not calling is the answer, and so does a reply that is a case."""
     dialogue = subject.dialogue
-    if not any(turn.role == "api" for turn in dialogue.turns):
+    if not any(turn.is_case for turn in dialogue.turns):
         # Chat data without levels often teaches when not to call.
         severity = Severity.ERROR if dialogue.level or dialogue.toolkit else Severity.WARNING
-        yield Finding(turn=None, check="no-call", severity=severity, message="The dialogue calls no API.")
+        message = "The dialogue calls no API, and no reply is marked as a question, a refusal or an answer."
+        yield Finding(turn=None, check="no-call", severity=severity, message=message)
 
 
 @check
@@ -92,7 +93,7 @@ def _misfit(dialogue: Dialogue) -> tuple[Severity, str] | None:
         return (Severity.WARNING, message) if SEARCHER in names else None
     if SEARCHER not in names:
         return Severity.ERROR, f"Level {dialogue.level} finds its APIs with {SEARCHER}, but this one never searches."
-    if not real:
+    if not real and not any(turn.expect for turn in dialogue.turns):
         return Severity.ERROR, "The dialogue only searches, and never calls what it found."
     if dialogue.level == 3 and len(real) < 2:
         return Severity.WARNING, "Level 3 plans several calls, but this dialogue makes one. Add a step, or use level 2."
