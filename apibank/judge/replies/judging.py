@@ -1,15 +1,20 @@
 """The verdict on an answer that holds no call, where none is right."""
 
+import re
+
 from apibank.core.calls.parsing import tries_to_call
 from apibank.judge.cases import Case
 from apibank.judge.expectations import Reply
 from apibank.judge.replies.reading import read_reply
 from apibank.judge.verdicts import ErrorType, Verdict
 
+_MENTION = re.compile(r"(?<=\w)\((?:\.\.\.)?\)")
+"""The brackets of "I cannot use f() for that"."""
+
 
 def judge_reply(case: Case, text: str) -> Verdict:
     reading = read_reply(text)
-    if tries_to_call(text, case.known_apis):
+    if tries_to_call(_MENTION.sub("", text), case.known_apis):
         reason = "No call is right here, and it starts one that cannot be read, or that is cut off."
         return Verdict(ErrorType.MALFORMED_CALL, reason, needless="call")
     if not reading.sentences:
