@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -90,20 +90,13 @@ class Parameter:
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        """With a local reference followed, and `X or null` read as X."""
-        schema = _mapping(self.written)
-        for _ in range(_DEEPEST_REFERENCE):
-            options = _options(schema)
-            if str(schema.get("$ref")).startswith("#/"):
-                inner = self._root.written
-                for key in schema["$ref"].split("/")[1:]:
-                    inner = _mapping(inner).get(key)
-            elif len(options) == 1:
-                [inner] = options
-            else:
-                break
-            schema = _mapping(inner) | {k: v for k, v in schema.items() if k not in ("$ref", "anyOf", "oneOf", "allOf")}
-        return schema
+        """With a local reference followed, the parts of an `allOf` merged, and `X or null` read as X."""
+        return _resolved(self.written, self._root.written, _DEEPEST_REFERENCE)
+
+    @cached_property
+    def options(self) -> list["Parameter"]:
+        """Its shapes, if it may have one of several."""
+        return [Parameter(self.name, each, self.parent or self) for each in _options(self.schema)]
 
     @cached_property
     def fields(self) -> dict[str, "Parameter"]:
@@ -146,7 +139,7 @@ class Parameter:
     @cached_property
     def json_types(self) -> tuple[str, ...]:
         """Without null. Empty if it may be anything."""
-        written = [each.get("type") for each in (self.schema, *_options(self.schema))]
+        written = [each.schema.get("type") for each in (self, *self.options)]
         named = [name for each in written for name in _sequence(each) or [each] if str(name) in PAPER_TYPES]
         chosen = [_JSON_TYPES[type(each)] for each in self.choices if type(each) in _JSON_TYPES]
         return tuple(dict.fromkeys(named or chosen))
@@ -264,8 +257,35 @@ def _without_our_keywords(schema: Any, *, names: bool = False) -> Any:
     }
 
 
+def json_type(value: Any) -> str | None:
+    return _JSON_TYPES.get(type(value))
+
+
+def _resolved(written: Any, root: Any, depth: int) -> dict[str, Any]:
+    schema = _mapping(written)
+    if str(schema.get("$ref")).startswith("#/"):
+        used, parts = "$ref", [reduce(lambda inner, key: _mapping(inner).get(key), schema["$ref"].split("/")[1:], root)]
+    elif "allOf" in schema:
+        used, parts = "allOf", _sequence(schema["allOf"])
+    elif len(parts := _options(schema)) == 1:
+        used = "anyOf" if schema.get("anyOf") else "oneOf"
+    else:
+        return schema
+    own = {key: each for key, each in schema.items() if key != used}
+    return reduce(_merged, (_resolved(each, root, depth - 1) for each in (*parts, own))) if depth else own
+
+
+def _merged(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    merged = one | other
+    if "properties" in one and "properties" in other:
+        merged["properties"] = _mapping(one["properties"]) | _mapping(other["properties"])
+    if "required" in one and "required" in other:
+        merged["required"] = [*_sequence(one["required"]), *_sequence(other["required"])]
+    return merged
+
+
 def _options(schema: dict[str, Any]) -> list[dict[str, Any]]:
-    listed = _sequence(schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"))
+    listed = _sequence(schema.get("anyOf") or schema.get("oneOf"))
     return [each for each in map(_mapping, listed) if each.get("type") != "null"]
 
 

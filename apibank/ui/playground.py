@@ -21,7 +21,7 @@ from apibank.render.elements import badge, table_html, tag
 from apibank.store.database import Database
 from apibank.store.examples import example_calls
 from apibank.ui.kit.actions import action
-from apibank.ui.kit.api_form import argument_inputs, entered_call
+from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
 from apibank.ui.kit.text import html, literal, muted
 
 _MAX_HITS = 12
@@ -89,11 +89,12 @@ def call_form(own: Session, api: Tool) -> None:
     offers = values_from_results(own.box, api, [(call.name, execution) for call, execution in own.calls])
     tokens = {name: values[0] for name, values in offers.items() if api.inputs[name].role == "token"}
     key = f"try.{own.box.world.name}.{''.join(tokens.values())}"  # A new token makes a new form, which starts with it.
-    with st.form("try"), st.container(gap="xsmall"):
-        example = own.examples.get(api.name)
-        argument_inputs(api, key, values=(example.arguments if example else {}) | tokens, offers=offers)
+    example = own.examples.get(api.name)
+    form = page_form(api, key, (example.arguments if example else {}) | tokens)
+    with st.form("try", enter_to_submit=is_flat(form)), st.container(gap="xsmall"):
+        argument_inputs(form, offers=offers)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.form_submit_button("Run", type="primary", on_click=lambda: own.run(entered_call(api, key)))
+            st.form_submit_button("Run", type="primary", on_click=action(lambda: own.run(Call(api.name, form.read()))))
             if example and example.arguments:
                 st.caption("The example is from a gold dialogue.")
     with st.form("typed", border=False):

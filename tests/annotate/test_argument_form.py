@@ -25,7 +25,7 @@ def test_every_call_of_the_starter_benchmark_can_be_typed_into_its_form(db, star
             api = place.box.tools[recorded.name]
             editor.pad = {f"arg.{name}": as_typed(value) for name, value in recorded.arguments.items()}
             form = ArgumentForm(editor, api, "arg.", {}, {})
-            assert all(f'aria-label="{name}"' in form.html() for name in api.inputs)
+            assert all(f">{name}<" in form.html() for name in api.inputs)
             assert place.box.execute(form.call(), recorded.result).result == recorded.result, recorded.text
 
 

@@ -1,19 +1,20 @@
-"""An API's arguments as fields of a surface, so that they are saved as they are typed."""
+"""A call's form as fields of a surface, so that they are saved as they are typed."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from markupsafe import Markup
 
 from apibank.core.calls.call import Call
-from apibank.core.tools import FORMAT_HINTS, Compare, Parameter, Tool
+from apibank.core.tools import Compare, Tool
 from apibank.env.suggestions import values_on_record
 from apibank.render.elements import join, tag
 from apibank.ui.annotate.desk import Desk
-from apibank.ui.kit.api_form import call_from, closed_choices
-from apibank.ui.kit.surface import chip, element, field, row, select
+from apibank.ui.kit.form_fields import Choice, Field, Filling, Input, Several, Switch
+from apibank.ui.kit.form_tree import Nest, Object, Variants, form_of
+from apibank.ui.kit.surface import button, chip, element, field, row, select, tool
 
 _MAX_CHIPS = 4
 _MAX_LISTED = 100
@@ -27,61 +28,74 @@ class ArgumentForm:
     """Of its fields' names in the pad."""
     start: Mapping[str, Any]
     offers: Mapping[str, Sequence[str]]
+    """By the name of a parameter, or of a field at any depth."""
+
+    @cached_property
+    def fields(self) -> Object:
+        return form_of(self.api, Filling(self.prefix, self.desk.pad), self.start)
 
     def call(self) -> Call:
-        """An argument that was left as it stood keeps its type too: the authors' files hold numbers as text."""
-        entered = call_from(self.api, {name: self._entered(each) for name, each in self.api.inputs.items()})
-        kept = {name: value for name, value in self.start.items() if self._text(name) == _as_text(value)}
-        return Call(entered.name, entered.arguments | {name: kept[name] for name in kept if name in self.api.inputs})
+        return Call(self.api.name, self.fields.read())
 
     def first_to_fill(self) -> str:
-        empty = [name for name, each in self.api.inputs.items() if each.required and not self._text(name)]
-        return next((self.prefix + name for name in (*empty, *self.api.inputs)), "run")
+        inputs = list(self.fields.inputs())
+        empty = [each for each in inputs if each.required and not each.text]
+        return next((each.name for each in (*empty, *inputs)), "run")
 
     def html(self) -> Markup:
-        return tag("div", *map(self._argument, self.api.inputs.values()), css="gd-arguments")
+        return self._parts(self.fields)
 
-    def _text(self, name: str) -> str:
-        return self.desk.pad.get(self.prefix + name, _as_text(self.start.get(name)))
+    def _parts(self, nest: Nest) -> Markup:
+        parts = [self._nest(part) if isinstance(part, Nest) else self._input(part) for part in nest.parts]
+        return tag("div", *parts, css="gd-arguments") if parts else Markup()
 
-    def _entered(self, parameter: Parameter) -> Any:
-        text = self._text(parameter.name)
-        if parameter.type == "list(str)" and not text.lstrip().startswith("["):
-            return [item.strip() for item in text.split(",") if item.strip()]
-        return text if parameter.role == "password" else text.strip()
+    def _nest(self, nest: Nest) -> Markup:
+        """What adds a row stands under the rows, and whatever else changes the shape stands above."""
+        switches = [_switch(each) for each in nest.switches]
+        above, below = (switches, []) if isinstance(nest, Object | Variants) else ([], switches)
+        heading = row(_caption(nest), *above, _removal(nest)) if nest.caption else row(*above) if above else ""
+        return element("div", heading, self._parts(nest), row(*below), css="gd-nest", data_key=nest.name)
 
-    def _argument(self, parameter: Parameter) -> Markup:
-        name, label = self.prefix + parameter.name, parameter.name
-        default, offers = _as_text(self.start.get(label)), self.offers.get(label, ())
-        if choices := closed_choices(parameter):
-            control = select(self.desk, name, label, dict.fromkeys(["", *choices, default]).keys(), default)
+    def _input(self, each: Field) -> Markup:
+        assert isinstance(each, Input)
+        if isinstance(each, Choice):
+            options = dict.fromkeys(["", *each.options, each.initial]).keys()
+            control = select(self.desk, each.name, each.label, options, each.initial)
+        elif isinstance(each, Several) and each.options:
+            control = row(*map(_switch, each.toggles()))
         else:
-            control = self._text_field(parameter, default)
-            others = [value for value in offers if value != self._text(label)][:_MAX_CHIPS]
-            control += row(*(chip(value, fill=name) for value in others)) if others else ""
-        caption = element(
-            "div", label, "" if parameter.required else tag("small", " optional"), title=parameter.description
-        )
-        return caption + element("div", control, data_key=name)
+            others = [value for value in self.offers.get(each.parameter.name, ()) if value != each.text][:_MAX_CHIPS]
+            control = join([self._text_field(each), row(*(chip(value, fill=each.name) for value in others))])
+        if each.remove:
+            control = row(tag("div", control, css="gd-grow"), _removal(each), css="gd-one-line")
+        return _caption(each) + element("div", control, data_key=each.name)
 
-    def _text_field(self, parameter: Parameter, default: str) -> Markup:
-        name = self.prefix + parameter.name
-        hint = FORMAT_HINTS.get(parameter.format or "") or parameter.description
-        hint += " Separate them with commas." if parameter.type == "list(str)" else ""
-        shared: dict[str, Any] = {"default": default, "placeholder": hint, "title": parameter.description}
-        if parameter.type.startswith(("list", "dict")) or parameter.compare is Compare.FREE_TEXT or "\n" in default:
-            return field(self.desk, name, parameter.name, lines=1, **shared)
+    def _text_field(self, each: Input) -> Markup:
+        name, parameter = each.name, each.parameter
+        hint = f"{each.hint} Separate them with commas.".lstrip() if isinstance(each, Several) else each.hint
+        shared: dict[str, Any] = {"default": each.initial, "placeholder": hint, "title": parameter.description}
+        is_long = parameter.type.startswith(("list", "dict")) or parameter.compare is Compare.FREE_TEXT
+        if is_long or "\n" in each.initial:
+            return field(self.desk, name, each.label, lines=1, **shared)
         world = self.desk.checked.subject.world
-        is_listed = world and not parameter.role and not parameter.format
+        is_listed = parameter.name and not parameter.role and not parameter.format
         known = values_on_record(world, parameter.name) if world and is_listed else []
         values = list(dict.fromkeys([*self.offers.get(parameter.name, ()), *known]))[:_MAX_LISTED]
         options = element("datalist", *(element("option", value=value) for value in values), id=f"list {name}")
-        return join(
-            [field(self.desk, name, parameter.name, list=f"list {name}" if values else None, **shared), options]
-        )
+        return join([field(self.desk, name, each.label, list=f"list {name}" if values else None, **shared), options])
 
 
-def _as_text(value: Any) -> str:
-    return (
-        "" if value is None else json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    )
+def _caption(each: Field) -> Markup:
+    optional = "" if each.required else tag("small", " optional")
+    return element("div", each.caption, optional, css="gd-caption", title=each.parameter.description or None)
+
+
+def _switch(switch: Switch) -> Markup:
+    pressed = None if switch.pressed is None else str(switch.pressed).lower()
+    named: dict[str, Any] = {"aria_label": switch.label, "aria_pressed": pressed, "data_key": switch.label}
+    return button(switch.caption, "fill", switch.name, switch.text, css="gd-chip", **named)
+
+
+def _removal(each: Field) -> Markup:
+    remove = each.remove
+    return tool("close", remove.label, "fill", remove.name, remove.text) if remove else Markup()

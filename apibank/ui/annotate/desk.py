@@ -85,6 +85,9 @@ class Desk(Inbox):
         self.pad, self._saved_pad = merged_pads(self._saved_pad, self.pad, theirs), theirs
         self.stored = load_dialogue(self.db, self.stored.key)
 
+    def on_fill(self, name: str, text: str) -> None:
+        self.pad[name] = text
+
     def _handle(self, event: dict[str, Any]) -> None:
         if self.outcome is not None:
             return

@@ -4,12 +4,12 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 import streamlit as st
 from markupsafe import Markup
 
 from apibank.core.errors import InputError
-from apibank.core.tools import Parameter
 from apibank.demo import stories
 from apibank.demo.cards import Called, Step
 from apibank.demo.masking import Masker
@@ -21,7 +21,7 @@ from apibank.render.elements import Note, tag
 from apibank.store.database import Database
 from apibank.store.runs import Run
 from apibank.ui.demo.stage import file_button, stage
-from apibank.ui.kit.api_form import call_from, closed_choices
+from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
 from apibank.ui.kit.text import literal, notice
 
 _SHOW = "demo.show"
@@ -207,11 +207,14 @@ def _edit_dialog(playback: Playback) -> None:
     at = st.selectbox("In the call", list(calls), len(calls) - 1, names.__getitem__)
     api, arguments = calls[at].tool, calls[at].call.arguments
     assert api is not None
-    with st.form(f"demo_edit_{playback.story.stored.key}_{at}", border=False):
-        entered = {name: _field(each, arguments.get(name), playback.masker) for name, each in api.inputs.items()}
+    key = f"demo_edit_{playback.story.stored.key}_{at}_{crc32(repr(playback.masker.value(arguments)).encode())}"
+    form = page_form(api, key, arguments, hides=partial(_holds_secret, playback.masker))
+    with st.form(key, border=False, enter_to_submit=is_flat(form)):
+        argument_inputs(form, caption=label)
         if st.form_submit_button("Run it again", type="primary"):
-            typed = call_from(api, entered).arguments
-            playback.edit(at, {name: typed.get(name) for name, value in entered.items() if value is not None})
+            entered = form.read()
+            changed = (name for name in arguments | entered if entered.get(name) != arguments.get(name))
+            playback.edit(at, {name: entered.get(name) for name in changed})
             st.rerun()
 
 
@@ -219,19 +222,6 @@ def _title(step: Called) -> str:
     return title(step.call.name, step.tool.description if step.tool else "")
 
 
-def _field(parameter: Parameter, value: Any, masker: Masker) -> Any:
-    """What was entered, or None if it was left alone. A secret never goes to the browser, not even hidden."""
-    name, tip = literal(label(parameter.name)), literal(parameter.description)
-    shown: Any = "" if value is None else str(value)
-    entered: Any
-    if masker.is_secret(parameter.name) or masker.value(value) != value:
-        hint = "Hidden. Leave it empty to keep it."
-        return st.text_input(name, type="password", placeholder=hint, autocomplete="off", help=tip) or None
-    if parameter.type == "list(str)" and isinstance(value, list):
-        shown = [str(item) for item in value]
-        entered = st.multiselect(name, list(dict.fromkeys(shown)), shown, accept_new_options=True, help=tip)
-    elif choices := closed_choices(parameter):
-        entered = st.selectbox(name, list(dict.fromkeys([shown, *choices])), help=tip)
-    else:
-        entered = st.text_input(name, shown, help=tip, autocomplete="off")
-    return None if entered == shown else entered
+def _holds_secret(masker: Masker, name: str, value: Any) -> bool:
+    """A secret never goes to the browser, not even hidden."""
+    return masker.is_secret(name) or bool(masker.value(value) != value)

@@ -1,69 +1,73 @@
-"""A form made from an API's declaration."""
+"""A call's form as Streamlit's widgets, inside an `st.form`."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from apibank.core.calls.call import Call
-from apibank.core.tools import FORMAT_HINTS, Parameter, Tool
-from apibank.env.arguments import typed
+from apibank.core.tools import Tool
+from apibank.ui.kit.form_fields import Choice, Field, Filling, Input, Several, Switch
+from apibank.ui.kit.form_tree import Nest, Object, form_of
 from apibank.ui.kit.text import literal
 
-_GROUPED_NUMBER = re.compile(r"\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")  # Not "1,5", which may mean 1.5.
+
+def page_form(
+    api: Tool, key: str, start: Mapping[str, Any], hides: Callable[[str, Any], bool] = lambda name, value: False
+) -> Object:
+    return form_of(api, Filling(f"{key}.{api.toolkit}.{api.name}.", st.session_state, hides), start)
+
+
+def is_flat(form: Object) -> bool:
+    """If not, it has buttons of its own, and Enter would press the first of them."""
+    return not any(isinstance(part, Nest) for part in form.parts)
 
 
 def argument_inputs(
-    api: Tool, key: str, *, values: Mapping[str, Any] | None = None, offers: Mapping[str, Sequence[str]] | None = None
+    nest: Nest, *, offers: Mapping[str, Sequence[str]] | None = None, caption: Callable[[str], str] = str
 ) -> None:
-    """One input a parameter, starting from `values`, with `offers` to pick from. Read them with `entered_call`."""
-    for name, parameter in api.inputs.items():
-        value, widget = (values or {}).get(name), _widget_key(api, key, name)
-        label, tip = (literal(name) + ("" if parameter.required else " (optional)"), literal(parameter.description))
-        hint = FORMAT_HINTS.get(parameter.format or "") or parameter.description
-        closed = closed_choices(parameter)
-        options = closed or list((offers or {}).get(name, ()))
-        if parameter.type == "list(str)":
-            items = [str(item) for item in _typed(parameter, value) or ()] if value else []
-            choices = list(dict.fromkeys([*items, *options]))
-            hint = "Type each, and press Enter"
-            st.multiselect(label, choices, items, key=widget, help=tip, placeholder=hint, accept_new_options=True)
-        elif options:
-            choices = list(dict.fromkeys([*options, *([] if value is None else [str(value)])]))
-            index = None if value is None else choices.index(str(value))
-            st.selectbox(label, choices, index, key=widget, help=tip, placeholder=hint, accept_new_options=not closed)
-        else:
-            field = st.text_area if parameter.type in ("list", "dict") else st.text_input
-            field(label, "" if value is None else str(value), key=widget, help=tip, placeholder=hint)
+    """With `offers` to pick from, by parameter."""
+    for part in nest.parts:
+        label = literal(caption(part.label)) + ("" if part.required else " (optional)")
+        if isinstance(part, Input):
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                _input(part, label, (offers or {}).get(part.caption, ()))
+                _buttons(part)
+        elif isinstance(part, Nest):
+            with st.container(border=bool(part.caption), gap="xsmall"):
+                if part.caption:
+                    st.caption(label, help=literal(part.parameter.description) or None)
+                argument_inputs(part, offers=offers, caption=caption)
+                with st.container(horizontal=True):
+                    _buttons(part, *part.switches)
 
 
-def closed_choices(parameter: Parameter) -> list[str]:
-    """The only values that the parameter takes, if there is such a list."""
-    return [str(choice) for choice in parameter.choices] or (["True", "False"] if parameter.type == "bool" else [])
+def _input(field: Input, label: str, offers: Sequence[str]) -> None:
+    shared: dict[str, Any] = {"key": field.name, "help": literal(field.parameter.description)}
+    if field.hidden:
+        hint = "Hidden. Leave it empty to keep it."
+        st.text_input(label, type="password", placeholder=hint, autocomplete="off", **shared)
+    elif isinstance(field, Several):
+        items, is_open = field.items_in(field.initial), not field.options
+        options = list(dict.fromkeys([*(field.options or offers), *items]))
+        hint = "Type each, and press Enter" if is_open else field.hint
+        st.multiselect(label, options, items, placeholder=hint, accept_new_options=is_open, **shared)
+    elif isinstance(field, Choice) or offers:
+        listed = field.options if isinstance(field, Choice) else offers
+        options = list(dict.fromkeys(filter(None, ["", *listed, field.initial])))
+        index, is_open = options.index(field.initial) if field.initial else None, not isinstance(field, Choice)
+        st.selectbox(label, options, index, placeholder=field.hint, accept_new_options=is_open, **shared)
+    else:
+        widget = st.text_area if "\n" in field.initial else st.text_input
+        widget(label, field.initial, placeholder=field.hint, **shared)
 
 
-def entered_call(api: Tool, key: str) -> Call:
-    """What the form holds."""
-    return call_from(api, {name: st.session_state.get(_widget_key(api, key, name)) for name in api.inputs})
-
-
-def call_from(api: Tool, values: Mapping[str, Any]) -> Call:
-    """A value that does not fit its parameter stays as typed, for the API to refuse."""
-    arguments = {}
-    for name, parameter in api.inputs.items():
-        value = values.get(name)
-        if parameter.required or value not in (None, "", []):
-            entered = "" if value is None else value
-            arguments[name] = entered if parameter.type == "str" else _typed(parameter, entered)
-    return Call(api.name, arguments)
-
-
-def _typed(parameter: Parameter, value: Any) -> Any:
-    is_grouped = parameter.type in ("int", "float") and _GROUPED_NUMBER.fullmatch(str(value))
-    value = typed(parameter, value.replace(",", "") if is_grouped else value)
-    return value if parameter.type != "list(str)" or isinstance(value, list) else [value]
-
-
-def _widget_key(api: Tool, key: str, name: str) -> str:
-    return f"{key}.{api.toolkit}.{api.name}.{name}"
+def _buttons(field: Field, *switches: Switch) -> None:
+    for switch in (*switches, *([field.remove] if field.remove else [])):
+        st.form_submit_button(
+            literal(switch.caption),
+            key=f"{switch.name} {switch.text} {switch.caption}",
+            icon=":material/check:" if switch.pressed else None,
+            type="tertiary" if switch.pressed is None else "secondary",
+            on_click=partial(st.session_state.update, {switch.name: switch.text}),
+        )

@@ -144,7 +144,7 @@ def tool(
 ) -> Markup:
     """A button that shows only an icon."""
     tip = f"{label} ({key_label(keys or shortcut)})" if keys or shortcut else label
-    named = {"aria_label": label, "title": tip, "disabled": off, "data_repeats": action != "delete"}
+    named = {"aria_label": label, "title": tip, "disabled": off, "data_repeats": action not in ("delete", "fill")}
     return button(icon(symbol), action, *args, css="gd-tool", keys=keys, shortcut=shortcut, **named)
 
 
