@@ -3,7 +3,7 @@
 import streamlit as st
 
 from apibank.judge.verdicts import Protocol
-from apibank.runs.comparison import agents_caveat
+from apibank.runs.comparison import agents_caveat, changes_caveat
 from apibank.store.datasets import get_dataset
 from apibank.store.derived.scores import score_run
 from apibank.store.runs import PredictionKind
@@ -12,6 +12,7 @@ from apibank.ui.kit.address import Address
 from apibank.ui.runs.choosing import choose_runs, judged, rename_menu, runs_or_stop
 from apibank.ui.runs.importing import import_button
 from apibank.ui.runs.overview import accuracy, by_api, errors, f1_scores, nothing_judged, paired_test
+from apibank.ui.runs.prompts import prompts
 
 user = frame.page("Overview", "Accuracy with 95% intervals, clustered by dialogue.")
 db, address = frame.database(), Address("overview")
@@ -28,7 +29,7 @@ if not runs:
 ours = "Judged by execution" if get_dataset(db, runs[0].dataset).world else "Compared with the gold"
 protocols = {Protocol.EXECUTION: ours, Protocol.PAPER: "By the paper's protocol"}
 with st.container(horizontal=True, horizontal_alignment="distribute"):
-    view = address.switch("View", "view", ["Accuracy", "Error types", "By API", "Paired test"])
+    view = address.switch("View", "view", ["Accuracy", "Error types", "By API", "Paired test", "Prompts"])
     protocol = address.switch("Protocol", "protocol", list(protocols), protocols.__getitem__)
 address.publish()
 if not judged(db, runs, user, [protocol]):
@@ -40,7 +41,11 @@ with st.container(key="scores"):
         text.muted("The authors' parser and rules, faults included: only for comparing with published figures.")
     if view != "Paired test" and (caveat := agents_caveat(*runs)):
         text.notice(caveat)
-    if obstacle := nothing_judged(scores):
+    if caveat := changes_caveat(db, runs):
+        text.notice(caveat, "warning")
+    if view == "Prompts":
+        prompts(runs)
+    elif obstacle := nothing_judged(scores):
         text.notice(obstacle, "warning", "Nothing could be judged.")
     elif view == "Accuracy":
         f1_scores(db, scores, user)

@@ -1,5 +1,6 @@
 """What a dataset tells and offers a model in every dialogue: a system prompt, and perhaps all of its tools."""
 
+import hashlib
 from collections.abc import Iterable
 
 from apibank.core.errors import InputError
@@ -34,6 +35,11 @@ class Briefing(Record):
         if not (prompt := self.prompt_for(dialogue)):
             return dialogue
         return dialogue.replace(turns=(Turn(id=_SYSTEM_TURN, role="system", text=prompt), *dialogue.turns))
+
+
+def prompt_hash(text: str) -> str:
+    """Short, for people to tell two versions of a prompt apart."""
+    return hashlib.sha256(text.encode()).hexdigest()[:6]
 
 
 def checked_prompt(text: str, source: str) -> str:

@@ -8,12 +8,15 @@ from pathlib import Path
 from markupsafe import Markup
 
 from apibank.core.calls.parsing import without_reasoning
+from apibank.core.phrases import listed
 from apibank.core.records import Turn
 from apibank.failures.case_view import CaseView, Judged
 from apibank.judge.verdicts import ErrorType, Step, Verdict
 from apibank.render.dialogue import call_html, gold_html, terms_html
 from apibank.render.elements import Note, Tone, badge, join, tag
 from apibank.store.derived.listing import StoredAnswer
+from apibank.store.prompts import prompt_label
+from apibank.store.runs import Run
 
 _MAX_EXTRA = 8
 _MAX_PLAYED = 40
@@ -22,7 +25,9 @@ STYLE = Path(__file__).with_name("cards.css").read_text(encoding="utf-8")
 
 _NO_CALL = tag("div", "The right answer is not to call any API.")
 _ANY_ROUTE = tag("div", "Any calls are right that leave the same state and fetch the same facts.", css="ab-muted")
+_ANY_WORDS = tag("div", "In any words, and with no call. The gold's reply:", css="ab-muted")
 _ENDING = 8
+_MOST_NAMED = 12
 _MAX_SHOWN = 20_000
 """Characters of a raw output. An exported CSV file has all of it."""
 
@@ -83,6 +88,26 @@ class Shown:
     stored: StoredAnswer | None = None
     asked: bool = True
     """False for an agent at a single call, and for any other run at a task."""
+    run: Run | None = None
+
+
+def expected_reply(turn: Turn) -> str:
+    """What a reply that is a case has to do."""
+    if turn.expect == "ask":
+        return f"Ask for {listed(turn.asks_for)}" if turn.asks_for else "Ask a question"
+    return "Decline" if turn.expect == "decline" else "Answer without a tool"
+
+
+def briefing_html(view: CaseView) -> Markup:
+    """What the dataset gives a model besides the turns: tools, and a system prompt."""
+    dialogue, briefing = view.stored.dialogue, view.briefing
+    names = briefing.offering(dialogue, view.case.untouched.tools).offered_apis()
+    if len(names) > _MOST_NAMED:
+        offered = _folded(f"On offer: {len(names)} tools", ", ".join(names))
+    else:
+        offered = tag("div", f"On offer: {', '.join(names) or 'no tool'}", css="ab-muted")
+    prompt = briefing.prompt_for(dialogue)
+    return offered + (_folded("The dataset's system prompt", _raw(prompt)) if prompt else "")
 
 
 def sequence_table(view: CaseView, columns: Sequence[Shown]) -> Markup:
@@ -90,7 +115,7 @@ def sequence_table(view: CaseView, columns: Sequence[Shown]) -> Markup:
     turn = view.case.turn
     if not view.aligned:
         return Markup()
-    heads = [_gold_head(view), *(_head(each.title, _outcome(view, each)) for each in columns)]
+    heads = [_gold_head(view), *(_answer_head(view, each) for each in columns)]
     rows = [heads, *aligned_rows(turn, [each.judged.verdict if each.judged else None for each in columns])]
     return tag("div", *(tag("div", *map(_card, row)) for row in rows), css="ab-aligned")
 
@@ -99,6 +124,9 @@ def gold_card(view: CaseView) -> Markup:
     turn = view.case.turn
     if view.aligned:
         return _card("" if turn.calls else _NO_CALL)
+    if turn.expect:
+        gold = tag("div", turn.text, css="ab-output ab-reply")
+        return _card(_gold_head(view), tag("b", expected_reply(turn)), *([_ANY_WORDS, gold] if turn.text else []))
     marked: Collection[str] = () if view.listed.set_aside or view.listed.task else view.differing
     parts = [_ANY_ROUTE if view.listed.task else terms_html(turn)]
     for call in view.case.expectation.calls:
@@ -110,12 +138,14 @@ def gold_card(view: CaseView) -> Markup:
 
 def answer_card(view: CaseView, shown: Shown) -> Markup:
     judged, in_table = shown.judged, view.aligned
-    head = "" if in_table else _head(shown.title, _outcome(view, shown))
+    head = "" if in_table else _answer_head(view, shown)
     if judged is None:
         other = "single calls, not whole tasks" if view.listed.task else "whole tasks, not single calls"
         why = "This run has no prediction here." if shown.asked else f"This run was asked for {other}."
         return _card(head, tag("div", why, css="ab-muted"))
-    verdict, raw = judged.verdict, join([tag("div", "It wrote:", css="ab-muted"), _raw(judged.text)])
+    verdict = judged.verdict
+    in_words = view.case.turn.expect is not None and verdict is not None and verdict.needless != "call"
+    raw = tag("div", "It said:" if in_words else "It wrote:", css="ab-muted") + _raw(judged.text, in_words=in_words)
     if verdict is None:
         return _card(head, tag("div", judged.obstacle, css="ab-reason"), raw)
     marked = () if view.listed.set_aside else verdict.differing
@@ -141,6 +171,17 @@ def _gold_head(view: CaseView) -> Markup:
     return _head("Gold", standing + (terms_html(view.case.turn) if view.aligned else ""))
 
 
+def _answer_head(view: CaseView, shown: Shown) -> Markup:
+    head, run = _head(shown.title, _outcome(view, shown)), shown.run
+    if run and run.briefing and (label := prompt_label(run)):
+        return head + _folded(label, _raw(run.briefing.system_prompt))
+    return head
+
+
+def _folded(summary: str, content: object) -> Markup:
+    return tag("details", tag("summary", summary), content, css="ab-muted ab-briefing")
+
+
 def _outcome(view: CaseView, shown: Shown) -> Markup:
     judged, stored = shown.judged, shown.stored
     if judged is None:
@@ -164,13 +205,13 @@ def _dissent(verdict: Verdict, judged: Judged) -> Markup:
     return Note(paper.reason, "neutral", "The paper's evaluator fails it.").html()
 
 
-def _raw(text: str) -> Markup:
+def _raw(text: str, *, in_words: bool = False) -> Markup:
     if not text.strip():
         return tag("div", "Nothing.", css="ab-output ab-muted")
     if (beyond := len(text) - _MAX_SHOWN) > 0:
         text = f"{text[: _MAX_SHOWN // 2]}\n… {beyond:,} more characters …\n{text[-_MAX_SHOWN // 2 :]}"
     from_end = " ab-from-end" if without_reasoning(text) != text else ""
-    return tag("div", tag("div", text), css=f"ab-output ab-raw{from_end}")
+    return tag("div", tag("div", text), css=f"ab-output ab-{'reply' if in_words else 'raw'}{from_end}")
 
 
 def _head(title: str, outcome: Markup) -> Markup:

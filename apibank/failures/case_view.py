@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from apibank.core.briefing import Briefing
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import ConflictError
@@ -14,7 +15,7 @@ from apibank.judge.expectations import EndState
 from apibank.judge.judging import judge_by
 from apibank.judge.verdicts import CannotJudgeError, Protocol, Verdict
 from apibank.store.database import Database
-from apibank.store.datasets import dataset_world
+from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.derived.listing import ListedCase, StoredAnswer, stored_answer
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.runs import Run
@@ -51,6 +52,8 @@ class CaseView:
     stored: StoredDialogue
     case: Case
     answers: list[Answer]
+    briefing: Briefing
+    """The dataset's, as it is now."""
 
     def can_accept(self, judged: Judged) -> bool:
         verdict = None if self.listed.set_aside else judged.verdict
@@ -74,7 +77,8 @@ def view_case(db: Database, listed: ListedCase, runs: Sequence[Run]) -> CaseView
     case = task_of(dialogue, world) if listed.task and is_task(dialogue) else case_at(dialogue, world, listed.turn_id)
     if case is None:
         raise ConflictError("This case has just been removed from its dialogue. Reload the page.")
-    return CaseView(listed, stored, case, [_answer(case, run, stored_answer(db, run, listed)) for run in runs])
+    answers = [_answer(case, run, stored_answer(db, run, listed)) for run in runs]
+    return CaseView(listed, stored, case, answers, get_dataset(db, stored.dataset).briefing)
 
 
 def judge_text(case: Case, text: str) -> Judged:

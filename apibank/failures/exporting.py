@@ -7,7 +7,7 @@ from markupsafe import Markup
 from apibank.core.calls.call import format_call
 from apibank.core.phrases import plural
 from apibank.core.records import Dialogue
-from apibank.failures.cards import STYLE, Shown, answer_card, gold_card, sequence_table
+from apibank.failures.cards import STYLE, Shown, answer_card, expected_reply, gold_card, sequence_table
 from apibank.failures.case_view import view_case
 from apibank.formats.sheets import SheetKind, write_sheet
 from apibank.render.dialogue import transcript_html
@@ -17,6 +17,7 @@ from apibank.store.database import Database
 from apibank.store.derived.listing import ListedCase, StoredAnswer, find_case, find_cases, stored_answer, with_dialogues
 from apibank.store.derived.selection import UNTAGGED, Selection
 from apibank.store.derived.stamps import EVALUATOR_VERSION
+from apibank.store.prompts import prompt_label
 from apibank.store.runs import Run
 
 _EXAMPLES = 3
@@ -28,7 +29,7 @@ _PAGE = 500
 
 def export_cases(db: Database, selection: Selection, kind: SheetKind) -> bytes:
     """One row for each case and run."""
-    return write_sheet([*_COLUMNS, *_NOTES], _rows(db, selection), kind)
+    return write_sheet([*_COLUMNS, *_NOTES, "decision", "prompt"], _rows(db, selection), kind)
 
 
 def causes_report(db: Database, selection: Selection) -> str:
@@ -71,26 +72,36 @@ def outcome_text(case: ListedCase, run: Run, answer: StoredAnswer | None) -> str
 
 
 def request_text(dialogue: Dialogue, case: ListedCase) -> str:
-    """The user's last words before the call, or the first ones of a task."""
+    """The user's last words before the case, or the first ones of a task."""
     if case.task:
         return dialogue.opening
     return next((turn.text for turn in reversed(dialogue.turns[: case.turn_index]) if turn.role == "user"), "")
 
 
 def gold_text(dialogue: Dialogue, case: ListedCase) -> str:
-    calls = (call for turn in dialogue.turns if case.task or turn.id == case.turn_id for call in turn.calls)
+    turns = [turn for turn in dialogue.turns if case.task or turn.id == case.turn_id]
+    if not case.task and (reply := next((turn for turn in turns if turn.expect), None)):
+        return f"{expected_reply(reply)}: {reply.text}"
+    calls = (call for turn in turns for call in turn.calls)
     return " ".join(format_call(call.call) if call.name else call.text for call in calls)
 
 
 def _rows(db: Database, selection: Selection) -> Iterator[list[object]]:
-    cases = find_cases(db, selection)
+    cases, prompts = find_cases(db, selection), {run.key: prompt_label(run) for run in selection.runs}
     for start in range(0, len(cases), _PAGE):
         for case, dialogue in with_dialogues(db, cases.page(start, _PAGE)):
             about = [case.id, case.level or "", case.api, request_text(dialogue, case), gold_text(dialogue, case)]
             for run in selection.runs:
                 answer = stored_answer(db, run, case)
                 said = [answer.text if answer else "", outcome_text(case, run, answer)]
-                yield [*about, run.name, *said, *(getattr(answer, name, None) or "" for name in _NOTES)]
+                yield [
+                    *about,
+                    run.name,
+                    *said,
+                    *(getattr(answer, name, None) or "" for name in _NOTES),
+                    "" if case.task else case.decision,
+                    prompts[run.key],
+                ]
 
 
 def _example(db: Database, case_id: str, run: Run) -> Markup:
@@ -100,7 +111,7 @@ def _example(db: Database, case_id: str, run: Run) -> Markup:
     [answer] = view.answers
     dialogue, tagged = view.stored.dialogue, answer.stored
     conversation = transcript_html(dialogue, stop=view.case.turn_index)
-    shown = Shown(run.name, answer.judged, tagged)
+    shown = Shown(run.name, answer.judged, tagged, run=run)
     return join(
         [
             tag("h3", case_id),

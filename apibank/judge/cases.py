@@ -68,7 +68,8 @@ class Case:
     def digest(self) -> str:
         """Changes when the context or the gold does."""
         turns = self.dialogue.turns[self.turn_index :] if isinstance(self.expectation, EndState) else [self.turn]
-        return _digest([_context_digest(self.dialogue, self.turn_index), *map(_as_seen, turns)])
+        marks = [self.turn.expect, self.turn.asks_for] if self.turn.expect else []
+        return _digest([_context_digest(self.dialogue, self.turn_index), *map(_as_seen, turns), *marks])
 
 
 def case_turns(dialogue: Dialogue) -> dict[str, int]:

@@ -11,6 +11,7 @@ from apibank.core.statistics import Cluster, Interval, paired_interval, sign_fli
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.store.database import Database
 from apibank.store.derived.scores import Rate, Score, shared_dialogues
+from apibank.store.prompts import dataset_changes
 from apibank.store.runs import Run
 
 SIGNIFICANCE = 0.05
@@ -74,9 +75,20 @@ def prompts_caveat(*runs: Run) -> str | None:
         return None
     if unknown := [run.name for run in runs if run.prompts is None]:
         return f"The prompts of {listed(unknown)} are unknown, so a difference may come from the prompts."
+    briefings = [briefing for run in runs if (briefing := run.briefing)]
+    if len({each.offers_all_tools for each in briefings}) > 1:
+        return "Only some of these runs were offered all tools, so a difference may come from the tools on offer."
+    if len({run.model for run in runs}) == 1 and len({each.system_prompt for each in briefings}) > 1:
+        return "These runs are one model with different system prompts."
     if len({run.prompts for run in runs}) > 1:
         return "These runs had different prompts, so a difference may come from the prompts."
     return None
+
+
+def changes_caveat(db: Database, runs: Sequence[Run]) -> str | None:
+    """What to say of runs that were asked otherwise than their dataset would ask now."""
+    changed = {run.name: changes for run in runs if (changes := dataset_changes(db, run))}
+    return " ".join(f"{name} is scored as it was asked: {listed(each)}." for name, each in changed.items()) or None
 
 
 def agents_caveat(*runs: Run) -> str | None:

@@ -4,9 +4,13 @@ from statistics import fmean
 
 from apibank.core.phrases import plural, span
 from apibank.core.records import level_name
+from apibank.judge.decisions import Decision
 from apibank.judge.f1 import SequenceScore
 from apibank.runs.comparison import PairedTest
 from apibank.store.derived.scores import Rate, Score
+
+NEEDLESS_WHERE = {"call": "no call is right", "question": "a call, a refusal or an answer is right"}
+_FIRST_KS = 5
 
 
 def rate_text(rate: Rate) -> str:
@@ -24,13 +28,46 @@ def score_lines(score: Score) -> list[str]:
         lines += [f"  {level_name(level)}: {rate_text(score.at_level(level))}" for level in score.levels]
     if 3 in score.levels:
         lines.append(f"  Whole level-3 dialogues: {rate_text(score.whole_dialogues())}")
+    lines += [f"{name}: {figure}" for name, figure in decision_figures(score).items()]
     if score.sequences:
         lines += _f1_lines(score.sequences)
     if errors := score.errors():
         lines.append("Errors: " + ", ".join(f"{error.label} {count:,}" for error, count in errors.most_common()))
     for level, values in score.replies.items():
-        lines.append(f"Replies ({level_name(level)}): ROUGE-L {fmean(values):.4f} over {len(values):,}")
+        at_level = f" ({level_name(level)})" * any(score.replies)
+        lines.append(f"Replies{at_level}: ROUGE-L {fmean(values):.4f} over {len(values):,}")
     return lines + denominator_lines(score)
+
+
+def has_decisions(score: Score) -> bool:
+    """Whether it holds more than plain calls, so that a split says something."""
+    return bool(score.by_decision().keys() - {Decision.CALL})
+
+
+def decision_figures(score: Score) -> dict[str, str]:
+    """The accuracy on each kind of decision, and the needless calls and questions. Each has its name."""
+    split = has_decisions(score)
+    figures = {decision.label: rate_text(rate) for decision, rate in score.by_decision().items() if split}
+    for move, rate in score.needless().items():
+        if rate.correct or (split and rate.scored):
+            cases = f"{round(rate.correct, 1):,} of the {plural(rate.scored, 'case')} where {NEEDLESS_WHERE[move]}"
+            figures[f"Needless {move}s"] = f"{rate.accuracy:.1%} ({cases})"
+    return figures
+
+
+def shown_ks(repeats: int) -> list[int]:
+    """The first few, and the highest."""
+    return [k for k in range(1, repeats + 1) if k <= _FIRST_KS or k == repeats]
+
+
+def pass_k_text(score: Score) -> str:
+    """Empty without repeats."""
+    found = score.pass_k()
+    return ", ".join(
+        f"pass^{k} {chance:.1%}" + f" (of {plural(cases, 'case')})" * (cases != score.rate.scored)
+        for k, (chance, cases) in found.items()
+        if k in shown_ks(len(found))
+    )
 
 
 def _f1_lines(score: SequenceScore) -> list[str]:
@@ -74,6 +111,8 @@ def denominator_lines(score: Score) -> list[str]:
     if repeats := summary["repeats"]:
         each = ", ".join(f"{accuracy:.1%}" for accuracy in repeats["accuracies"])
         lines.append(f"Repeats: {each}; standard deviation {repeats['deviation'] * 100:.1f} points.")
+    if chances := pass_k_text(score):
+        lines.append(f"The chance that k tries at a case all pass: {chances}.")
     return lines
 
 

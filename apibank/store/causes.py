@@ -62,7 +62,7 @@ def set_comment(db: Database, run: Run, case: ListedCase, comment: str, *, user:
 def count_causes(db: Database, selection: Selection, examples: int = 0) -> list[CauseCount]:
     """Commonest first, and UNTAGGED last. A tag counts only while its answer fails. Call `find_cases` first."""
     failures, values = failures_query(selection)
-    if selection.show is not Show.ANY_FAILS or selection.text:  # Otherwise each of these failures is in the list.
+    if selection.show is not Show.ANY_FAILS or selection.text or selection.decision:  # Else all these are listed.
         places, place_values = places_query(db, selection)
         failures, values = f"{failures} AND +a.place IN ({places})", [*values, *place_values]
     counts: dict[str | None, Counter[int]] = defaultdict(Counter)

@@ -16,6 +16,7 @@ from apibank.agent.prompts import (
     quoting,
     text_prompt,
 )
+from apibank.core.briefing import prompt_hash
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Turn
 from apibank.env.replay import environment_for
@@ -25,7 +26,7 @@ from apibank.store.authors_prompts import authors_prompt
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, iterate_dialogues, load_revision, revision_key
-from apibank.store.run_settings import RunSettings, asked_turns
+from apibank.store.run_settings import RunSettings, asked_turns, settings_of
 from apibank.store.runs import PredictionKind, Run
 
 _DECIDE = "decide"
@@ -56,14 +57,22 @@ def choose_wording(db: Database, dataset: str, settings: RunSettings) -> Wording
 
 
 def dataset_changes(db: Database, run: Run) -> list[str]:
-    """How a model would now be briefed otherwise than in this run, which was made here."""
-    then, now = Wording(**run.settings["wording"]).briefing, get_dataset(db, run.dataset).briefing
-    changes = []
+    """How a model would now be briefed otherwise than in this run, as far as that is known."""
+    now = get_dataset(db, run.dataset).briefing
+    then, changes = run.briefing or now, []
     if then.system_prompt != now.system_prompt and run.settings.get("system") is None:
         changes.append("the dataset's system prompt has changed since")
     if then.offers_all_tools != now.offers_all_tools:
         changes.append("it was offered " + ("all tools" if then.offers_all_tools else "only the gold's tools"))
     return changes
+
+
+def prompt_label(run: Run) -> str:
+    """Which system prompt a run had. Empty if it had only our words, or came from a file."""
+    settings, briefing = settings_of(run), run.briefing
+    if settings and settings.system_label:
+        return f"Own prompt: {settings.system_label}"
+    return f"Dataset's prompt: {prompt_hash(briefing.system_prompt)}" if briefing and briefing.system_prompt else ""
 
 
 class Prompter:

@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from apibank.agent.endpoint import Calling
+from apibank.core.briefing import prompt_hash
 from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Record, Status
 from apibank.judge.cases import case_turns, is_task, reply_after
 from apibank.store.database import Database
@@ -47,7 +48,7 @@ class RunSettings(Record):
         """With a hash, so that two versions of one file are told apart. Empty without a prompt of the team's."""
         if self.system is None:
             return ""
-        return f"{self.system_name[:24]} {hashlib.sha256(self.system.encode()).hexdigest()[:6]}"
+        return f"{self.system_name[:24]} {prompt_hash(self.system)}"
 
     def default_name(self) -> str:
         traits = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from apibank.core.briefing import Briefing
 from apibank.core.errors import InputError, unknown
 from apibank.store.database import Database, marks
 from apibank.store.datasets import get_dataset
@@ -43,6 +44,12 @@ class Run:
     def agent(self) -> bool:
         """Whether its cases are whole tasks, and not single calls."""
         return bool(self.settings.get("agent"))
+
+    @property
+    def briefing(self) -> Briefing | None:
+        """The system prompt that it sent, its own or its dataset's, and the tools. None for an imported file."""
+        wording = self.settings.get("wording")
+        return wording and Briefing(**wording.get("briefing", {}))
 
     @property
     def saw_all_tools(self) -> bool:

@@ -8,6 +8,7 @@ from enum import IntEnum, auto
 from statistics import fmean
 from zlib import crc32
 
+from apibank.judge.decisions import NEEDLESS_AT
 from apibank.store.derived.verdicts import TURNS, CaseRow, VerdictRow
 
 
@@ -24,11 +25,14 @@ class Measure(IntEnum):
     GOLD_REPLY = auto()
     UNJUDGED = auto()  # By cause.
     SEQUENCE = auto()  # By their counts, as JSON.
+    TRIALS = auto()  # Cases with several repeats: the total is how many are right, and the size how many there are.
     CHECKSUM = auto()  # Equal for equal sets of scored cases.
     # Dialogues, by (total, size): see statistics.Cluster.
     RIGHT = auto()
     RIGHT_BEFORE_REVIEW = auto()
     RIGHT_BY_API = auto()
+    RIGHT_BY_DECISION = auto()
+    NEEDLESS = auto()  # Calls or questions, over the cases where one would be.
     WHOLE = auto()
     FAILING = auto()  # By error type; only dialogues that have it.
     # Single answers.
@@ -65,6 +69,9 @@ class Outcome:
     def share(self, error: str | None) -> float:
         """Of its repeats, those with this error. With None, that is its score."""
         return [each.error for each in self.judged.values()].count(error) / len(self.judged)
+
+    def needless_share(self, move: str) -> float:
+        return [each.needless for each in self.judged.values()].count(move) / len(self.judged)
 
 
 def facts_of(cases: Sequence[Outcome], verdicts: Sequence[VerdictRow], *, whole: bool) -> Counter[Fact]:
@@ -107,11 +114,15 @@ def _standings(cases: Sequence[Outcome]) -> Iterator[Fact]:
 def _clusters(scored: list[Outcome]) -> Iterator[Fact]:
     if scored:
         yield Measure.RIGHT, "", *_cluster(scored)
-    by_api = defaultdict(list)
+    groups = defaultdict(list)
     for each in scored:
-        by_api[each.case.api].append(each)
-    for api, cases in by_api.items():
-        yield Measure.RIGHT_BY_API, api, *_cluster(cases)
+        groups[Measure.RIGHT_BY_API, each.case.api].append(each)
+        groups[Measure.RIGHT_BY_DECISION, each.case.decision].append(each)
+    for (measure, name), cases in groups.items():
+        yield measure, name, *_cluster(cases)
+    for move, decisions in NEEDLESS_AT.items():
+        if cases := [each for each in scored if each.case.decision in decisions]:
+            yield Measure.NEEDLESS, move, sum([each.needless_share(move) for each in cases]), len(cases)
     for error in {answer.error for case in scored for answer in case.judged.values() if answer.error}:
         yield Measure.FAILING, error, *_cluster(scored, error)
 
@@ -125,6 +136,8 @@ def _answers(scored: list[Outcome]) -> Iterator[Fact]:
                 yield Measure.ERROR, answer.error, 0, 0
             if answer.counts:
                 counts.update(json.loads(answer.counts))
+        if len(case.judged) > 1:
+            yield Measure.TRIALS, "", sum(each.error is None for each in case.judged.values()), len(case.judged)
         if counts:
             yield Measure.SEQUENCE, json.dumps(counts, sort_keys=True), 0, 0
 

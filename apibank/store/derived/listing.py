@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import product
 
 from apibank.core.records import Dialogue, Status
+from apibank.judge.decisions import Decision
 from apibank.judge.verdicts import ErrorType, Protocol, Verdict
 from apibank.store.case_reviews import WHOLE_TASK
 from apibank.store.database import Database, marks
@@ -50,6 +51,12 @@ class ListedCase:
     unanswerable: int | None
     """1 or 0; None until a reviewer has spoken."""
     reviewer: str | None
+    decision: str
+
+    @property
+    def expected(self) -> str:
+        """For lists: the gold's API, or the kind of reply."""
+        return self.api or Decision(self.decision).label
 
     @property
     def place(self) -> int:

@@ -7,12 +7,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
+from math import comb
 from statistics import fmean, stdev
 from typing import Any
 
 from apibank.core.progress import Progress, silent
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.core.statistics import Cluster, Interval, clustered_interval, sums
+from apibank.judge.decisions import NEEDLESS_AT, Decision
 from apibank.judge.f1 import SequenceScore, pool_counts
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.store.database import Database
@@ -103,6 +105,31 @@ class Score:
     def by_api(self) -> dict[str, Rate]:
         return {api: Rate.of(clusters) for api, clusters in self._clusters(Measure.RIGHT_BY_API).items()}
 
+    def by_decision(self) -> dict[Decision, Rate]:
+        """Only the kinds that are scored. An agent's whole task is none of them."""
+        clusters = {} if self.run.agent else self._clusters(Measure.RIGHT_BY_DECISION)
+        return {each: Rate.of(clusters[each]) for each in Decision if each in clusters}
+
+    def needless(self) -> dict[str, Rate]:
+        """For `call` and `question`: of the cases where one is wrong, those in which the model made one."""
+        clusters = self._clusters(Measure.NEEDLESS)
+        return {move: Rate.of(Counter() if self.run.agent else clusters[move]) for move in NEEDLESS_AT}
+
+    def pass_k(self) -> dict[int, tuple[float, int]]:
+        """By k: the chance that k tries at a case all pass, and how many cases have k repeats to tell it from.
+
+        With c of n repeats right, that is C(c, k) / C(n, k): the unbiased estimator of tau-bench.
+        """
+        trials = self._clusters(Measure.TRIALS)[""]
+        if not trials:
+            return {}
+        found = {1: (self.rate.correct / self.rate.scored, self.rate.scored)}
+        for k in range(2, max(tries for _, tries in trials) + 1):
+            enough = [(int(right), tries, cases) for (right, tries), cases in trials.items() if tries >= k]
+            total = sum(cases for *_, cases in enough)
+            found[k] = sum(cases * comb(right, k) / comb(tries, k) for right, tries, cases in enough) / total, total
+        return found
+
     def awaiting_review(self) -> Counter[int | None]:
         """By level, the cases that may be unanswerable."""
         return Counter({level: count for level, *_, count in self._measured[Measure.AWAITING_REVIEW]})
@@ -146,6 +173,17 @@ class Score:
             "levels": {str(level or "none"): self.at_level(level).to_json() for level in self.levels},
             "whole_dialogues": self.whole_dialogues().to_json() if 3 in self.levels else None,
             "repeats": {"accuracies": repeats, "deviation": stdev(repeats)} if len(repeats) > 1 else None,
+            "pass_k": {str(k): chance for k, (chance, _) in self.pass_k().items()} or None,
+            "decisions": {decision.value: each.to_json() for decision, each in self.by_decision().items()},
+            **{
+                f"needless_{move}s": {
+                    "rate": each.accuracy,
+                    "interval": each.interval,
+                    "count": each.correct,
+                    "of": each.scored,
+                }
+                for move, each in self.needless().items()
+            },
             "replies": len(rouge),
             "rouge_l": fmean(rouge) if rouge else None,
             "rouge_l_by_level": {str(level or "none"): fmean(values) for level, values in self.replies.items()},

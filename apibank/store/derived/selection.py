@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from apibank.core.records import GOLD_STATUSES
+from apibank.judge.decisions import Decision
 from apibank.judge.verdicts import NEVER_RIGHT, ErrorType, Protocol
 from apibank.store.case_reviews import WHOLE_TASK
 from apibank.store.database import Database
@@ -79,6 +80,7 @@ class Selection:
     cause: str | None = None
     """A cause, or UNTAGGED."""
     text: str = ""
+    decision: Decision | None = None
 
     @property
     def protocols(self) -> list[Protocol]:
@@ -90,7 +92,8 @@ class Selection:
 
     def describe(self) -> str:
         level, text = self.level and f"level {self.level}", self.text and f"containing “{self.text}”"
-        parts = (self.show.label, level, self.api, self.error and self.error.label, self.cause, text)
+        decision = self.decision and f"expected: {self.decision.label.lower()}"
+        parts = (self.show.label, decision, level, self.api, self.error and self.error.label, self.cause, text)
         return "; ".join(part for part in parts if part)
 
 
@@ -100,6 +103,10 @@ def places_query(db: Database, selection: Selection) -> Query:
     if selection.error or selection.cause:
         failures, failure_values = failures_query(selection)
         sql, values = f"{sql} INTERSECT SELECT a.place {failures}", [*values, *failure_values]
+    if selection.decision:
+        sql += f""" INTERSECT SELECT dialogue * {TURNS} + turn_index FROM cases
+            WHERE dataset = ? AND decision = ? AND turn_id != '{WHOLE_TASK}'"""
+        values += [selection.dataset, selection.decision]
     if words := selection.text.casefold().split():
         db.connection.create_function("casefold", 1, str.casefold, deterministic=True)
         said = _folded("a.text || ' ' || a.reason || ' ' || coalesce(a.comment, '')")

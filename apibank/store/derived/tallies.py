@@ -246,7 +246,8 @@ def _store(db: Database, run: Run, tally: Tally, counted: dict[int, _Counted]) -
             *(tally.key, json.dumps(list(counted))),
         ).rowcount
         verdicts = [row for each in counted.values() for row in each.verdicts]
-        db.insert_all("INSERT INTO verdicts VALUES {rows}", verdicts)
+        columns = ", ".join(VerdictRow._fields)
+        db.insert_all(f"INSERT INTO verdicts (tally, {columns}, scored, level, api) VALUES {{rows}}", verdicts)
         db.insert_all(
             "INSERT OR REPLACE INTO tallied_dialogues VALUES {rows}",
             (

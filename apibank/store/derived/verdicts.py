@@ -11,6 +11,7 @@ from apibank.core.calls.call import Call
 from apibank.env.world import World
 from apibank.judge.cases import Case, cases_of, is_stale, is_task, reply_after, task_of
 from apibank.judge.checks.grounding import unanswerable_flags
+from apibank.judge.decisions import Decision
 from apibank.judge.judging import judge_by
 from apibank.judge.paper import counted_twice
 from apibank.judge.rouge import rouge_l
@@ -39,6 +40,7 @@ class CaseRow(NamedTuple):
     counted_twice: bool = False
     flag: str | None = None
     replied: bool = False
+    decision: str = Decision.CALL
 
 
 class VerdictRow(NamedTuple):
@@ -53,6 +55,7 @@ class VerdictRow(NamedTuple):
     call: int | None = None
     counts: str | None = None
     rouge_l: float | None = None
+    needless: str | None = None
 
 
 class Gold:
@@ -74,6 +77,7 @@ class Gold:
                 counted_twice=counted_twice(dialogue, case.turn_index),
                 flag=flags.get(case.turn_index),
                 replied=reply_after(dialogue, case.turn_index) is not None,
+                decision=Decision.of(case.turn),
             )
             for case in self._cases.values()
         ]
@@ -127,7 +131,7 @@ def _judged(row: VerdictRow, case: Case, text: str, protocol: Protocol) -> Verdi
         verdict = judge_by(protocol, case, text)
     except CannotJudgeError as error:
         return row._replace(outcome="unjudged", reason=str(error))
-    row = row._replace(reason=verdict.reason, error=verdict.error)
+    row = row._replace(reason=verdict.reason, error=verdict.error, needless=verdict.needless)
     if row.turn_id == WHOLE_TASK:  # Agents take their own routes, so one call says nothing of the gold.
         return row
     call = _hash(verdict.call) if verdict.error and verdict.call else None

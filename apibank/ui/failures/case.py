@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from apibank.core.calls.call import format_call
 from apibank.core.records import GOLD_STATUSES, level_name
-from apibank.failures.cards import Shown, answer_card, gold_card, sequence_table
+from apibank.failures.cards import Shown, answer_card, briefing_html, gold_card, sequence_table
 from apibank.failures.case_view import Answer, CaseView, Judged, judge_text, view_case
 from apibank.render.dialogue import transcript_html
 from apibank.render.elements import Note, badge, join, tag
@@ -90,7 +90,7 @@ def shown_answer(desk: CaseDesk, view: CaseView, answer: Answer) -> Shown:
     """The run's own, or the edit of it that is open."""
     edited = desk.pad.get(field_name("edit", view, answer.run))
     if edited is None:
-        return Shown(answer.run.name, answer.judged, answer.stored, answer.run.agent == view.listed.task)
+        return Shown(answer.run.name, answer.judged, answer.stored, answer.run.agent == view.listed.task, answer.run)
     return Shown(f"Edited: {answer.run.name}", judge_text(view.case, edited))
 
 
@@ -204,10 +204,9 @@ def _show_case(desk: CaseDesk, view: CaseView, causes: Sequence[str]) -> None:
 def _conversation(view: CaseView) -> Markup:
     dialogue, listed = view.stored.dialogue, view.listed
     link = failures_link(listed.id, [answer.run for answer in view.answers], case=listed.id)
-    offered = tag("div", f"On offer: {', '.join(dialogue.offered_apis())}", css="ab-muted")
     level = badge(level_name(listed.level)) if listed.level else ""
     task = badge("Whole task", "info") if listed.task else ""
-    turns = tag("div", offered, transcript_html(dialogue, stop=view.case.turn_index))
+    turns = tag("div", briefing_html(view), transcript_html(dialogue, stop=view.case.turn_index))
     return tag(
         "div",
         tag("div", tag("b", link), " ", level, " ", task, css="ab-case-name"),

@@ -8,16 +8,18 @@ import streamlit as st
 
 from apibank.failures.cards import STYLE
 from apibank.failures.exporting import causes_report, export_cases
+from apibank.judge.decisions import Decision
 from apibank.judge.verdicts import ErrorType
 from apibank.store.causes import known_causes
 from apibank.store.database import Database
 from apibank.store.derived.listing import gold_apis
+from apibank.store.derived.scores import score_run
 from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.runs import Run
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import muted, notice
 
-FILTERS = ("show", "level", "api", "error", "cause", "text")
+FILTERS = ("show", "decision", "level", "api", "error", "cause", "text")
 
 _SCRIPT = Path(__file__).with_name("focus.js").read_text(encoding="utf-8")
 
@@ -33,16 +35,26 @@ def choose_filters(db: Database, address: Address, runs: Sequence[Run]) -> Selec
     select = partial(address.select, resets=["case"])
     apis = list(dict.fromkeys([*gold_apis(db, runs), *address.get_all("api")[:1]]))
     causes = list(dict.fromkeys([UNTAGGED, *known_causes(db), *address.get_all("cause")[:1]]))
+    scores = [score_run(db, run) for run in runs]
     with st.container(horizontal=True, gap="xsmall", key="failure_filters"):
+        show = select("Show", "show", list(Show), default=Show.ANY_FAILS, shown=lambda show: show.label, width=280)
+        decision = level = None
+        if address.get("decision") or len({kind for score in scores for kind in score.by_decision()}) > 1:
+            decision = select(
+                "Decision", "decision", list(Decision), shown=lambda kind: kind.label, placeholder="Any decision"
+            )
+        if address.get("level") or any(level for score in scores for level in score.levels):
+            level = select("Level", "level", [1, 2, 3], shown="Level {}".format, placeholder="Any level", width=125)
         selection = Selection(
             dataset,
             tuple(runs),
-            select("Show", "show", list(Show), default=Show.ANY_FAILS, shown=lambda show: show.label, width=280),
-            select("Level", "level", [1, 2, 3], shown="Level {}".format, placeholder="Any level", width=125),
+            show,
+            level,
             select("API", "api", apis, placeholder="Any API"),
             select("Error type", "error", list(ErrorType), shown=lambda error: error.label, placeholder="Any error"),
             select("Filter by cause", "cause", causes, placeholder="Any cause"),
             address.get("text") or "",
+            decision,
         )
         bound = address.bound("text", selection.text, ["case"])
         st.text_input("Search", type="search", placeholder="Search", label_visibility="collapsed", **bound)

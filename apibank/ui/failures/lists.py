@@ -30,9 +30,9 @@ def case_list(db: Database, address: Address, selection: Selection, cases: CaseL
         return f"{'✗' if answer.error else '✓'} {outcome_text(case, run, answer)}"
 
     def row(case: ListedCase, dialogue: Dialogue) -> dict[str, str]:
-        # The space keeps a run that is called "API" from taking that column.
+        # The space keeps a run that is called "Case" from taking that column.
         outcomes = {f"{run.name} ": outcome(case, run) for run in selection.runs}
-        return {"API": case.api, **outcomes, "Request": request_text(dialogue, case), "Case": case.id}
+        return {"Expected": case.expected, **outcomes, "Request": request_text(dialogue, case), "Case": case.id}
 
     _table(db, selection, cases, row, lambda case: address.go(view=None, case=case.id))
 
@@ -41,7 +41,7 @@ def suspects(db: Database, address: Address, selection: Selection, user: str) ->
     def row(case: ListedCase, dialogue: Dialogue) -> dict[str, str]:
         agreed = agreement(db, case)
         return {
-            "API": case.api,
+            "Expected": case.expected,
             "How they differ from the gold": agreed.reason if agreed else "",
             "Who agrees": ", ".join(agreed.runs) if agreed else "",
             "Gold": gold_text(dialogue, case),

@@ -9,7 +9,7 @@ from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, level_name
 from apibank.render.elements import fields_html, tag
 from apibank.runs.runner import first_prompt, first_request
-from apibank.runs.score_text import denominator_lines, rate_text
+from apibank.runs.score_text import decision_figures, denominator_lines, pass_k_text, rate_text
 from apibank.runs.usage import outputs_jsonl, score_of, usage_of
 from apibank.store.agent_tasks import played_dialogue
 from apibank.store.database import Database
@@ -130,6 +130,7 @@ def _rates(score: Score) -> dict[str, str]:
     rates = {"Tasks done" if score.run.agent else "Accuracy": rate_text(score.rate)}
     if len(score.levels) > 1:
         rates |= {level_name(level): rate_text(score.at_level(level)) for level in score.levels}
+    rates |= decision_figures(score)
     if score.sequences:
         rates |= {metric.label: f"{f1.value:.3f}" for metric, f1 in score.sequences.metrics.items()}
     summary = score.to_json()
@@ -137,6 +138,8 @@ def _rates(score: Score) -> dict[str, str]:
         rates["Replies"] = f"ROUGE-L {summary['rouge_l']:.3f} over {summary['replies']:,}"
     if repeats := summary["repeats"]:
         rates["Spread of repeats"] = f"Standard deviation {repeats['deviation'] * 100:.1f} points"
+    if chances := pass_k_text(score):
+        rates["All of k tries pass"] = chances
     if errors := score.errors():
         rates["Errors"] = ", ".join(f"{error.label} {count:,}" for error, count in errors.most_common())
     return rates

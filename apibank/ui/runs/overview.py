@@ -15,20 +15,23 @@ from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.render.elements import join, table_html, tag
 from apibank.runs.comparison import api_rates, cases_caveat, compare_runs, notation_caveat, prompts_caveat
 from apibank.runs.f1_table import COLUMNS, WEIGHTED, namesakes, scores_by_dataset
-from apibank.runs.score_text import denominator_lines, paired_test_lines, rate_text
+from apibank.runs.score_text import denominator_lines, has_decisions, paired_test_lines, rate_text
 from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL
 from apibank.store.derived.scores import Rate, Score
 from apibank.store.derived.selection import Show
-from apibank.ui.kit.address import Address, failures_link, open_failures
+from apibank.ui.kit.address import Address, open_failures
 from apibank.ui.kit.charts import ORANGE_TO_BLUE, Cell, Panel, heat_map, interval_panels
 from apibank.ui.kit.text import html, literal, muted, notice, text
+from apibank.ui.runs.cells import fraction, linked, rate_cell, run_heading
 from apibank.ui.runs.choosing import judged
+from apibank.ui.runs.decisions import decisions, repeats
 
 _LONG = 300
 """Characters. A longer line, such as hundreds of missing APIs, starts folded."""
 _APIS_A_PAGE = 80
 _ALL = "All levels"
+_EVERY_CASE = "All cases"
 _WHOLE = "Level 3, whole dialogues"
 _TASKS = "Tasks done, as an agent"
 _PUBLISHED_COLUMNS = (level_name(1), level_name(2), _WHOLE)
@@ -46,18 +49,24 @@ def accuracy(scores: Sequence[Score]) -> None:
     columns = _accuracy_columns(scores, published)
     replies = any(score.replies for score in scores)
 
-    def row(name: str, about: str = "", rouge: str = "") -> list[object]:
-        cells = (_cell(column.get(name)) for column in columns.values())
-        return [tag("b", name) + tag("div", about, css="ab-muted"), *cells, *[rouge] * replies]
+    def row(name: str, heading: Markup, rouge: str = "") -> list[object]:
+        return [heading, *(rate_cell(column.get(name)) for column in columns.values()), *[rouge] * replies]
 
-    rows = [row(score.run.name, denominator_lines(score)[0] if score.cases else "", _rouge(score)) for score in scores]
-    html(table_html(["Run", *columns, *["Replies, ROUGE-L"] * replies], [*rows, *map(row, published)]))
+    rows = [
+        row(each.run.name, run_heading(each, *denominator_lines(each)[: bool(each.cases)]), _rouge(each))
+        for each in scores
+    ]
+    rows += [row(name, tag("b", name)) for name in published]
+    html(table_html(["Run", *columns, *["Replies, ROUGE-L"] * replies], rows))
     if published:
         muted("The paper gives no intervals. At level 3 it appears to count whole dialogues.")
     caveats = [*map(notation_caveat, scores), cases_caveat(scores), prompts_caveat(*(score.run for score in scores))]
     if any(caveats):
         notice(" ".join(filter(None, caveats)))
-    if panels := {title: column for title, column in columns.items() if title not in (_ALL, _TASKS)}:
+    decisions(scores)
+    repeats(scores)
+    split = (_EVERY_CASE,) * any(map(has_decisions, scores))  # Those charts say more.
+    if panels := {title: column for title, column in columns.items() if title not in (_ALL, _TASKS, *split)}:
         names = [score.run.name for score in scores if score.cases and not score.run.agent]
         interval_panels(panels, [*names, *published], "Accuracy")
     if agents := [score.run.name for score in scores if score.run.agent and score.rate.scored]:
@@ -82,7 +91,7 @@ def errors(scores: Sequence[Score]) -> None:
 
     def row(error: ErrorType) -> list[object]:
         cells = [
-            _link(_share(each[error]), [score], error=error) if each[error].correct else _share(each[error])
+            linked(_share(each[error]), [score], error=error) if each[error].correct else _share(each[error])
             for score, each in zip(scores, rates, strict=True)
         ]
         return [tag("b", error.label), error.in_the_paper or tag("span", "none", css="ab-muted"), *cells]
@@ -145,7 +154,7 @@ def _accuracy_columns(scores: Sequence[Score], published: Mapping[str, Sequence[
     agents, scores = {_TASKS: tasks} if tasks else {}, [score for score in scores if not score.run.agent]
     levels = {level for score in scores for level in score.levels}
     if levels and not any(levels):
-        return {"All cases": {score.run.name: score.rate for score in scores}, **agents}
+        return {_EVERY_CASE: {score.run.name: score.rate for score in scores}, **agents}
     order = [_ALL, *map(level_name, (1, 2, 3)), _WHOLE, level_name(None)]
     columns: dict[str, dict[str, Rate | float]] = {title: {} for title in order}
     for score in scores:
@@ -161,24 +170,13 @@ def _accuracy_columns(scores: Sequence[Score], published: Mapping[str, Sequence[
     return {title: column for title, column in columns.items() if column} | agents
 
 
-def _cell(rate: Rate | float | None) -> Markup:
-    if isinstance(rate, float):
-        return tag("span", f"{rate:.2%}")
-    if rate is None or rate.interval is None:
-        return tag("span", "–", css="ab-muted")
-    low, high = rate.interval
-    return join(
-        [
-            tag("b", f"{rate.accuracy:.1%}", css="ab-figure"),
-            tag("span", f" {_fraction(rate)}", css="ab-muted"),
-            tag("div", f"{low:.1%} to {high:.1%}", css="ab-muted"),
-        ]
-    )
-
-
 def _rouge(score: Score) -> Markup:
     return join(
-        tag("div", f"{fmean(values):.4f}", tag("span", f" level {level or 'none'}, {len(values):,}", css="ab-muted"))
+        tag(
+            "div",
+            f"{fmean(values):.4f}",
+            tag("span", f" level {level}," * bool(level), f" {len(values):,}", css="ab-muted"),
+        )
         for level, values in score.replies.items()
     )
 
@@ -189,12 +187,8 @@ def _denominator(score: Score) -> Markup:
         for line in denominator_lines(score)
     ]
     if score.awaiting_review():
-        lines.append(_link("Review those that may be unanswerable", [score], show=Show.FLAGGED))
+        lines.append(linked("Review those that may be unanswerable", [score], show=Show.FLAGGED))
     return join(lines)
-
-
-def _fraction(rate: Rate) -> str:
-    return f"{round(rate.correct, 1):,}/{rate.scored:,}"
 
 
 def _share(rate: Rate) -> str:
@@ -204,14 +198,7 @@ def _share(rate: Rate) -> str:
 def _heat_cell(rate: Rate) -> Cell:
     if rate.accuracy is None:
         return Cell(None, "not scored", "Not scored")
-    return Cell(rate.accuracy, f"{rate.accuracy:.0%} ({_fraction(rate)})", rate_text(rate))
-
-
-def _link(label: str, scores: Sequence[Score], **filters: str) -> Markup:
-    """The Failures page judges by execution, so the paper's figures link nowhere."""
-    if scores[0].protocol is not Protocol.EXECUTION:
-        return join([label])
-    return failures_link(label, [score.run for score in scores], **filters)
+    return Cell(rate.accuracy, f"{rate.accuracy:.0%} ({fraction(rate)})", rate_text(rate))
 
 
 def f1_scores(db: Database, scores: Sequence[Score], user: str) -> None:
