@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from itertools import islice
+from typing import Any, TypeGuard, TypeVar
 
+from apibank.core.phrases import plural
 from apibank.core.text.words import same_content, same_name, words
 from apibank.core.tools import Compare, Parameter, Tool
 from apibank.env.arguments import shown, untyped
@@ -14,6 +16,7 @@ from apibank.env.environment import Environment
 A = TypeVar("A")
 B = TypeVar("B")
 
+_MOST_PLACES = 3
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d) (\d\d:\d\d)(:\d\d)")
 
 
@@ -21,6 +24,8 @@ _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d) (\d\d:\d\d)(:\d\d)")
 class Comparison:
     wrong: dict[str, str] = field(default_factory=dict)
     """By argument, how it differs."""
+    inside: dict[str, list[str]] = field(default_factory=dict)
+    """For a wrong argument that holds objects, each place in it that differs: its path, and how."""
     harmless: dict[str, str] = field(default_factory=dict)
     """By argument, the rule that lets its difference pass."""
     reworded: list[tuple[str, str]] = field(default_factory=list)
@@ -34,9 +39,35 @@ class Comparison:
             self.harmless[parameter.name] = _rule_name(gold, given, parameter.compare)
         else:
             self.wrong[parameter.name] = difference(gold, given)
+            self.inside[parameter.name] = list(islice(self._places(parameter, gold, given, parameter.name), _MOST_PLACES))
 
     def differences(self) -> str:
-        return "; ".join(f"{name}: {how}" for name, how in self.wrong.items())
+        return "; ".join(each for name, how in self.wrong.items() for each in self.inside.get(name) or [f"{name}: {how}"])
+
+    def _places(self, parameter: Parameter, gold: Any, given: Any, path: str) -> Iterator[str]:
+        """The deepest at which two values that do not agree differ."""
+        if isinstance(gold, dict) and isinstance(given, dict):
+            parts = [(f"{path}.{each[0].name}", *each) for each in _fields(parameter, gold, given)]
+        elif holds_objects(gold) and isinstance(given, list):
+            if len(gold) != len(given):
+                yield f"{path}: expected {plural(len(gold), 'item')}, got {len(given):,}"
+                return
+            parts = [(f"{path}[{at}]", parameter.item, *pair) for at, pair in self._items(parameter, gold, given)]
+        else:
+            yield f"{path}: {difference(gold, given)}"
+            return
+        for place, part, ours, theirs in parts:
+            if not self._agree(part, ours, theirs):
+                yield from self._places(part, ours, theirs, place)
+
+    def _items(self, parameter: Parameter, gold: list[Any], given: list[Any]) -> list[tuple[int, tuple[Any, Any]]]:
+        """Each of the gold's, by its index, with the model's that stands for it."""
+        if parameter.compare is not Compare.UNORDERED:
+            return list(enumerate(zip(gold, given, strict=True)))
+        agree = partial(self._agree, parameter.item)
+        missed = [at for at, found in enumerate(find_partners(gold, given, agree)) if not found]
+        spare = [each for each, found in zip(given, find_partners(given, gold, agree), strict=True) if not found]
+        return [(at, (gold[at], theirs)) for at, theirs in zip(missed, spare, strict=False)]
 
     def _agree(self, parameter: Parameter, gold: Any, given: Any) -> bool:
         if isinstance(gold, str) != isinstance(given, str) and not parameter.declared:
@@ -49,13 +80,24 @@ class Comparison:
             self.reordered = True
             return pair_off(gold, given, agree)
         if isinstance(gold, dict) and isinstance(given, dict):
-            pairs = ((parameter.field(str(key)), gold[key], given[key]) for key in gold)
-            return gold.keys() == given.keys() and all(self._agree(*each) for each in pairs)
+            return all(self._agree(*each) for each in _fields(parameter, gold, given))
         if not (isinstance(gold, str) and isinstance(given, str)) or gold == given:
             return identical(gold, given)
         same = _SAME_TEXT[parameter.compare](gold, given)
         self.reworded += [(gold, given)] if same else []
         return same
+
+
+def _fields(parameter: Parameter, gold: dict[Any, Any], given: dict[Any, Any]) -> Iterator[tuple[Parameter, Any, Any]]:
+    """As for a whole argument, a field that is left out or null has its default."""
+    for key in {**gold, **given}:
+        part = parameter.field(str(key))
+        ours, theirs = (part.default if each.get(key) is None else each[key] for each in (gold, given))
+        yield part, ours, theirs
+
+
+def holds_objects(value: Any) -> TypeGuard[list[Any]]:
+    return isinstance(value, list) and any(isinstance(item, dict) or holds_objects(item) for item in value)
 
 
 _SAME_TEXT: dict[Compare, Callable[[str, str], bool]] = {
@@ -109,6 +151,8 @@ def identical(one: Any, other: Any) -> bool:
 def _rule_name(gold: Any, given: Any, rule: Compare) -> str:
     if isinstance(gold, str) != isinstance(given, str):
         return "quotes"
+    if isinstance(gold, dict):
+        return "the same fields"
     if not isinstance(gold, str):
         return "the same items" + (", in any order" if rule is Compare.UNORDERED else "")
     if gold.casefold() == given.casefold():

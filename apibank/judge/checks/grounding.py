@@ -8,8 +8,9 @@ from typing import Any
 from apibank.core.calls.call import is_placeholder
 from apibank.core.phrases import clipped
 from apibank.core.records import SEARCHER, Dialogue, Finding, Severity, Turn
-from apibank.core.tools import ValueRole
+from apibank.core.tools import Parameter, ValueRole
 from apibank.env.world import World
+from apibank.judge.arguments import holds_objects
 from apibank.judge.checks.matching import Found, Search
 from apibank.judge.checks.sources import Match, Origin, Source, as_text, own_words, read, scalars, sources_in
 from apibank.judge.checks.subject import Subject, check
@@ -25,6 +26,7 @@ class Trace:
     position: int
     """Of the call in its turn, from 0."""
     argument: str
+    """Inside an object, the path: `items[0].sku`."""
     value: Any
     role: ValueRole | None
     origin: Origin
@@ -40,15 +42,14 @@ class Trace:
 
 def trace_arguments(subject: Subject) -> list[Trace]:
     traces: list[Trace] = []
-    given: list[Source] = []
+    given = subject.prompt_sources()
     own: list[Source] = []
     for index, turn in enumerate(subject.dialogue.turns):
         for position, call in enumerate(turn.calls):
             before = turn.replace(calls=() if turn.parallel else turn.calls[:position])
             latest_first = [*given, *sources_in(before, index)][::-1]
             sources = sorted(latest_first, key=lambda source: source.origin is not Origin.USER)
-            for name, value in call.arguments.items():
-                expected = subject.environment.tool(call.name).arguments.field(name)
+            for name, expected, value in _parts("", subject.environment.tool(call.name).arguments, call.arguments):
                 trace = Trace(index, position, name, value, expected.role, Origin.WORDING)
                 search = Search(sources, subject.now, expected)
                 trace = trace if call.name == SEARCHER else _traced(trace, search, own)
@@ -72,6 +73,18 @@ def ungrounded_argument(subject: Subject) -> Iterator[Finding]:
             message += f" No model could guess this {trace.role}."
         severity = Severity.ERROR if trace.role else Severity.WARNING
         yield Finding(turn=trace.turn, check="ungrounded-argument", severity=severity, message=message)
+
+
+def _parts(path: str, expected: Parameter, value: Any) -> Iterator[tuple[str, Parameter, Any]]:
+    """Each field at any depth has its own role and choices, so it is traced by itself. A secret is traced whole."""
+    if isinstance(value, dict) and not expected.role:
+        for key, item in value.items():
+            yield from _parts(f"{path}.{key}" if path else str(key), expected.field(str(key)), item)
+    elif holds_objects(value) and not expected.role:
+        for at, item in enumerate(value):
+            yield from _parts(f"{path}[{at}]", expected.item, item)
+    else:
+        yield path, expected.item if expected.item.role and not expected.role else expected, value
 
 
 def _traced(trace: Trace, search: Search, own: list[Source]) -> Trace:
@@ -120,10 +133,10 @@ def _shown(part: str, value: Any) -> str:
     return f"“{clipped(part, _BRIEF)}”"
 
 
-def unanswerable_flags(dialogue: Dialogue, world: World | None) -> dict[int, str]:
+def unanswerable_flags(dialogue: Dialogue, world: World | None, system: str = "") -> dict[int, str]:
     """By turn index, what is absent. A model is shown the assistant's turns too, so a value in one is not."""
     absent = defaultdict(list)
-    for trace in trace_arguments(Subject(dialogue, world)):
+    for trace in trace_arguments(Subject(dialogue, world, system=system)):
         if trace.origin is Origin.NOWHERE and not trace.in_assistant_turn:
             absent[trace.turn].append(f"{trace.argument} ({', '.join(trace.missing)[:100]})")
     return {turn: f"The model's input does not give {' or '.join(each)}." for turn, each in absent.items()}

@@ -22,7 +22,7 @@ _MOST_TO_COMBINE = 12
 @check
 def unsupported_number(subject: Subject) -> Iterator[Finding]:
     """Looks at the replies between a result and the user's next turn."""
-    sources: list[Source] = []
+    sources = subject.prompt_sources()
     outputs: list[Any] = []
     for index, turn in enumerate(subject.dialogue.turns):
         if turn.role == "assistant" and outputs and (stated := _unsupported(turn.text, sources, outputs, subject.now)):

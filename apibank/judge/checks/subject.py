@@ -10,6 +10,7 @@ from apibank.core.text.twins import Pair
 from apibank.env.environment import Environment
 from apibank.env.replay import ReplayedCall, environment_for, replay
 from apibank.env.world import World
+from apibank.judge.checks.sources import Origin, Source, read
 
 COUNTABLE_YEARS = range(500, 9500)
 """Far enough from the ends of the calendar to count days and weeks in both directions."""
@@ -21,6 +22,12 @@ class Subject:
     world: World | None
     twin: Pair | None = None
     """Its near-duplicate among the earlier dialogues of its dataset that call the same APIs."""
+    system: str = ""
+    """Its dataset's system prompt, unless it has its own."""
+
+    def prompt_sources(self) -> list[Source]:
+        """What gives values before its first turn."""
+        return [Source(Origin.USER, None, read(self.system))] if self.system else []
 
     @cached_property
     def environment(self) -> Environment:

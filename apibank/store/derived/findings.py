@@ -35,7 +35,8 @@ class Verification:
 
 def subject_in(db: Database, dataset: str, dialogue: Dialogue) -> Subject:
     """The dialogue with all that the checks need to know about its dataset. It need not be stored yet."""
-    return Subject(dialogue, dataset_world(db, dataset), earlier_twin(db, dataset, dialogue))
+    system = get_dataset(db, dataset).briefing.prompt_for(dialogue)
+    return Subject(dialogue, dataset_world(db, dataset), earlier_twin(db, dataset, dialogue), system)
 
 
 def verify_dataset(

@@ -30,6 +30,7 @@ EVALUATOR_VERSION = int(_CODE_STAMP[:7], 16)
 
 def dataset_stamp(db: Database, dataset: str) -> str:
     """Changes whenever the same dialogue could get other findings, or the same answer another verdict."""
-    world = get_dataset(db, dataset).world
+    found = get_dataset(db, dataset)
+    world = found.world
     answers = world and (world_digest(db, world), embedding_model(db, world))
-    return hashlib.sha256(repr((_CODE_STAMP, answers)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((_CODE_STAMP, answers, found.system_prompt)).encode()).hexdigest()[:16]

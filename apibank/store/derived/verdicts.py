@@ -66,7 +66,8 @@ class Gold:
 
     def case_rows(self, stamp: str) -> list[CaseRow]:
         stored, dialogue = self._stored, self._stored.dialogue
-        flags = unanswerable_flags(dialogue, self._world)
+        system = get_dataset(self._db, stored.dataset).briefing.prompt_for(dialogue)
+        flags = unanswerable_flags(dialogue, self._world, system)
         rows = [
             CaseRow(
                 *(stored.key, case.turn_index, case.turn.id, stored.revision, stamp, stored.dataset, case.id),

@@ -52,4 +52,5 @@ def _source(trace: Trace) -> Markup:
     words = trace.matched if len(trace.matched) <= _LONGEST_QUOTE else f"{trace.matched[: _LONGEST_QUOTE - 1]}…"
     # The value itself is just above.
     quote = tag("q", words) if trace.matched not in ("", str(trace.value)) else ""
-    return join([_PLACES[trace.origin], turn, quote and " ", quote])
+    in_prompt = trace.origin is Origin.USER and trace.source_turn is None
+    return join(["system prompt" if in_prompt else _PLACES[trace.origin], turn, quote and " ", quote])
