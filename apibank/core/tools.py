@@ -103,8 +103,11 @@ class Parameter:
         return {name: Parameter(name, each, self) for name, each in _mapping(self.schema.get("properties")).items()}
 
     def field(self, name: str) -> "Parameter":
-        """Also of a name that the schema does not list."""
-        return self.fields.get(name) or Parameter(name, self.schema.get("additionalProperties"), self)
+        """Also of a name that the schema does not list, or lists only in some of its shapes."""
+        if name in self.fields:
+            return self.fields[name]
+        shapes = [each.fields[name].written for each in self.options if name in each.fields]
+        return Parameter(name, {"anyOf": shapes} if shapes else self.schema.get("additionalProperties"), self)
 
     def takes(self, name: str) -> bool:
         """Where fields are listed, JSON Schema still allows others unless it says not. No API does."""
@@ -278,7 +281,9 @@ def _resolved(written: Any, root: Any, depth: int) -> dict[str, Any]:
 def _merged(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
     merged = one | other
     if "properties" in one and "properties" in other:
-        merged["properties"] = _mapping(one["properties"]) | _mapping(other["properties"])
+        these, those = _mapping(one["properties"]), _mapping(other["properties"])
+        in_both = {name: {"allOf": [each, those[name]]} for name, each in these.items() if name in those}
+        merged["properties"] = these | those | in_both
     if "required" in one and "required" in other:
         merged["required"] = [*_sequence(one["required"]), *_sequence(other["required"])]
     return merged

@@ -131,10 +131,21 @@ def _complaint(parameter: Parameter, value: Any) -> str | None:
     from jsonschema.exceptions import best_match
 
     try:
-        error = best_match(_validator(parameter).iter_errors(typed(parameter, value)))
+        error = best_match(_validator(parameter).iter_errors(_given(parameter, typed(parameter, value))))
     except Exception:  # An imported schema may hold anything, and a broken one says nothing about the value.
         return None
     return error and _in_words(parameter.name, error)
+
+
+def _given(parameter: Parameter, value: Any) -> Any:
+    """As for a whole argument, null for an optional field is a way to leave it out."""
+    if isinstance(value, list):
+        return [_given(parameter.item, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    optional = {name for name, each in parameter.fields.items() if not each.required}
+    kept = {key: item for key, item in value.items() if item is not None or key not in optional}
+    return {key: _given(parameter.field(str(key)), item) for key, item in kept.items()}
 
 
 @lru_cache(maxsize=1024)

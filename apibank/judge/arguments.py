@@ -39,10 +39,14 @@ class Comparison:
             self.harmless[parameter.name] = _rule_name(gold, given, parameter.compare)
         else:
             self.wrong[parameter.name] = difference(gold, given)
-            self.inside[parameter.name] = list(islice(self._places(parameter, gold, given, parameter.name), _MOST_PLACES))
+            self.inside[parameter.name] = list(
+                islice(self._places(parameter, gold, given, parameter.name), _MOST_PLACES)
+            )
 
     def differences(self) -> str:
-        return "; ".join(each for name, how in self.wrong.items() for each in self.inside.get(name) or [f"{name}: {how}"])
+        return "; ".join(
+            each for name, how in self.wrong.items() for each in self.inside.get(name) or [f"{name}: {how}"]
+        )
 
     def _places(self, parameter: Parameter, gold: Any, given: Any, path: str) -> Iterator[str]:
         """The deepest at which two values that do not agree differ."""

@@ -28,8 +28,8 @@ def exchange(said, arguments, output=None, reply="Done.", time=TUESDAY):
 
 
 def origin(said, value, name="x"):
-    [trace] = trace_arguments(exchange(said, {name: value}))
-    return trace.origin
+    [found] = {trace.origin for trace in trace_arguments(exchange(said, {name: value}))}
+    return found
 
 
 @pytest.mark.parametrize(

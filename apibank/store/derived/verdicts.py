@@ -18,6 +18,7 @@ from apibank.judge.rouge import rouge_l
 from apibank.judge.verdicts import CannotJudgeError, Protocol
 from apibank.store.case_reviews import WHOLE_TASK
 from apibank.store.database import Database
+from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue, load_dialogue, load_revision
 from apibank.store.runs import PredictionKind, Run
 
