@@ -4,6 +4,7 @@ import streamlit as st
 
 from apibank.store.people import Role
 from apibank.ui.data import browser, catalogue, overlap
+from apibank.ui.data.briefing import briefing_view
 from apibank.ui.data.exporting import export_form
 from apibank.ui.data.importing import import_form
 from apibank.ui.kit import frame
@@ -14,7 +15,12 @@ user = frame.page("Data", "Datasets and their dialogues, in and out.")
 db, address = frame.database(), Address("data")
 browser.follow_link(db, address)
 
-views = {"Datasets": catalogue.catalogue, "Dialogues": browser.browser, "Overlap": overlap.overlap}
+views = {
+    "Datasets": catalogue.catalogue,
+    "Dialogues": browser.browser,
+    "Prompt and tools": briefing_view,
+    "Overlap": overlap.overlap,
+}
 if may(Role.LEAD):
     views |= {"Import": import_form, "Export": export_form}
 of_one_view = ["dialogue", "q", "level", "status", "findings", "other"]

@@ -24,6 +24,8 @@ datasets = typer.Typer()
 commands.add_typer(datasets, name="datasets")
 
 NameArgument = Annotated[str, typer.Argument(help="The dataset's name.")]
+SystemOption = Annotated[Path | None, typer.Option("--system", metavar="FILE", help="A file with the system prompt.")]
+_TOOLS_HELP = "Show a model all tools of a dialogue's toolkit, or only those that the gold calls."
 
 
 @datasets.callback(invoke_without_command=True)
@@ -33,7 +35,7 @@ def list_all(
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the datasets; or create, search, archive or restore one."""
+    """List the datasets; or create, search, archive or restore one, or set its prompt."""
     if context.invoked_subcommand:  # `--db` and `--json` may stand before the subcommand, too.
         context.default_map = {context.invoked_subcommand: {"as_json": as_json, **({"db": db} if db else {})}}
         return
@@ -58,20 +60,81 @@ def create(
     world: Annotated[str | None, typer.Option(help="The world in which its dialogues execute.")] = None,
     approvals: Annotated[int, typer.Option(help="How many approvals a dialogue needs.")] = 1,
     description: Annotated[str, typer.Option(help="A line for lists.")] = "",
+    system: SystemOption = None,
+    all_tools: Annotated[bool, typer.Option("--all-tools/--gold-tools", help=_TOOLS_HELP)] = False,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make an empty dataset."""
+    from apibank.core.briefing import Briefing
+    from apibank.formats.prompt_files import read_prompt
     from apibank.store.datasets import set_up_dataset
 
+    briefing = Briefing(system_prompt=read_prompt(system) if system else "", offers_all_tools=all_tools)
     database = workspace(db)
     made = set_up_dataset(
-        database, name, world=world, description=description, approvals_needed=approvals, user=acting_user(database)
+        database,
+        name,
+        world=world,
+        description=description,
+        approvals_needed=approvals,
+        briefing=briefing,
+        user=acting_user(database),
     )
     if as_json:
         print_json(made.model_dump())
     else:
         say(f"Made {made.name}, " + (f"in the world {world}." if world else "without a world: it will not execute."))
+
+
+@datasets.command()
+def prompt(
+    name: NameArgument,
+    system: SystemOption = None,
+    no_system: Annotated[bool, typer.Option("--no-system", help="Take the system prompt away.")] = False,
+    all_tools: Annotated[bool | None, typer.Option("--all-tools/--gold-tools", help=_TOOLS_HELP)] = None,
+    back_to: Annotated[int | None, typer.Option(metavar="N", help="Use the earlier version of this number.")] = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show or change a dataset's system prompt, and which tools a model sees."""
+    from apibank.core.errors import InputError
+    from apibank.formats.prompt_files import read_prompt
+    from apibank.store.datasets import earlier_briefings, get_dataset, set_briefing
+
+    if bool(system) + no_system + (back_to is not None) > 1:
+        raise InputError("Give only one of --system, --no-system and --back-to.")
+    database = workspace(db)
+    wanted = before = get_dataset(database, name).briefing
+    if back_to is not None:
+        versions = {each.key: each.briefing for each in earlier_briefings(database, name)}
+        if back_to not in versions:
+            raise InputError(f"{name} has no earlier version {back_to}. Leave --back-to out to list them.")
+        wanted = versions[back_to]
+    if system or no_system:
+        wanted = wanted.replace(system_prompt=read_prompt(system) if system else "")
+    if all_tools is not None:
+        wanted = wanted.replace(offers_all_tools=all_tools)
+    if wanted != before:
+        set_briefing(database, name, wanted, user=acting_user(database))
+    earlier = earlier_briefings(database, name)
+    if as_json:
+        listed = [
+            {
+                "number": each.key,
+                **dict(each.briefing),
+                "replaced_by": each.replaced_by,
+                "replaced_at": each.replaced_at,
+            }
+            for each in earlier
+        ]
+        print_json({"name": name, **dict(wanted), "earlier": listed})
+    elif wanted != before:
+        say(f"{name}: {wanted.summary()} Runs that exist keep theirs. To undo this, give --back-to {earlier[0].key}.")
+    else:
+        say("\n\n".join(filter(None, [f"{name}: {wanted.summary()}", wanted.system_prompt])))
+        if rows := [(each.key, each.briefing.summary(), each.replaced_by, each.replaced_at[:16]) for each in earlier]:
+            print_table(("Earlier version", "Was", "Replaced by", "At (UTC)"), rows)
 
 
 @datasets.command()

@@ -78,7 +78,12 @@ def import_files(
     if as_json:
         counts = {"added": outcome.added, "unchanged": outcome.unchanged, "unreadable": len(contents.unreadable)}
         ids = {"differing": outcome.differing, "renamed": outcome.renamed}
-        print_json(counts | ids | {"skipped": contents.skipped} | ({"runs": outcome.runs} if contents.results else {}))
+        print_json(
+            counts
+            | ids
+            | {"skipped": contents.skipped}
+            | ({"runs": outcome.runs} if contents.results or contents.runs else {})
+        )
     else:
         added = "would be added" if dry_run else "added"
         differing = f", {len(outcome.differing):,} not imported" if outcome.differing else ""
@@ -92,6 +97,7 @@ def export(
     dataset: Annotated[str, typer.Argument(help="The dataset's name.")],
     output: Annotated[Path, typer.Option(help="A file; for api-bank, a folder or a .zip.")],
     format_name: Annotated[str, typer.Option("--format", help="native, api-bank, openai or sharegpt.")] = "native",
+    runs: Annotated[bool, typer.Option("--runs", help="In the native format, add the dataset's runs.")] = False,
     status: StatusOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -102,7 +108,7 @@ def export(
 
     with progress_on_stderr() as progress:
         chosen = statuses(status, default=GOLD_STATUSES)
-        outcome = export_dataset(workspace(db), dataset, format_name, output, chosen, progress)
+        outcome = export_dataset(workspace(db), dataset, format_name, output, chosen, progress, with_runs=runs)
     for warning in outcome.warnings():
         warn(warning)
     if outcome.other_statuses and not status:

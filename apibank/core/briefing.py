@@ -16,6 +16,10 @@ class Briefing(Record):
     system_prompt: str = ""
     offers_all_tools: bool = False
 
+    def summary(self) -> str:
+        prompt = f"System prompt {prompt_hash(self.system_prompt)}" if self.system_prompt else "No system prompt"
+        return f"{prompt}; " + ("all tools." if self.offers_all_tools else "only the gold's tools.")
+
     def prompt_for(self, dialogue: Dialogue) -> str:
         """Empty for a dialogue that opens with a system turn, which takes its place."""
         return "" if dialogue.turns and dialogue.turns[0].role == "system" else self.system_prompt
@@ -35,6 +39,12 @@ class Briefing(Record):
         if not (prompt := self.prompt_for(dialogue)):
             return dialogue
         return dialogue.replace(turns=(Turn(id=_SYSTEM_TURN, role="system", text=prompt), *dialogue.turns))
+
+
+AS_RELEASED = Briefing()
+"""What commands give a new dataset, unless they are told otherwise."""
+ALL_TOOLS = Briefing(offers_all_tools=True)
+"""What pages give one."""
 
 
 def prompt_hash(text: str) -> str:

@@ -11,10 +11,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
+from apibank.core.briefing import AS_RELEASED
 from apibank.core.calls.call import Call
 from apibank.core.phrases import numbered
 from apibank.core.records import SEARCHER, Dialogue, Level, RecordedCall, Result, Turn
 from apibank.env.declaring import Toolkit
+from apibank.formats.chat import MarkedMessage, marks_of
 from apibank.formats.dialogue_files import OUR_KEY, Contents, Format, Incoming, JsonFile, Outgoing, Piece
 from apibank.formats.files import InputFile, JsonRow, reading
 from apibank.formats.toolkits import likely_level, typed_arguments
@@ -39,7 +41,7 @@ class _Result(BaseModel):
         return Result(output=self.output, error=self.exception or None)
 
 
-class _Words(BaseModel):
+class _Words(MarkedMessage):
     role: Annotated[Literal["User", "AI"], BeforeValidator(_role)]
     text: str
 
@@ -126,7 +128,8 @@ def _turn(turn_id: str, row: JsonRow) -> Turn:
             unedited = turn.arguments is not None and _as_texts(turn.arguments) == turn.param_dict
             return _api_turn(turn_id, turn.api_name, turn.arguments if unedited else turn.param_dict, turn.result)
         said = _Words.model_validate(row.value)
-        return Turn(id=turn_id, role="user" if said.role == "User" else "assistant", text=said.text)
+        marks = said.marks(is_reply=said.role == "AI")
+        return Turn(id=turn_id, role="user" if said.role == "User" else "assistant", text=said.text, **marks)
 
 
 def _api_turn(turn_id: str, name: str, arguments: dict[str, Any] | None, result: _Result | None) -> Turn:
@@ -138,6 +141,8 @@ def _write(dataset: Outgoing) -> Iterator[Piece]:
     """Only ASCII, as in the released files: their evaluator opens files in the machine's own encoding."""
     names: set[str] = set()
     plans = 0
+    if dataset.settings.briefing != AS_RELEASED:
+        dataset.notes.append("This format has no place for the dataset's system prompt, or for offering all tools.")
     for dialogue, toolkit in dataset.with_toolkits():
         level = dialogue.level or likely_level(dialogue)
         if any(call.result is None for _, call in dialogue.calls()):
@@ -160,7 +165,7 @@ def _write(dataset: Outgoing) -> Iterator[Piece]:
 def _rows(dialogue: Dialogue, toolkit: Toolkit | None) -> Iterator[dict[str, Any]]:
     for turn in dialogue.turns:
         if turn.role in ("user", "assistant"):
-            yield {"role": "User" if turn.role == "user" else "AI", "text": turn.text}
+            yield {"role": "User" if turn.role == "user" else "AI", "text": turn.text, **marks_of(turn)}
         for call in turn.calls:
             texts = _as_texts(call.arguments)
             typed = {} if texts == call.arguments else {"arguments": call.arguments}
@@ -181,7 +186,7 @@ def _plan_row(dialogue: Dialogue, toolkit: Toolkit | None, sample_id: int) -> di
     ]
     row = {"requirement": "\n".join(said["user"]), "response": "".join(said["assistant"][-1:]), "apis": steps}
     ours = _unplaced(dialogue, id=f"plan-{sample_id}", level=3, toolkit="planning")
-    if [turn.role for turn in dialogue.turns] != ["user", *["api"] * len(steps), "assistant"]:
+    if [turn.expect or turn.role for turn in dialogue.turns] != ["user", *["api"] * len(steps), "assistant"]:
         ours |= dialogue.model_dump(mode="json", include={"turns"}, exclude_defaults=True)
     return row | ({OUR_KEY: ours} if ours else {})
 

@@ -10,10 +10,12 @@ from typing import Annotated, Any
 
 from pydantic import AwareDatetime, Field, NaiveDatetime
 
+from apibank.core.briefing import Briefing
 from apibank.core.calls.call import format_call
 from apibank.core.records import Dialogue, Record, Status
 from apibank.env.declaring import Toolkit
 from apibank.formats.files import InputFile, JsonRow
+from apibank.formats.run_records import CarriedRun
 
 OUR_KEY = "apibank"
 """Holds what another program's format has no place for."""
@@ -30,6 +32,10 @@ class DatasetSettings(Record):
     created_at: AwareDatetime
     system_prompt: str = ""
     offers_all_tools: bool = False
+
+    @property
+    def briefing(self) -> Briefing:
+        return Briefing(system_prompt=self.system_prompt, offers_all_tools=self.offers_all_tools)
 
 
 class WorldContent(Record):
@@ -94,6 +100,8 @@ class Contents:
     world: WorldContent | None = None
     results: list[InputFile] = field(default_factory=list)
     """Files of a model's answers to these dialogues, or to some that were imported earlier."""
+    runs: dict[str, CarriedRun] = field(default_factory=dict)
+    """Those of a native export, by their place in it."""
     unreadable: list[LeftOut] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     """Files of a folder or an archive that hold no dialogues."""
@@ -114,9 +122,18 @@ class Outgoing:
     """Of the file that the person asked for."""
     left_out: dict[str, str] = field(default_factory=dict)
     """By id, why the format cannot hold a dialogue."""
+    notes: list[str] = field(default_factory=list)
+    """What else is not written."""
+    runs: Iterable[CarriedRun] = ()
 
     def with_toolkits(self) -> Iterator[tuple[Dialogue, Toolkit | None]]:
         return ((dialogue, self.toolkits.get(dialogue.toolkit or "")) for dialogue in self.dialogues)
+
+    def as_a_model_sees_them(self) -> Iterator[tuple[Dialogue, Toolkit | None]]:
+        """Each with the dataset's system prompt and tools in it, for formats whose rows stand alone."""
+        briefing = self.settings.briefing
+        for dialogue, toolkit in self.with_toolkits():
+            yield briefing.prompting(briefing.offering(dialogue, toolkit.tools if toolkit else ())), toolkit
 
 
 Piece = tuple[str, str]

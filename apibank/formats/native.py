@@ -1,4 +1,4 @@
-"""The workbench's own JSON Lines, which lose nothing: a header, the world's tables, then a line a dialogue."""
+"""The workbench's own JSON Lines, which lose nothing: a header, the world's tables, a line a dialogue, any runs."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
@@ -18,6 +18,7 @@ from apibank.formats.dialogue_files import (
     json_text,
 )
 from apibank.formats.files import JsonRow, reading
+from apibank.formats.run_records import CarriedRun
 
 _NAME = "apibank-workbench"
 _VERSION = 2
@@ -55,6 +56,8 @@ def _read(files: Sequence[JsonFile], contents: Contents) -> None:
                 elif "table" in keys and headers:
                     table = _Table.model_validate(row.value)
                     tables[-1][table.table] = table.rows
+                elif "run" in keys and headers:
+                    contents.runs[row.where] = CarriedRun.model_validate(row.value)
                 elif "revisions" in keys:
                     contents.dialogues.append(_stored(row))
                 else:
@@ -93,6 +96,8 @@ def _write(dataset: Outgoing) -> Iterator[Piece]:
     for life in dataset.lives:
         line = {"id": life.revisions[-1].content.id, **life.model_dump(mode="json", exclude_defaults=True)}
         yield "", json_text(line) + "\n"
+    for run in dataset.runs:
+        yield "", json_text(run.model_dump(mode="json", exclude_defaults=True)) + "\n"
 
 
 FORMAT = Format(

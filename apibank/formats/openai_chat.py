@@ -108,7 +108,9 @@ def _fields(dialogue: Dialogue, toolkit: Toolkit | None) -> dict[str, Any]:
 
 
 def _write(dataset: Outgoing) -> Iterator[Piece]:
-    return (("", chat.chat_row(dialogue, toolkit, _fields) + "\n") for dialogue, toolkit in dataset.with_toolkits())
+    return (
+        ("", chat.chat_row(dialogue, toolkit, _fields) + "\n") for dialogue, toolkit in dataset.as_a_model_sees_them()
+    )
 
 
 FORMAT = Format(

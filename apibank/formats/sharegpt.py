@@ -117,7 +117,7 @@ def _one_or_all(values: list[Any]) -> str:
 
 
 def _write(dataset: Outgoing) -> Iterator[Piece]:
-    rows = (chat.chat_row(dialogue, toolkit, _fields) for dialogue, toolkit in dataset.with_toolkits())
+    rows = (chat.chat_row(dialogue, toolkit, _fields) for dialogue, toolkit in dataset.as_a_model_sees_them())
     if dataset.suffix in (".jsonl", ".ndjson"):
         yield from (("", f"{row}\n") for row in rows)
     else:

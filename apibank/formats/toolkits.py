@@ -7,6 +7,7 @@ from apibank.core.calls.call import Call
 from apibank.core.records import SEARCHER, Dialogue, Level, RecordedCall
 from apibank.core.tools import Tool
 from apibank.env.api_cards import found_tools
+from apibank.env.apis import TOOLKITS
 from apibank.env.arguments import typed
 from apibank.env.declaring import Toolkit
 
@@ -20,9 +21,12 @@ def likely_level(dialogue: Dialogue) -> Level:
 def with_toolkit(dialogue: Dialogue, toolkits: Mapping[str, Toolkit]) -> Dialogue:
     """With the toolkit that knows most of its APIs and arguments. Other APIs that it lists become distractors."""
     toolkit = max(toolkits.values(), key=lambda each: (_fit(dialogue, each), each.name == dialogue.toolkit))
-    bound = dialogue.replace(toolkit=toolkit.name, level=dialogue.level or likely_level(dialogue), schemas=())
+    level: Level | None = dialogue.level or likely_level(dialogue)
+    if level == 1 and toolkit.name not in TOOLKITS:  # A team's own dialogues need a level only if they search.
+        level = dialogue.level
+    bound = dialogue.replace(toolkit=toolkit.name, level=level, schemas=())
     listed = {schema.name for schema in dialogue.schemas if schema.name in toolkit.tools}
-    if bound.level != 1:  # Chat formats list every API that is called, found by a search or not.
+    if bound.level in (2, 3):  # Chat formats list every API that is called, found by a search or not.
         listed -= {schema.name for _, call in dialogue.calls() for schema in found_tools(call)}
     return bound.replace(distractors=(*dialogue.distractors, *sorted(listed - set(bound.offered_apis()))))
 

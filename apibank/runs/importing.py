@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from itertools import chain, count, filterfalse
 from pathlib import PurePosixPath
 
+from apibank.core.briefing import AS_RELEASED, Briefing
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.progress import Progress, silent
@@ -20,8 +20,9 @@ from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, list_datasets
 from apibank.store.dialogues import dialogue_key, load_revision, revision_key
 from apibank.store.exchange.importing import Imported, import_dialogues, preview_import
+from apibank.store.exchange.runs import check_runs, restore_runs
 from apibank.store.people import Role, require
-from apibank.store.runs import MAX_NAME, Prediction, PredictionKind, Run, add_predictions, create_run, find_run
+from apibank.store.runs import Prediction, PredictionKind, Run, add_predictions, create_run, find_run, name_for_run
 
 _NAMED_BY_CATEGORY = re.compile(r"(?:BFCL|gorilla)_.*_result", re.IGNORECASE)
 _GROUPS_OF_CATEGORIES = ("non_live", "live", "multi_turn", "agentic")
@@ -83,14 +84,8 @@ def store_run(db: Database, matched: Matched, name: str, *, model: str | None = 
         "duplicates": len(matched.duplicates),
         "offers_all_tools": get_dataset(db, matched.dataset).offers_all_tools,
     }
-
-    def is_taken(candidate: str) -> bool:
-        other = find_run(db, matched.dataset, candidate)
-        return other is not None and any(other.settings.get(key) != settings[key] for key in ("digest", "unmatched"))
-
     with db.write():
-        names = chain([name[:MAX_NAME]], (f"{name[: MAX_NAME - 10]} ({number})" for number in count(2)))
-        name = next(filterfalse(is_taken, names))
+        name = name_for_run(db, matched.dataset, name, {key: settings[key] for key in ("digest", "unmatched")})
         if run := find_run(db, matched.dataset, name):
             return run
         run = create_run(db, matched.dataset, name, model=model, prompts=None, settings=settings, user=user)
@@ -192,22 +187,39 @@ def _best_match(db: Database, files: Sequence[InputFile], replies: bool) -> Matc
 
 
 def preview_with_runs(db: Database, contents: Contents, dataset: str, *, world: str | None = None) -> Imported:
+    check_runs(contents)
     outcome = preview_import(db, contents, dataset, world=world)
     if contents.dialogues:  # Results cannot be matched with questions that are not stored yet.
-        outcome.runs = [name for name, _ in _by_model(contents.results)]
+        outcome.runs = [
+            *(each.run for each in contents.runs.values()),
+            *(name for name, _ in _by_model(contents.results)),
+        ]
     else:
         outcome.runs = [name for name, _ in _matches(db, contents, outcome)]
     return outcome
 
 
 def import_with_runs(
-    db: Database, contents: Contents, dataset: str, *, world: str | None = None, user: str, progress: Progress = silent
+    db: Database,
+    contents: Contents,
+    dataset: str,
+    *,
+    world: str | None = None,
+    briefing: Briefing = AS_RELEASED,
+    user: str,
+    progress: Progress = silent,
 ) -> Imported:
-    outcome = import_dialogues(db, contents, dataset, world=world, user=user, progress=progress)
+    check_runs(contents)
+    outcome = import_dialogues(db, contents, dataset, world=world, briefing=briefing, user=user, progress=progress)
     if matches := _matches(db, contents, outcome):
         with db.write():
             runs = [store_run(db, matched, name, user=user) for name, matched in matches]
         outcome.runs = list(dict.fromkeys(run.name for run in runs))
+    if contents.runs:
+        with db.write():
+            for name, warnings in restore_runs(db, contents, outcome.dataset, user):
+                outcome.runs.append(name)
+                outcome.warnings += warnings
     return outcome
 
 

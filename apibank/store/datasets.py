@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from apibank.core.briefing import Briefing
+from apibank.core.briefing import AS_RELEASED, Briefing, checked_prompt
 from apibank.core.errors import InputError, unknown
 from apibank.core.records import Record, Status
 from apibank.env.world import World
@@ -37,6 +37,14 @@ class Dataset(Record):
         return Briefing(system_prompt=self.system_prompt, offers_all_tools=self.offers_all_tools)
 
 
+@dataclass(frozen=True)
+class EarlierBriefing:
+    key: int
+    replaced_by: str
+    replaced_at: str
+    briefing: Briefing
+
+
 @dataclass
 class DatasetSize:
     dialogues: int = 0
@@ -52,7 +60,9 @@ def check_name(name: str) -> None:
         )
 
 
-def create_dataset(db: Database, name: str, *, world: str | None, description: str = "", user: str) -> Dataset:
+def create_dataset(
+    db: Database, name: str, *, world: str | None, description: str = "", briefing: Briefing = AS_RELEASED, user: str
+) -> Dataset:
     require(db, user, Role.ANNOTATOR)
     name = name.strip()
     check_name(name)
@@ -62,6 +72,7 @@ def create_dataset(db: Database, name: str, *, world: str | None, description: s
         if world is not None:
             load_world(db, world)
         db.insert("datasets", name=name, world=world, description=description, created_by=user, created_at=db.now())
+        _store_briefing(db, name, briefing)
     return get_dataset(db, name)
 
 
@@ -100,32 +111,55 @@ def dataset_sizes(db: Database) -> dict[str, DatasetSize]:
 
 
 def set_up_dataset(
-    db: Database, name: str, *, world: str | None, description: str = "", approvals_needed: int = 1, user: str
+    db: Database,
+    name: str,
+    *,
+    world: str | None,
+    description: str = "",
+    approvals_needed: int = 1,
+    briefing: Briefing = AS_RELEASED,
+    user: str,
 ) -> Dataset:
     require(db, user, Role.LEAD)
     with db.write():
-        name = create_dataset(db, name, world=world, description=description.strip(), user=user).name
+        name = create_dataset(db, name, world=world, description=description.strip(), briefing=briefing, user=user).name
         set_approvals_needed(db, name, approvals_needed)
     return get_dataset(db, name)
 
 
 def restore_dataset(db: Database, name: str, settings: DatasetSettings, world: str | None, user: str) -> None:
     require(db, user, Role.LEAD)
-    create_dataset(db, name, world=world, description=settings.description, user=user)
+    create_dataset(db, name, world=world, description=settings.description, briefing=settings.briefing, user=user)
     db.execute(
         "UPDATE datasets SET approvals_needed = ?, archived = ?, created_by = ?, created_at = ? WHERE name = ?",
         *(settings.approvals_needed, settings.archived, settings.created_by, stored_time(settings.created_at), name),
     )
-    set_briefing(db, name, Briefing(**settings.model_dump(include=set(Briefing.model_fields))), user=user)
 
 
 def set_briefing(db: Database, name: str, briefing: Briefing, *, user: str) -> None:
-    """Runs that exist keep the prompt and the tools with which they began."""
+    """What it replaces is kept, to be brought back. Runs keep the prompt and the tools with which they began."""
     require(db, user, Role.LEAD)
-    db.execute(
-        "UPDATE datasets SET system_prompt = ?, offers_all_tools = ? WHERE name = ?",
-        *(briefing.system_prompt, briefing.offers_all_tools, get_dataset(db, name).name),
-    )
+    prompt = checked_prompt(briefing.system_prompt, "The prompt") if briefing.system_prompt.strip() else ""
+    briefing = briefing.replace(system_prompt=prompt)
+    with db.write():
+        if (before := get_dataset(db, name).briefing) != briefing:
+            db.insert("earlier_briefings", dataset=name, **dict(before), replaced_by=user, replaced_at=db.now())
+            _store_briefing(db, name, briefing)
+
+
+def earlier_briefings(db: Database, name: str) -> list[EarlierBriefing]:
+    """The latest first."""
+    sql = """SELECT key, replaced_by, replaced_at, system_prompt, offers_all_tools FROM earlier_briefings
+        WHERE dataset = ? ORDER BY key DESC"""
+    return [
+        EarlierBriefing(key, person, time, Briefing(system_prompt=prompt, offers_all_tools=offers_all))
+        for key, person, time, prompt, offers_all in db.rows(sql, name)
+    ]
+
+
+def _store_briefing(db: Database, name: str, briefing: Briefing) -> None:
+    sql = "UPDATE datasets SET system_prompt = ?, offers_all_tools = ? WHERE name = ?"
+    db.execute(sql, briefing.system_prompt, briefing.offers_all_tools, name)
 
 
 def set_approvals_needed(db: Database, name: str, approvals: int) -> None:

@@ -5,16 +5,14 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from itertools import chain, count
+from typing import Any
 
 from apibank.core.briefing import Briefing
 from apibank.core.errors import InputError, unknown
 from apibank.store.database import Database, marks
 from apibank.store.datasets import get_dataset
 from apibank.store.people import Role, require
-
-if TYPE_CHECKING:
-    pass
 
 MAX_NAME = 100
 
@@ -107,6 +105,15 @@ def create_run(
 def find_run(db: Database, dataset: str, name: str) -> Run | None:
     row = db.row("SELECT * FROM runs WHERE dataset = ? AND name = ?", dataset, " ".join(name.split()))
     return _run(row) if row else None
+
+
+def name_for_run(db: Database, dataset: str, wanted: str, settings: Mapping[str, Any]) -> str:
+    """For an imported run: `wanted`, or `wanted (2)` and so on. It is free, or its run has these settings."""
+    names = chain([wanted[:MAX_NAME]], (f"{wanted[: MAX_NAME - 10]} ({number})" for number in count(2)))
+    found = ((name, find_run(db, dataset, name)) for name in names)
+    return next(
+        name for name, run in found if not run or all(run.settings.get(key) == settings[key] for key in settings)
+    )
 
 
 def get_run(db: Database, dataset: str, name: str) -> Run:

@@ -13,13 +13,16 @@ from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
 from apibank.core.records import GOLD_STATUSES, Dialogue, Status
 from apibank.env.apis import TOOLKITS
+from apibank.formats import native
 from apibank.formats.dialogue_files import DatasetSettings, Format, Life, Outgoing, Piece, Revision
 from apibank.formats.registry import writable_format
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, count_dialogues, iterate_dialogues
+from apibank.store.exchange.runs import carried_run
 from apibank.store.outputs import explained_writing, replacing
 from apibank.store.reviews import export_history
+from apibank.store.runs import list_runs
 from apibank.store.worlds import world_content
 
 
@@ -29,12 +32,13 @@ class Exported:
     other_statuses: int = 0
     left_out: dict[str, str] = field(default_factory=dict)
     """By id, why the format cannot hold a dialogue."""
+    notes: list[str] = field(default_factory=list)
 
     def warnings(self) -> list[str]:
         by_reason: dict[str, list[str]] = {}
         for dialogue, reason in self.left_out.items():
             by_reason.setdefault(reason, []).append(dialogue)
-        return [f"Left out {len(ids):,}, such as {ids[0]}: {reason}." for reason, ids in by_reason.items()]
+        return [f"Left out {len(ids):,}, such as {ids[0]}: {reason}." for reason, ids in by_reason.items()] + self.notes
 
 
 def export_dataset(
@@ -44,9 +48,13 @@ def export_dataset(
     output: Path,
     statuses: Collection[Status] = GOLD_STATUSES,
     progress: Progress = silent,
+    *,
+    with_runs: bool = False,
 ) -> Exported:
     """Writes a file, packed if its name ends in .gz; or for a format of many files a folder, or a .zip."""
     chosen, found = writable_format(format_name), get_dataset(db, dataset)
+    if with_runs and chosen is not native.FORMAT:
+        raise InputError("Only the native format can hold runs. `apibank run --output` writes one as predictions.")
     output = output.expanduser().resolve()
     _check_replaceable(chosen, output)
     world = dataset_world(db, dataset)
@@ -58,6 +66,7 @@ def export_dataset(
                 yield each
                 progress("Exporting", done, total)
 
+        runs = list_runs(db, dataset) if with_runs else []
         outgoing = Outgoing(
             settings=DatasetSettings.model_validate(found.model_dump(exclude={"world"})),
             world=lambda: world_content(db, found.world),
@@ -65,19 +74,27 @@ def export_dataset(
             dialogues=(each.dialogue for each in stored()),
             lives=(_life(db, each) for each in stored()),
             suffix=Path(output.name.lower().removesuffix(".gz")).suffix,
+            notes=[f"Left out {run.name}: an export cannot hold an agent's run." for run in runs if run.agent],
+            runs=(carried_run(db, run, statuses) for run in runs if not run.agent),
         )
         assert chosen.write
         (_write_folder if chosen.layout else _write_file)(chosen.write(outgoing), made)
-    return Exported(total - len(outgoing.left_out), held - total, outgoing.left_out)
+    return Exported(total - len(outgoing.left_out), held - total, outgoing.left_out, outgoing.notes)
 
 
 def export_bytes(
-    db: Database, dataset: str, format_name: str, statuses: Collection[Status], progress: Progress = silent
+    db: Database,
+    dataset: str,
+    format_name: str,
+    statuses: Collection[Status],
+    progress: Progress = silent,
+    *,
+    with_runs: bool = False,
 ) -> tuple[str, bytes, Exported]:
     """One file to download, and its name."""
     name = f"{get_dataset(db, dataset).name}.{format_name}{writable_format(format_name).suffix}"
     with explained_writing("A temporary file"), TemporaryDirectory() as folder:
-        outcome = export_dataset(db, dataset, format_name, Path(folder, name), statuses, progress)
+        outcome = export_dataset(db, dataset, format_name, Path(folder, name), statuses, progress, with_runs=with_runs)
         return name, Path(folder, name).read_bytes(), outcome
 
 

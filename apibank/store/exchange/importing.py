@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from apibank.core.briefing import AS_RELEASED, Briefing
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.phrases import first_few
 from apibank.core.progress import Progress, silent
@@ -108,9 +109,19 @@ def preview_import(db: Database, contents: Contents, dataset: str, *, world: str
 
 
 def import_dialogues(
-    db: Database, contents: Contents, dataset: str, *, world: str | None = None, user: str, progress: Progress = silent
+    db: Database,
+    contents: Contents,
+    dataset: str,
+    *,
+    world: str | None = None,
+    briefing: Briefing = AS_RELEASED,
+    user: str,
+    progress: Progress = silent,
 ) -> Imported:
-    """Makes the dataset if need be. With a `world`, or into a dataset that has one, the dialogues execute."""
+    """Makes the dataset if need be. With a `world`, or into a dataset that has one, the dialogues execute.
+
+    `briefing` is for a new dataset whose file does not give one.
+    """
     require(db, user, Role.LEAD)
     for _ in range(_ATTEMPTS):
         outcome = preview_import(db, contents, dataset, world=world)
@@ -123,14 +134,14 @@ def import_dialogues(
                 now = find_destination(db, outcome.dataset, world, contents.world)
                 if not (now.is_like(outcome.destination) and ids_are_free(db)):
                     continue
-                _make_room(db, contents, outcome, user)
+                _make_room(db, contents, outcome, briefing, user)
                 copy_staged(db)
         index_new_texts(db)
         return outcome
     raise ConflictError(f"Others keep changing the dataset {dataset!r}. Nothing was imported: try again.")
 
 
-def _make_room(db: Database, contents: Contents, outcome: Imported, user: str) -> None:
+def _make_room(db: Database, contents: Contents, outcome: Imported, briefing: Briefing, user: str) -> None:
     destination = outcome.destination
     if destination.world and destination.new_world:
         restore_world(db, destination.world, destination.new_world, user)
@@ -138,7 +149,7 @@ def _make_room(db: Database, contents: Contents, outcome: Imported, user: str) -
     if not destination.existing and contents.settings:
         restore_dataset(db, outcome.dataset, contents.settings, destination.world, user)
     elif not destination.existing:
-        create_dataset(db, outcome.dataset, world=destination.world, user=user)
+        create_dataset(db, outcome.dataset, world=destination.world, briefing=briefing, user=user)
 
 
 def _fitted(contents: Contents, destination: Destination) -> Iterator[Incoming]:
@@ -173,8 +184,11 @@ def _sort(
         revisions = dict(map(tuple, db.rows(_REVISIONS, dataset, dialogue.id)))
         if not revisions:
             return None
-        stored = (fingerprint(load_revision(db, key)) for key in revisions.values())
-        return dialogue.digest() in revisions or fingerprint(dialogue) in stored
+        if dialogue.digest() in revisions:
+            return True
+        # Release 0.1.0 gave level 1 to a team's own dialogues that had none.
+        alike = {fingerprint(dialogue), fingerprint(dialogue.replace(level=dialogue.level or 1))}
+        return any(fingerprint(load_revision(db, key)) in alike for key in revisions.values())
 
     for each in incoming:
         held = is_held(each.dialogue)
@@ -232,6 +246,12 @@ def _warnings(contents: Contents, outcome: Imported) -> Iterator[str]:
         yield f"The world {destination.world!r} differs from the one in the file, so results may not replay."
     if not destination.world and any(each.dialogue.toolkit for each in contents.dialogues):
         yield "Without a world these dialogues do not execute. To replay them, import into a new dataset with a world."
+    if (
+        destination.existing
+        and contents.settings
+        and contents.settings.briefing not in (AS_RELEASED, destination.existing.briefing)
+    ):
+        yield "The file has another system prompt, or offers other tools, than the dataset. The dataset keeps its own."
     if not destination.existing and contents.settings and contents.settings.archived:
         yield "The dataset was exported archived, so it is archived here too."
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from apibank.core.briefing import ALL_TOOLS
 from apibank.core.phrases import plural
 from apibank.core.records import Status
 from apibank.render.elements import badge, tag
@@ -69,6 +70,8 @@ def _row(db: Database, user: str, dataset: Dataset, size: DatasetSize) -> None:
         plural(size.dialogues, "dialogue"),
         plural(size.calls, "call"),
         f"world {dataset.world}" if dataset.world else "no world",
+        *["system prompt"] * bool(dataset.system_prompt),
+        *["all tools offered"] * bool(dataset.offers_all_tools and dataset.world),
         f"{plural(dataset.approvals_needed, 'approval')} needed",
     )
     statuses = [
@@ -104,6 +107,13 @@ def _new_dataset(db: Database, user: str) -> None:
         description = st.text_input("Description", placeholder="Optional", **form.field("description"))
         world = None if world == NO_WORLD else world
         create = partial(
-            set_up_dataset, db, name, world=world, description=description, approvals_needed=approvals, user=user
+            set_up_dataset,
+            db,
+            name,
+            world=world,
+            description=description,
+            approvals_needed=approvals,
+            briefing=ALL_TOOLS,
+            user=user,
         )
         form.submit("Create", create, done=f"Created {name.strip()}.", type="primary")

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from apibank.core.briefing import ALL_TOOLS
 from apibank.core.errors import InputError
 from apibank.core.phrases import listed, plural
 from apibank.core.progress import Progress
@@ -144,7 +145,7 @@ def _import(
     db: Database, contents: Contents, dataset: str, world: str | None, user: str, progress: Progress
 ) -> tuple[str, str, list[str]]:
     """Returns only what the page says next, since a job's result stays in memory."""
-    done = import_with_runs(db, contents, dataset, world=world, user=user, progress=progress)
+    done = import_with_runs(db, contents, dataset, world=world, briefing=ALL_TOOLS, user=user, progress=progress)
     return done.dataset, f"Added {_amount(done)} to {done.dataset}.", done.warnings
 
 
