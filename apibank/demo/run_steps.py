@@ -59,9 +59,9 @@ def steps_beside(db: Database, run: Run, playback: Playback) -> dict[int, list[S
     beside: dict[int, list[Step]] = {}
     for index, at in {index: at for at, (index, _) in enumerate(playback.script)}.items():
         answer = answers.get(gold.turns[index].id)
-        if answer is None:
+        if answer is None or (answer.kind is PredictionKind.CALL) != (index in cases):
             beside |= {at: [_NO_ANSWER]} if index in cases else {}
-        elif is_stale(load_revision(db, answer.revision), gold, answer.turn_id):
+        elif is_stale(load_revision(db, answer.revision), gold, answer.turn_id, all_tools=run.saw_all_tools):
             beside[at] = [_STALE]
         else:
             text = answer.text
@@ -100,6 +100,8 @@ def _note(case: Case, verdict: Verdict) -> Note:
         return Note("The gold call itself cannot run.", "neutral", "Not scored.")
     if verdict.error is None:
         return Note("It does what the gold does.", "good", "✓ Right.")
+    if verdict.needless == "question":
+        return Note(_MISTAKES[ErrorType.NEEDLESS_QUESTION], "bad", "✗ Wrong.")
     differing = ", ".join(label(name).lower() for name in verdict.differing)
     return Note(_MISTAKES[verdict.error] + (f" Look at: {differing}." if differing else ""), "bad", "✗ Wrong.")
 

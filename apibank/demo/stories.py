@@ -9,12 +9,13 @@ from typing import Any
 from apibank.core.calls.call import Call, format_call
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
-from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, RecordedCall, Result
+from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, RecordedCall, Result, Turn
 from apibank.demo.cards import Called, Said, Step, run_live, words_to_read
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label
 from apibank.env.replay import ReplayedCall, environment_for
 from apibank.env.world import World
+from apibank.judge.decisions import expected_reply
 from apibank.render.elements import Note
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
@@ -161,7 +162,7 @@ class Playback:
             self._carried.hear(turn.text)
         outdated = turn.role == "assistant" and any(at < len(self.steps) for at in self.edits)
         words = "The right answer here is to use no tool." if turn.role == "api" else turn.text
-        self.steps.append(Said(turn.role, words, _OUTDATED if outdated else None))
+        self.steps.append(Said(turn.role, words, _OUTDATED if outdated else _decision_note(turn)))
 
     def reset(self) -> None:
         self.edits = {}
@@ -213,6 +214,11 @@ class Playback:
         if recorded.name != SEARCHER and any(at <= len(self.steps) for at in self.edits):
             self._carried.compare(recorded.result, step.result)
         return step
+
+
+def _decision_note(turn: Turn) -> Note | None:
+    plainly = turn.replace(asks_for=tuple(label(name).lower() for name in turn.asks_for))
+    return Note(f"{expected_reply(plainly)}.", "info", "The right decision:") if turn.expect else None
 
 
 def running_time(story: Story, setting: Setting) -> float:

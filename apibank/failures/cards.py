@@ -8,9 +8,9 @@ from pathlib import Path
 from markupsafe import Markup
 
 from apibank.core.calls.parsing import without_reasoning
-from apibank.core.phrases import listed
 from apibank.core.records import Turn
 from apibank.failures.case_view import CaseView, Judged
+from apibank.judge.decisions import expected_reply
 from apibank.judge.verdicts import ErrorType, Step, Verdict
 from apibank.render.dialogue import call_html, gold_html, terms_html
 from apibank.render.elements import Note, Tone, badge, join, tag
@@ -89,13 +89,6 @@ class Shown:
     asked: bool = True
     """False for an agent at a single call, and for any other run at a task."""
     run: Run | None = None
-
-
-def expected_reply(turn: Turn) -> str:
-    """What a reply that is a case has to do."""
-    if turn.expect == "ask":
-        return f"Ask for {listed(turn.asks_for)}" if turn.asks_for else "Ask a question"
-    return "Decline" if turn.expect == "decline" else "Answer without a tool"
 
 
 def briefing_html(view: CaseView) -> Markup:

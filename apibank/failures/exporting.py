@@ -7,9 +7,10 @@ from markupsafe import Markup
 from apibank.core.calls.call import format_call
 from apibank.core.phrases import plural
 from apibank.core.records import Dialogue
-from apibank.failures.cards import STYLE, Shown, answer_card, expected_reply, gold_card, sequence_table
+from apibank.failures.cards import STYLE, Shown, answer_card, gold_card, sequence_table
 from apibank.failures.case_view import view_case
 from apibank.formats.sheets import SheetKind, write_sheet
+from apibank.judge.decisions import expected_reply
 from apibank.render.dialogue import transcript_html
 from apibank.render.elements import Note, document, join, table_html, tag
 from apibank.store.causes import CauseCount, count_causes

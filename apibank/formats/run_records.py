@@ -24,7 +24,7 @@ class CarriedAnswer(Record):
 
 
 class CarriedRun(Record):
-    run: Annotated[str, Field(min_length=1)]
+    run: Annotated[str, Field(pattern=r"\S")]
     model: str | None = None
     prompts: str | None = None
     settings: dict[str, Any]

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from apibank.core.phrases import listed
 from apibank.core.records import Turn
 
 
@@ -30,3 +31,10 @@ NEEDLESS_AT = {
     "question": (Decision.CALL, Decision.PARALLEL, Decision.DECLINE, Decision.ANSWER),
 }
 """Where each can be needless. These cases are the denominator of its rate."""
+
+
+def expected_reply(turn: Turn) -> str:
+    """What a reply that is a case has to do."""
+    if turn.expect == "ask":
+        return f"Ask for {listed(turn.asks_for)}" if turn.asks_for else "Ask a question"
+    return "Decline" if turn.expect == "decline" else "Answer without a tool"

@@ -209,6 +209,7 @@ def import_with_runs(
     user: str,
     progress: Progress = silent,
 ) -> Imported:
+    require(db, user, Role.LEAD)
     check_runs(contents)
     outcome = import_dialogues(db, contents, dataset, world=world, briefing=briefing, user=user, progress=progress)
     if matches := _matches(db, contents, outcome):
@@ -217,9 +218,7 @@ def import_with_runs(
         outcome.runs = list(dict.fromkeys(run.name for run in runs))
     if contents.runs:
         with db.write():
-            for name, warnings in restore_runs(db, contents, outcome.dataset, user):
-                outcome.runs.append(name)
-                outcome.warnings += warnings
+            restore_runs(db, contents, outcome, user)
     return outcome
 
 

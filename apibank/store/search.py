@@ -54,6 +54,11 @@ class Checked:
     with_warnings_only: int
 
 
+def has_levels(db: Database, dataset: str) -> bool:
+    """A team's own dialogues may have none."""
+    return bool(db.value("SELECT 1 FROM dialogues WHERE dataset = ? AND level IS NOT NULL LIMIT 1", dataset))
+
+
 def count_matches(db: Database, dataset: str, query: Query, *, before: int = sys.maxsize) -> int:
     """All of them, or those before the dialogue with some key."""
     source, values = _source(db, dataset, query)

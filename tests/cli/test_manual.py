@@ -44,7 +44,8 @@ def test_the_python_example_runs(db):
 
 def test_every_command_that_the_manual_mentions_exists_with_those_options():
     known = {
-        path: {opt for each in command.params for opt in each.opts} for path, command in commands(get_command(app))
+        path: {opt for each in command.params for opt in (*each.opts, *each.secondary_opts)}
+        for path, command in commands(get_command(app))
     }
     known["--help",] = set()
     lines = [line for page in PAGES for line in command_lines(page)]

@@ -4,12 +4,14 @@ import json
 
 import pytest
 
+import apibank
 from apibank.core.briefing import Briefing
 from apibank.core.records import Turn
-from apibank.store.datasets import set_briefing
-from apibank.store.dialogues import get_dialogue, revise
+from apibank.store.datasets import create_dataset, find_dataset, set_briefing
+from apibank.store.dialogues import add_dialogues, get_dialogue, revise
 
 from support.deciding import POLICY, RIGHT, ROWS, call, calling, reply, row, write_answers, write_rows
+from support.needs import ROOT
 
 
 @pytest.fixture
@@ -124,3 +126,67 @@ def test_a_bad_mark_is_refused_with_its_place(cli, tmp_path, message, complaint)
     result = cli("import", write_rows(tmp_path / "in.jsonl", [row("a", "Hello", message)]), "--dataset", "own")
     assert "in.jsonl, line 1: messages.1: " in result.stderr
     assert complaint in result.stderr
+
+
+def test_a_native_export_carries_the_prompt_the_tools_and_the_runs(ask, cli, db, tmp_path):
+    (tmp_path / "terse.txt").write_text("Be brief.")
+    made = ask("--system", "terse.txt", "--repeats", 2).json
+    edit(db, "moon", lambda turns: [turns[0].replace(text="Fly me to Mars."), turns[1]])
+    assert cli("export", "own", "--runs", "--output", "all.jsonl").status == 0
+    elsewhere = ("--db", "other.db")
+    for _ in range(2):
+        assert cli("import", "all.jsonl", "--dataset", "own", "--json", *elsewhere).json["runs"] == [made["run"]]
+    assert cli("export", "own", "--runs", "--output", "again.jsonl", *elsewhere).status == 0
+    assert (tmp_path / "again.jsonl").read_bytes() == (tmp_path / "all.jsonl").read_bytes()
+    here, there = (cli("compare", *[made["run"]] * 2, "--dataset", "own", "--json", *at).json for at in ((), elsewhere))
+    assert here == there
+    assert there["first"]["scored"] == len(RIGHT) - 1  # The answer about the moon is stale in both.
+    settings = cli("datasets", "prompt", "own", "--json", *elsewhere).json
+    assert (settings["system_prompt"], settings["offers_all_tools"]) == (POLICY, True)
+
+    broken = (tmp_path / "all.jsonl").read_text().replace('"repeats": 2', '"repeats": "many"')
+    (tmp_path / "broken.jsonl").write_text(broken)
+    assert "settings: repeats" in cli("import", "broken.jsonl", "--dataset", "new").stderr
+    assert find_dataset(db, "new") is None
+
+
+def test_rows_for_other_programs_hold_the_prompt_and_all_tools(shop, cli, tmp_path):
+    cli("export", "own", "--format", "openai", "--output", "chat.jsonl")
+    rows = [json.loads(line) for line in (tmp_path / "chat.jsonl").read_text().splitlines()]
+    assert [each["messages"][0] for each in rows] == [{"role": "system", "content": POLICY}] * len(ROWS)
+    assert all("Wiki" in [tool["function"]["name"] for tool in each["tools"]] for each in rows)
+
+    assert (
+        "no place for the dataset's system prompt"
+        in cli("export", "own", "--format", "api-bank", "--output", "theirs").stderr
+    )
+    cli("import", "theirs", "--dataset", "back", "--world", "starter")
+    assert {"sum#r0", "sum#r1", "moon#r0"} <= {case.id for case in apibank.load_benchmark("back").cases}
+
+    cli("train", "--dataset", "own", "--dry-run", "--examples", "examples.jsonl")
+    examples = [json.loads(line) for line in (tmp_path / "examples.jsonl").read_text().splitlines()]
+    assert len(examples) == len(RIGHT)
+    assert all(POLICY in each["prompt"][0]["content"] for each in examples)
+    assert examples[0]["completion"][0]["content"] == "Which formula shall I work out?"
+
+
+def test_a_change_of_prompt_or_tools_can_be_taken_back(cli, db, tmp_path):
+    (tmp_path / "policy.txt").write_text(POLICY)
+    assert not cli("datasets", "create", "plain", "--json").json["offers_all_tools"]
+    cli("datasets", "create", "own", "--world", "starter", "--system", "policy.txt", "--all-tools")
+    changed = cli("datasets", "prompt", "own", "--no-system", "--gold-tools", "--json").json
+    assert (changed["system_prompt"], changed["offers_all_tools"]) == ("", False)
+    cli("datasets", "prompt", "own", "--back-to", changed["earlier"][0]["number"])
+    assert find_dataset(db, "own").briefing == Briefing(system_prompt=POLICY, offers_all_tools=True)
+    assert "no earlier version 1" in cli("datasets", "prompt", "plain", "--back-to", 1).stderr
+
+
+def test_a_teams_own_dialogues_need_no_level(cli, db, tmp_path):
+    library = ROOT / "examples/library"
+    assert cli("worlds", "add", "library", library / "apis.py").status == 0
+    cli("import", write_rows(tmp_path / "in.jsonl", ROWS[-1:]), "--dataset", "own", "--world", "library")
+    stored = get_dialogue(db, "own", "moon")
+    assert stored.dialogue.level is None
+    create_dataset(db, "older", world="library", user="ana")
+    add_dialogues(db, "older", [stored.dialogue.replace(level=1)], user="ana")
+    assert cli("import", "in.jsonl", "--dataset", "older", "--json").json["unchanged"] == 1

@@ -24,7 +24,7 @@ FOR_A_LEAD = """
     add_dialogues download set_up_dataset set_archived save_world register_world set_embedding_model
     name_endpoint share_endpoint
     rename_run store_uploads store_run create_run prepare_run delete_run import_with_runs
-    import_dialogues restore_dataset restore_world
+    import_dialogues restore_dataset restore_world restore_runs set_briefing
     prepare_generation set_quota generate
     create_batch update_batch save_guidelines set_hourly_rate set_review_rules
     start_job

@@ -1,6 +1,6 @@
 """A dataset's runs, into a native export and out of one. Their verdicts are worked out again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 
 from pydantic import BaseModel
@@ -12,6 +12,8 @@ from apibank.formats.dialogue_files import Contents
 from apibank.formats.files import reading
 from apibank.formats.run_records import CarriedAnswer, CarriedRun
 from apibank.store.database import Database, marks
+from apibank.store.exchange.importing import Imported
+from apibank.store.people import Role, require
 from apibank.store.run_settings import RunSettings
 from apibank.store.runs import (
     Prediction,
@@ -64,8 +66,10 @@ def check_runs(contents: Contents) -> None:
                 Wording.model_validate(kept.wording)
 
 
-def restore_runs(db: Database, contents: Contents, dataset: str, user: str) -> Iterator[tuple[str, list[str]]]:
-    """Each run's name here, with any warning. A run that is here already, with the same settings, stays as it is."""
+def restore_runs(db: Database, contents: Contents, outcome: Imported, user: str) -> None:
+    """After the dialogues. A run that is here already, with the same settings, stays as it is."""
+    require(db, user, Role.LEAD)
+    dataset = outcome.dataset
     lives = {each.dialogue.id: each.life.revisions for each in contents.dialogues if each.life}
 
     @cache
@@ -80,8 +84,8 @@ def restore_runs(db: Database, contents: Contents, dataset: str, user: str) -> I
 
     for carried in contents.runs.values():
         name = name_for_run(db, dataset, carried.run, carried.settings)
+        outcome.runs.append(name)
         if find_run(db, dataset, name):
-            yield name, []
             continue
         run = create_run(
             db, dataset, name, model=carried.model, prompts=carried.prompts, settings=carried.settings, user=user
@@ -94,8 +98,10 @@ def restore_runs(db: Database, contents: Contents, dataset: str, user: str) -> I
         add_predictions(db, run, found)
         for prediction in filter(found.get, found):
             replace_prediction(db, run, prediction, cut_short=True)
-        lost = len(carried.answers) - len(found)
-        yield name, [f"The run {name} leaves out {plural(lost, 'answer')} to dialogues that differ here."] * bool(lost)
+        if lost := len(carried.answers) - len(found):
+            outcome.warnings.append(
+                f"The run {name} leaves out {plural(lost, 'answer')} to dialogues that differ here."
+            )
 
 
 def _prediction(answer: CarriedAnswer, dialogue: int, revision: int) -> Prediction:

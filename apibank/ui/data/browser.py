@@ -18,7 +18,7 @@ from apibank.store.derived.findings import check_changed, subject_in
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.jobs import start_job
 from apibank.store.people import Role
-from apibank.store.search import FindingFilter, Hit, Query, checked, count_matches, search_dialogues
+from apibank.store.search import FindingFilter, Hit, Query, checked, count_matches, has_levels, search_dialogues
 from apibank.ui.data.catalogue import choose_dataset, go_to
 from apibank.ui.kit.actions import action, job_status
 from apibank.ui.kit.address import Address
@@ -55,7 +55,7 @@ def _show_dialogue(key: int | None) -> None:
 def browser(db: Database, user: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         dataset = choose_dataset(db)
-        query = _filters()
+        query = _filters(has_levels(db, dataset.name))
     size = count_matches(db, dataset.name, Query())
     if not size:
         _empty(dataset)
@@ -73,7 +73,7 @@ def browser(db: Database, user: str) -> None:
         _dialogue(db, dataset, stored)
 
 
-def _filters() -> Query:
+def _filters(with_levels: bool) -> Query:
     def choice(label: str, options: list[str], width: int) -> str | None:
         bound = address.bound(label.lower(), address.choice(label.lower(), options), resets=["dialogue"])
         chosen: str | None = st.selectbox(label, options, None, placeholder="Any", width=width, **bound)
@@ -82,7 +82,8 @@ def _filters() -> Query:
     address = Address("data")
     words = address.bound("q", address.get("q") or "", resets=["dialogue"])
     text = st.text_input("Search", type="search", placeholder='words, "a phrase", an API', **words)
-    level, status = choice("Level", ["1", "2", "3"], 110), choice("Status", [each.value for each in Status], 170)
+    level = choice("Level", ["1", "2", "3"], 110) if with_levels or address.get("level") else None
+    status = choice("Status", [each.value for each in Status], 170)
     findings = choice("Findings", list(_FINDINGS.values()), 180)
     having = next((key for key, label in _FINDINGS.items() if label == findings), None)
     return Query(text.strip(), (Status(status),) if status else (), int(level) if level else None, having)
