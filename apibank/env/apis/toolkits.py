@@ -1,4 +1,4 @@
-"""The two toolkits, and what their APIs have in common."""
+"""The built-in toolkits, and what their APIs have in common."""
 
 from typing import Annotated, Literal, TypeVar
 
@@ -7,6 +7,7 @@ from apibank.env.environment import ApiError
 
 everyday = Toolkit("everyday")
 planning = Toolkit("planning")
+shop = Toolkit("shop")
 
 SIGN_IN = "GetUserToken"
 
