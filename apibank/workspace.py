@@ -5,7 +5,7 @@ from pathlib import Path
 from apibank.core.paths import default_database
 from apibank.store.database import Database
 from apibank.store.migrations import open_database
-from apibank.store.starter import add_starter, add_starter_runs
+from apibank.store.starter import STARTERS, add_starter, add_starter_runs
 
 
 def open_workspace(path: str | Path | None = None) -> Database:
@@ -14,5 +14,6 @@ def open_workspace(path: str | Path | None = None) -> Database:
 
 
 def _fill(db: Database) -> None:
-    add_starter(db)
-    add_starter_runs(db)
+    for name in STARTERS:
+        add_starter(db, name)
+        add_starter_runs(db, name)

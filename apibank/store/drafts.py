@@ -20,10 +20,10 @@ from apibank.store.datasets import (
 from apibank.store.dialogues import StoredDialogue, count_dialogues, create_dialogue, dialogue_key, load_dialogue
 from apibank.store.people import Role, require
 from apibank.store.reviews import add_author
-from apibank.store.starter import STARTER
+from apibank.store.starter import STARTER, STARTERS
 from apibank.store.worlds import world_names
 
-_PUBLISHED = (STARTER, OFFICIAL)
+_PUBLISHED = (*STARTERS, OFFICIAL)
 """Benchmarks that others' scores depend on. Nobody is led to add to them."""
 
 _OWN = "my-gold"

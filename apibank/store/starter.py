@@ -1,46 +1,52 @@
-"""The world, the dialogues and the real runs that every new database starts with."""
+"""The worlds, the dialogues and the real runs that every new database starts with."""
 
 import json
 from datetime import datetime
 
+from apibank.core.briefing import Briefing
 from apibank.core.paths import DATA
 from apibank.core.records import Dialogue
 from apibank.judge.cases import case_turns
 from apibank.store.database import Database
-from apibank.store.datasets import create_dataset
+from apibank.store.datasets import create_dataset, set_briefing
 from apibank.store.dialogues import add_dialogues, iterate_dialogues
 from apibank.store.people import WORKBENCH
 from apibank.store.runs import Prediction, add_predictions, create_run, replace_prediction
 from apibank.store.worlds import read_tables, save_world
 
-STARTER = "starter"
-
-_FOLDER = DATA / STARTER
-FOLDER = DATA / STARTER / "runs"
-
-
-def add_starter(db: Database) -> None:
-    settings = json.loads((_FOLDER / "world.json").read_bytes())
-    tables = read_tables(_FOLDER / "tables")
-    now = datetime.fromisoformat(settings["now"])
-    save_world(db, STARTER, now=now, searcher=settings["searcher"], tables=tables, user=WORKBENCH)
-    description = "A small benchmark that works offline. Model-written and unreviewed."
-    create_dataset(db, STARTER, world=STARTER, description=description, user=WORKBENCH)
-    lines = (_FOLDER / "dialogues.jsonl").read_bytes().splitlines()
-    add_dialogues(db, STARTER, map(Dialogue.model_validate_json, lines), user=WORKBENCH)
+STARTER, SHOP = "starter", "shop"
+STARTERS = {
+    STARTER: "A small benchmark that works offline. Model-written and unreviewed.",
+    SHOP: "A support assistant that must also ask, decline and call in parallel. Model-written and unreviewed.",
+}
+"""Each has a folder of its name in data/."""
 
 
-def add_starter_runs(db: Database) -> None:
+def add_starter(db: Database, name: str = STARTER) -> None:
+    folder = DATA / name
+    world = json.loads((folder / "world.json").read_bytes())
+    now, tables = datetime.fromisoformat(world["now"]), read_tables(folder / "tables")
+    save_world(db, world["name"], now=now, searcher=world["searcher"], tables=tables, user=WORKBENCH)
+    create_dataset(db, name, world=world["name"], description=STARTERS[name], user=WORKBENCH)
+    if (policy := folder / "policy.txt").exists():
+        briefing = Briefing(system_prompt=policy.read_text(encoding="utf-8"), offers_all_tools=True)
+        set_briefing(db, name, briefing, user=WORKBENCH)
+    lines = (folder / "dialogues.jsonl").read_bytes().splitlines()
+    add_dialogues(db, name, map(Dialogue.model_validate_json, lines), user=WORKBENCH)
+
+
+def add_starter_runs(db: Database, name: str = STARTER) -> None:
     """They are judged when they are first read."""
+    folder = DATA / name / "runs"
     cases = {
         case: (stored.key, stored.revision, stored.dialogue.turns[index].id)
-        for stored in iterate_dialogues(db, STARTER)
+        for stored in iterate_dialogues(db, name)
         for case, index in case_turns(stored.dialogue).items()
     }
-    for made in json.loads((FOLDER / "runs.json").read_bytes())["runs"]:
+    for made in json.loads((folder / "runs.json").read_bytes())["runs"]:
         recorded = {key: made[key] for key in ("model", "prompts", "settings")}
-        run = create_run(db, STARTER, made["name"], **recorded, user=WORKBENCH)
-        rows = [json.loads(line) for line in (FOLDER / made["outputs"]).read_bytes().splitlines()]
+        run = create_run(db, name, made["name"], **recorded, user=WORKBENCH)
+        rows = [json.loads(line) for line in (folder / made["outputs"]).read_bytes().splitlines()]
         tokens = ("prompt_tokens", "completion_tokens")
         answers = [Prediction(*cases[row["case"]], row["pred"], **{key: row[key] for key in tokens}) for row in rows]
         add_predictions(db, run, answers)

@@ -19,7 +19,7 @@ from pydantic import ValidationError
 from apibank.core.errors import InputError, explain, unknown
 from apibank.core.records import SEARCHER
 from apibank.env.api_files import load_api_file
-from apibank.env.apis import TOOLKITS
+from apibank.env.apis import toolkits_for
 from apibank.env.apis.orientation import tool_searcher
 from apibank.env.declaring import Toolkit
 from apibank.env.search import MODEL, EmbeddingSearcher, LexicalSearcher, Searcher
@@ -30,7 +30,7 @@ from apibank.store.database import Database
 from apibank.store.people import WORKBENCH, Role, require
 
 Tables = dict[str, list[dict[str, Any]]]
-_BUILT_IN = ("starter", "official")
+_BUILT_IN = ("starter", "official", "example-shop")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def world_content(db: Database, name: str | None) -> WorldContent | None:
 def save_world(db: Database, name: str, *, now: datetime, searcher: str, tables: Tables, user: str) -> None:
     """Stores a world of the built-in APIs, in place of any other of that name."""
     require(db, user, Role.LEAD)
-    _save(db, _world(name, str(now), searcher, None, TOOLKITS, tables, code_digest=""), user)
+    _save(db, _world(name, str(now), searcher, None, toolkits_for(tables), tables, code_digest=""), user)
 
 
 def restore_world(db: Database, name: str, world: WorldContent, user: str) -> None:
@@ -150,7 +150,8 @@ def _stored_world(db: Database, name: str, now: str, searcher: str, model: str |
         return str(db.value("SELECT content FROM world_tables WHERE world = ? AND name = ?", name, table) or "[]")
 
     names = db.column("SELECT name FROM world_tables WHERE world = ?", name)
-    return World(name, datetime.fromisoformat(now), _searcher(searcher, model), TOOLKITS, names, table_json, digest)
+    kits = toolkits_for(names)
+    return World(name, datetime.fromisoformat(now), _searcher(searcher, model), kits, names, table_json, digest)
 
 
 @lru_cache(maxsize=8)
