@@ -179,7 +179,10 @@ def return_items(
     for item in sorted(items, key=lambda each: (each.sku, each.reason)):
         bought = _item(order, item.sku)
         returned.add(Return(order_id=order_id, refund_to=refund_to, **item.model_dump()))
-        if sum(row.quantity for row in returned if (row.order_id, row.sku) == (order_id, item.sku)) > bought["quantity"]:
+        if (
+            sum(row.quantity for row in returned if (row.order_id, row.sku) == (order_id, item.sku))
+            > bought["quantity"]
+        ):
             raise ApiError(f"Order {order_id} holds only {bought['quantity']} of {item.sku}.")
         refund += item.quantity * _product(box, bought["product_id"]).price_eur
     return {"order_id": order_id, "status": "return started", "refund_eur": refund}
