@@ -29,7 +29,7 @@ from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_
 
 def test_a_newcomer_writes_in_a_dataset_of_their_own(db):
     assert draft(db).dataset == "my-gold"
-    assert [each.dataset for each in writing_targets(db, "ben")] == ["my-gold"]
+    assert [each.dataset for each in writing_targets(db, "ben")] == ["my-gold", "my-gold-example-shop"]
 
 
 def test_an_archived_dataset_is_not_edited_and_is_passed_over_as_the_default(db):

@@ -8,7 +8,8 @@ from apibank.cli import app
 
 
 def test_a_new_database_holds_the_starter_benchmark(cli, tmp_path):
-    [starter] = cli("datasets", "--json").json
+    [starter, shop] = cli("datasets", "--json").json
+    assert (shop["name"], shop["dialogues"] >= 60) == ("shop", True)
     assert (starter["name"], starter["dialogues"] >= 90) == ("starter", True)
     assert (tmp_path / "annotations.db").exists()
 

@@ -19,7 +19,7 @@ def declared_tables(base=Row):
         yield from declared_tables(row_type)
 
 
-TABLES = {row_type.table_name: row_type for row_type in declared_tables()}
+TABLES = {each.table_name: each for each in declared_tables() if not each.table_name.startswith("shop_")}
 
 
 def rows(world, table):

@@ -89,7 +89,7 @@ def test_a_fault_found_while_writing_undoes_the_whole_import(db, cli, load, tmp_
     rows[-1]["history"] = {"comments": [{"revision": 9, "person": "a", "created_at": db.now(), "text": "x"}]}
     outcome = load(rows, "--world", "another")
     assert outcome.status == 2 and f"line {len(rows)}: The history cannot be read" in outcome.stderr
-    assert (find_dataset(db, "mine"), world_names(db)) == (None, ["starter"])
+    assert (find_dataset(db, "mine"), world_names(db)) == (None, ["starter", "example-shop"])
 
 
 def test_a_world_makes_dialogues_executable_in_the_toolkit_that_fits_their_calls(db, cli, load):

@@ -128,4 +128,4 @@ def test_the_model_may_come_from_a_folder_and_without_it_only_searches_fail(offi
 def test_a_wrong_source_is_refused_with_the_cause(db, cli, arguments, cause):
     refused = cli("download", *arguments)
     assert (refused.status, cause in refused.stderr) == (2, True)
-    assert [each.name for each in list_datasets(db)] == ["starter"]
+    assert [each.name for each in list_datasets(db)] == ["starter", "shop"]

@@ -197,7 +197,7 @@ def test_a_faulty_world_is_refused_with_the_line_or_row(db, cli, tmp_path, code,
     (tmp_path / "kit.py").write_text(HEADER + code)
     (tmp_path / "tables.json").write_text(tables)
     refused = cli("worlds", "add", "mine", "kit.py", "--tables", "tables.json")
-    assert (refused.status, cause in refused.stderr, world_names(db)) == (2, True, ["starter"]), refused.stderr
+    assert (refused.status, cause in refused.stderr, "mine" in world_names(db)) == (2, True, False), refused.stderr
 
 
 def test_a_built_in_world_cannot_be_replaced(library, cli):
