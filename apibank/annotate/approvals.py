@@ -1,20 +1,10 @@
-"""Where a dialogue stands: who wrote it, who approved it, and whether it corrects earlier gold."""
+"""Where a dialogue stands: who wrote it, who approved it, and who may do so."""
 
 from apibank.core.records import Status
 from apibank.store import people
 from apibank.store.database import Database
-from apibank.store.dialogues import StoredDialogue, set_status
-from apibank.store.reviews import (
-    Action,
-    Author,
-    Correction,
-    Review,
-    end_correction,
-    entries_of,
-    record,
-    renew_approvals,
-    void_approvals,
-)
+from apibank.store.dialogues import StoredDialogue
+from apibank.store.reviews import Action, Author, Review, correction_of, entries_of
 
 
 def authors(db: Database, stored: StoredDialogue) -> list[str]:
@@ -40,25 +30,12 @@ def last_review(db: Database, key: int) -> Review | None:
     return next(reversed(entries_of(db, key, Review)), None)
 
 
-def correction_of(db: Database, key: int) -> Correction | None:
-    return next(iter(entries_of(db, key, Correction)), None)
-
-
 def revision_to_compare(db: Database, stored: StoredDialogue) -> int | None:
     """What a verifier wants the changes since: the gold that is corrected, or what was last looked at or handed in."""
     if gold := correction_of(db, stored.key):
         return gold.revision
     reviews = entries_of(db, stored.key, Review) if stored.status is Status.SUBMITTED else []
     return max((each.revision for each in reviews if each.revision < stored.number), default=None)
-
-
-def reinstate(db: Database, stored: StoredDialogue, gold: Correction, user: str, note: str) -> StoredDialogue:
-    """Gives a dialogue that reads as its gold again the status and the approvals that the gold had."""
-    void_approvals(db, stored)
-    renew_approvals(db, stored.key, gold.revision)
-    end_correction(db, stored.key)
-    record(db, stored, Review, user, action=Action.REVERTED, note=note)
-    return set_status(db, stored, gold.status)
 
 
 def works_alone(db: Database, stored: StoredDialogue) -> bool:

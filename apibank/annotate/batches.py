@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from apibank.core.errors import InputError, explain, unknown
 from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Level, Record, Status
+from apibank.env.apis import TOOLKITS
 from apibank.env.world import World
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
@@ -17,7 +18,7 @@ from apibank.store.dialogues import StoredDialogue
 from apibank.store.drafts import empty_drafts, new_draft, world_to_write_in
 from apibank.store.people import Role, require
 from apibank.store.reviews import Brief, add_entry, entries_of
-from apibank.store.work_reports import Scope, approval_pace, briefs_of, coverage_of
+from apibank.store.work_reports import Coverage, Scope, approval_pace, briefs_of, coverage_of
 
 _LEVELS: tuple[Level, ...] = (1, 2, 3)
 _IN_HAND = (Status.DRAFT, Status.CHANGES_REQUESTED)
@@ -133,6 +134,17 @@ def briefs_left(db: Database, batch: Batch) -> int:
     return max(0, batch.plan.target - sum(taken[status] for status in _COUNTED))
 
 
+def require_place(db: Database, stored: StoredDialogue) -> None:
+    """For a rejected dialogue that is to come back: its place in its batch may have gone to another."""
+    brief = brief_of(db, stored.key)
+    for batch in list_batches(db) if brief else ():
+        if brief and batch.scope == Scope(stored.dataset, brief.batch) and not briefs_left(db, batch):
+            raise InputError(
+                f"Its place in the batch {batch.name!r} has gone to another dialogue. "
+                "A lead can raise the batch's target, or you can start from a copy of it."
+            )
+
+
 def claim_brief(db: Database, name: str, *, user: str) -> StoredDialogue:
     """Starts a draft on what the batch lacks most. A brief that the user has not begun is handed out again."""
     require(db, user, Role.ANNOTATOR)
@@ -155,13 +167,21 @@ def claim_brief(db: Database, name: str, *, user: str) -> StoredDialogue:
 def unmet(brief: Brief, dialogue: Dialogue) -> list[str]:
     """Where the dialogue departs from its brief."""
     called = dialogue.toolkit == brief.toolkit and any(call.name == brief.api for _, call in dialogue.calls())
-    gaps = {f"does not call {brief.api}": not called, f"is not at level {brief.level}": dialogue.level != brief.level}
+    other_level = brief.level not in (None, dialogue.level)
+    gaps = {f"does not call {brief.api}": not called, f"is not at level {brief.level}": other_level}
     return [gap for gap, found in gaps.items() if found]
 
 
 def api_labels(world: World) -> list[str]:
     """Every API that a brief can ask for, as `toolkit/Name`."""
     return [f"{api.toolkit}/{api.name}" for kit in world.toolkits.values() for api in kit if api.name != SEARCHER]
+
+
+def goes_by_level(coverage: Coverage, world: World) -> bool:
+    """Whether most of these dialogues have a level. Until there are some, only API-Bank's own APIs suggest levels."""
+    if total := coverage.levels.total():
+        return coverage.levels[None] * 2 < total
+    return world.toolkits.keys() <= TOOLKITS.keys()
 
 
 def _widest_gap(db: Database, batch: Batch) -> Brief:
@@ -171,19 +191,17 @@ def _widest_gap(db: Database, batch: Batch) -> Brief:
     for api, level in briefs_of(db, batch.scope, _IN_HAND):
         cells[api, level] += 1
         levels[level] += 1
-    plan, earlier = batch.plan, coverage_of(db, Scope(batch.dataset), GOLD_STATUSES).cells
+    plan, earlier = batch.plan, coverage_of(db, Scope(batch.dataset), GOLD_STATUSES)
+    world, written = world_to_write_in(db, batch.dataset), Coverage(cells, levels)
 
     def api_order(api: str) -> tuple[float, int, int, int]:
-        have = sum(cells[api, each] for each in _LEVELS)
-        return (
-            _filled(have, plan.apis.get(api, 0)),
-            have,
-            sum(earlier[api, each] for each in _LEVELS),
-            cells[api, level],
-        )
+        have = written.calling(api)
+        return _filled(have, plan.apis.get(api, 0)), have, earlier.calling(api), cells[api, level]
 
-    level = min(_LEVELS, key=lambda each: (_filled(levels[each], plan.levels.get(each, 0)), levels[each]))
-    toolkit, _, api = min(api_labels(world_to_write_in(db, batch.dataset)), key=api_order).partition("/")
+    level = None
+    if any(plan.levels.values()) or goes_by_level(earlier, world):
+        level = min(_LEVELS, key=lambda each: (_filled(levels[each], plan.levels.get(each, 0)), levels[each]))
+    toolkit, _, api = min(api_labels(world), key=api_order).partition("/")
     return Brief(batch=batch.name, level=level, toolkit=toolkit, api=api)
 
 

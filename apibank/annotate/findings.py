@@ -1,9 +1,10 @@
 """The checks' findings on a stored dialogue, and the waiving of warnings."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from apibank.annotate.saving import why_not_editable
+from apibank.annotate.saving import trail_of, why_not_editable
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, Finding, Severity
 from apibank.judge.checks import run_checks
@@ -11,15 +12,17 @@ from apibank.judge.checks.grounding import Trace, trace_arguments
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
 from apibank.store.derived.findings import subject_in
-from apibank.store.dialogues import StoredDialogue
+from apibank.store.dialogues import StoredDialogue, as_of
 from apibank.store.people import Role, require
-from apibank.store.reviews import Waiver, entries_of, record, remark_text
+from apibank.store.reviews import Waiver, correction_of, entries_of, record, remark_text
 
 
 @dataclass(frozen=True)
 class CheckedDialogue:
     subject: Subject
     findings: list[Finding]
+    inherited: list[Finding]
+    """The errors that a correction's gold had already, in turns that the correction leaves alone."""
 
     @cached_property
     def traces(self) -> list[Trace]:
@@ -27,12 +30,20 @@ class CheckedDialogue:
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity is Severity.ERROR]
+        """Those that block submission and approval."""
+        return [each for each in self.findings if each.severity is Severity.ERROR and each not in self.inherited]
 
 
 def check(db: Database, stored: StoredDialogue) -> CheckedDialogue:
     subject = subject_in(db, stored.dataset, stored.dialogue)
-    return CheckedDialogue(subject, run_checks(subject))
+    found = run_checks(subject)
+    errors = [each for each in found if each.severity is Severity.ERROR]
+    gold = correction_of(db, stored.key) if errors else None
+    if gold is None:
+        return CheckedDialogue(subject, found, [])
+    original = as_of(db, stored.key, gold.revision)
+    old = {_fault(original, each) for each in run_checks(subject_in(db, stored.dataset, original))}
+    return CheckedDialogue(subject, found, [each for each in errors if _fault(stored.dialogue, each) in old])
 
 
 def refuse_errors(db: Database, stored: StoredDialogue, step: str) -> None:
@@ -41,6 +52,8 @@ def refuse_errors(db: Database, stored: StoredDialogue, step: str) -> None:
         where = "" if first.turn is None else f"Turn {first.turn + 1}: "
         more = f" ({len(errors) - 1} more)" if errors[1:] else ""
         raise InputError(f"A dialogue with errors cannot be {step}. {where}{first.message}{more}")
+    if broken := trail_of(db, stored.key).broken(stored.dialogue):
+        raise InputError(f"An edit made the call in turn {broken[0] + 1} fail. Mend it, or keep the error as gold.")
 
 
 def waive(db: Database, stored: StoredDialogue, finding: Finding, reason: str, *, user: str) -> None:
@@ -65,6 +78,12 @@ def waivers_of(db: Database, stored: StoredDialogue, findings: list[Finding]) ->
 def _identity(turn: str | None, check_name: str, message: str) -> tuple[str | None, str, str]:
     """A near-duplicate is the same warning while it names the same twin, however alike the two are found to be."""
     return turn, check_name, message.rpartition(": ")[0] if check_name == "near-duplicate" else message
+
+
+def _fault(dialogue: Dialogue, finding: Finding) -> tuple[str, Severity, str, str]:
+    """The same while its turn is. A message may name another turn by its number, which an edit shifts."""
+    turn = "" if finding.turn is None else dialogue.turns[finding.turn].model_dump_json()
+    return finding.check, finding.severity, re.sub(r"\bturn \d+", "", finding.message), turn
 
 
 def _turn_of(dialogue: Dialogue, finding: Finding) -> str | None:

@@ -11,13 +11,15 @@ from pydantic import Field
 from apibank.annotate import approvals
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, Result, Status
+from apibank.core.turns import with_call
 from apibank.env.replay import environment_for, with_new_results
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
-from apibank.store.dialogues import StoredDialogue, as_of, revise, set_status
+from apibank.store.dialogues import StoredDialogue, as_of, check_unchanged, revise, revisions_like
 from apibank.store.people import Role, require
 from apibank.store.queue import claim, end_claim
-from apibank.store.reviews import Correction, add_author, add_entry, void_approvals
+from apibank.store.reviews import Credit, add_author, correction_of, credit_of, restore_credit, void_approvals
+from apibank.store.stages import Step, take_step
 
 Pad = dict[str, str]
 """What one person has typed about one dialogue and not yet added: texts, by the name of their field."""
@@ -31,6 +33,13 @@ class Trail(Record):
     """Both are revision numbers, with the next one last."""
     changed: dict[str, dict[int, Result]] = Field(default_factory=dict)
     """By turn and position, the former result of each call that an edit elsewhere changed."""
+    credits: dict[int, Credit] = Field(default_factory=dict)
+    """By revision, its authors and approvals when an edit replaced it."""
+    repeats: dict[int, int] = Field(default_factory=dict)
+    """For a revision that Undo or Redo made, the edit whose outcome it repeats."""
+
+    def edit_behind(self, revision: int) -> int:
+        return self.repeats.get(revision, revision)
 
     def broken(self, dialogue: Dialogue) -> list[int]:
         """The indexes of the turns that an edit elsewhere made fail. An error is gold only if someone means it."""
@@ -60,7 +69,9 @@ def why_not_editable(db: Database, stored: StoredDialogue, user: str) -> str | N
 def save(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
     if edited == seen.dialogue:
         return seen
-    return save_executed(db, seen, edited, note, user)
+    if seen.status not in GOLD_STATUSES and not correction_of(db, seen.key):
+        return save_executed(db, seen, edited, note, user)
+    return save_as_it_is(db, seen, _with_affected_results(db, seen, edited), note, user)
 
 
 def save_executed(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
@@ -82,7 +93,7 @@ def undo(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
     if not trail.undo:
         return seen
     moved = trail.replace(undo=trail.undo[:-1], redo=(*trail.redo, seen.number))
-    return _store(db, seen, as_of(db, seen.key, trail.undo[-1]), moved, f"Undid revision {seen.number}", user)
+    return _return_to(db, seen, trail.undo[-1], moved, f"Undid revision {trail.edit_behind(seen.number)}", user)
 
 
 def redo(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
@@ -91,7 +102,7 @@ def redo(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
     if not trail.redo:
         return seen
     moved = trail.replace(undo=(*trail.undo, seen.number), redo=trail.redo[:-1])
-    return _store(db, seen, as_of(db, seen.key, trail.redo[-1]), moved, f"Redid revision {trail.redo[-1]}", user)
+    return _return_to(db, seen, trail.redo[-1], moved, f"Redid revision {trail.edit_behind(trail.redo[-1])}", user)
 
 
 def accept_change(db: Database, seen: StoredDialogue, turn_id: str, *, user: str) -> None:
@@ -99,15 +110,28 @@ def accept_change(db: Database, seen: StoredDialogue, turn_id: str, *, user: str
     require(db, user, Role.ANNOTATOR)
     with db.write():
         _require_editable(db, seen, user)
+        check_unchanged(db, seen)
         trail = trail_of(db, seen.key)
         rest = {turn: results for turn, results in trail.changed.items() if turn != turn_id}
         _put_trail(db, seen.key, trail.replace(changed=rest))
 
 
-def put_away(db: Database, key: int) -> None:
-    """Ends the work in hand: the dialogue is free for others, and its edits can no longer be undone."""
-    end_claim(db, key)
-    db.execute("DELETE FROM edit_trails WHERE dialogue = ?", key)
+def put_away(db: Database, stored: StoredDialogue) -> None:
+    """Ends the work in hand: the dialogue is free for others, and its edits can no longer be undone.
+
+    A call that they broke stays marked, or its error would pass for gold once the dialogue came back.
+    """
+    end_claim(db, stored.key)
+    trail = trail_of(db, stored.key)
+    db.execute("DELETE FROM edit_trails WHERE dialogue = ?", stored.key)
+    if stored.status not in GOLD_STATUSES and (broken := trail.broken(stored.dialogue)):
+        ids = (stored.dialogue.turns[index].id for index in broken)
+        _put_trail(db, stored.key, Trail(changed={turn: trail.changed[turn] for turn in ids}))
+
+
+def _return_to(db: Database, seen: StoredDialogue, number: int, trail: Trail, note: str, user: str) -> StoredDialogue:
+    trail = trail.replace(repeats=trail.repeats | {seen.number + 1: trail.edit_behind(number)})
+    return _store(db, seen, as_of(db, seen.key, number), trail, note, user)
 
 
 def _store(
@@ -115,19 +139,37 @@ def _store(
 ) -> StoredDialogue:
     with db.write():
         _require_editable(db, seen, user)
-        stored = revise(db, seen, dialogue, user=user, note=note)
-        _put_trail(db, seen.key, trail.replace(changed=_changed_results(trail, seen.dialogue, dialogue)))
-        add_author(db, seen.key, user)
-        void_approvals(db, stored)
-        gold = approvals.correction_of(db, seen.key)
-        if gold and dialogue == as_of(db, seen.key, gold.revision):
-            return approvals.reinstate(db, stored, gold, user, "The correction was undone.")
-        if seen.status in GOLD_STATUSES:
-            add_entry(db, seen.key, Correction.model_validate({"revision": seen.number, "status": seen.status}))
-            stored = set_status(db, stored, Status.SUBMITTED)
+        credits = trail.credits | {seen.number: credit_of(db, seen.key)}
+        stored = revise(db, take_step(db, seen, Step.EDIT, user), dialogue, user=user, note=note)
+        changed = _changed_results(trail, seen.dialogue, dialogue)
+        alike, gold = revisions_like(db, seen.key, dialogue), correction_of(db, seen.key)
+        if gold and gold.revision in alike and not gold.asked_by:
+            _put_trail(db, seen.key, trail.replace(changed={}, credits=credits))
+            end_claim(db, seen.key)
+            return take_step(db, stored, Step.WITHDRAW, user, note="It was undone.")
+        _put_trail(db, seen.key, trail.replace(changed=changed, credits=credits))
+        if earlier := [credits[number] for number in alike if number in credits]:
+            restore_credit(db, stored, earlier[0])
+        else:
+            add_author(db, seen.key, user)
+            void_approvals(db, stored)
         if stored.status is Status.SUBMITTED:
             claim(db, seen.key, user)
         return stored
+
+
+def _with_affected_results(db: Database, seen: StoredDialogue, edited: Dialogue) -> Dialogue:
+    """Gold keeps each recorded result that the edit has no bearing on, even one that does not replay.
+
+    Recording those again would change turns that nobody corrected, and make models' later answers stale.
+    """
+    world = dataset_world(db, seen.dataset)
+    before, after = (with_new_results(environment_for(each, world), each) for each in (seen.dialogue, edited))
+    replayed, recorded = _by_place(before), _by_place(edited)
+    for place, call in _by_place(after).items():
+        if (old := replayed.get(place)) and (old.call, old.result) == (call.call, call.result):
+            after = with_call(after, *place, recorded[place])
+    return after
 
 
 def _require_editable(db: Database, stored: StoredDialogue, user: str) -> None:

@@ -3,32 +3,30 @@
 from collections.abc import Collection
 
 from apibank.annotate import approvals
+from apibank.annotate.batches import require_place
 from apibank.annotate.findings import refuse_errors
-from apibank.annotate.saving import load_pad, put_away, trail_of
+from apibank.annotate.saving import load_pad, put_away
 from apibank.core.errors import InputError
-from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Status
+from apibank.core.records import Dialogue, Level, Status
 from apibank.store.database import Database
-from apibank.store.datasets import (
-    get_dataset,
-    set_approvals_needed,
-)
-from apibank.store.dialogues import StoredDialogue, as_of, load_dialogue, revise, revisions_of, set_status
+from apibank.store.datasets import get_dataset, set_approvals_needed
+from apibank.store.dialogues import StoredDialogue, check_unchanged, load_dialogue, revisions_of
 from apibank.store.drafts import empty_drafts, new_draft, prepare_target, writing_targets
 from apibank.store.people import Role, require
 from apibank.store.queue import own_waiting
 from apibank.store.reviews import (
     Action,
     Review,
-    end_correction,
-    lower_flags,
+    correction_of,
+    entries_of,
+    flag_for_review,
     open_comments,
     partly_approved,
-    record,
     remark_text,
-    resolve_all,
-    void_approvals,
 )
+from apibank.store.stages import TRANSITIONS, Step, destination, stage_of, take_step
 
+_DECISIONS = (Step.APPROVE, Step.REQUEST_CHANGES, Step.REJECT, Step.KEEP)
 _STARTED = "Started"
 REJECTION_REASONS = (
     "Not answerable",
@@ -69,130 +67,76 @@ def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = No
 def submit(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:
     """Hands a draft, or a finished fix, to the verifiers. Errors block it."""
     require(db, user, Role.ANNOTATOR)
-    _require_author(db, seen, user, "submit", Status.DRAFT, Status.CHANGES_REQUESTED, Status.SUBMITTED)
+    _require(db, seen, Step.SUBMIT, user)
     if not seen.dialogue.turns:
         raise InputError("Write the dialogue first.")
     refuse_errors(db, seen, "submitted")
-    if broken := trail_of(db, seen.key).broken(seen.dialogue):
-        raise InputError(f"An edit made the call in turn {broken[0] + 1} fail. Mend it, or keep the error as gold.")
-    return take_step(db, seen, Action.SUBMITTED, Status.SUBMITTED, user, note=remark_text(note))
+    return _take(db, seen, Step.SUBMIT, user, note=remark_text(note))
 
 
 def discard(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
-    """Gives a draft up. It is kept, as rejected, and can be reopened."""
+    """Gives a draft up: it is kept, as rejected, and can be reopened. Giving up a correction withdraws it."""
     require(db, user, Role.ANNOTATOR)
-    _require_author(db, seen, user, "discard", Status.DRAFT, Status.CHANGES_REQUESTED)
-    return take_step(db, seen, Action.DISCARDED, Status.REJECTED, user)
+    return _take(db, seen, Step.DISCARD, user)
 
 
 def reopen(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:
-    """Takes a rejection back. An author gets a draft; for anyone else it is imported again, or back in the queue."""
+    """Takes a rejection back. An author cannot overrule someone else's, and gets a draft."""
     require(db, user, Role.ANNOTATOR)
-    if seen.status is not Status.REJECTED:
-        raise InputError("Only a rejected or discarded dialogue can be reopened.")
-    authors, last = approvals.authors(db, seen), approvals.last_review(db, seen.key)
-    if user in authors:
-        return take_step(db, seen, Action.REOPENED, Status.DRAFT, user)
-    if last and last.action is Action.DISCARDED:
-        raise InputError(f"{last.person} discarded this draft, and only its authors can reopen it.")
-    return take_step(db, seen, Action.REOPENED, Status.SUBMITTED if authors else Status.IMPORTED, user)
-
-
-def take_step(
-    db: Database, seen: StoredDialogue, action: Action, to: Status, user: str, **said: object
-) -> StoredDialogue:
     with db.write():
-        stored = set_status(db, seen, to)
-        record(db, stored, Review, user, action=action, **said)
-        put_away(db, stored.key)
-    return stored
+        _require(db, seen, Step.REOPEN, user)
+        require_place(db, seen)
+        last = approvals.last_review(db, seen.key)
+        own_rejection = last and (last.action, last.person) == (Action.REJECTED, user)
+        rewrites = user in approvals.authors(db, seen) and not own_rejection
+        return _settle(db, _take(db, seen, Step.REWRITE if rewrites else Step.REOPEN, user), user)
 
 
-def _require_author(db: Database, stored: StoredDialogue, user: str, verb: str, *statuses: Status) -> None:
-    if stored.status not in statuses:
-        raise InputError(f"You cannot {verb} a dialogue whose status is '{stored.status}'.")
-    if not approvals.may_finish(db, stored, user):
-        raise InputError(f"Only someone who wrote or fixed a dialogue can {verb} it.")
-
-
-def decisions_open_to(db: Database, stored: StoredDialogue, user: str) -> set[Action]:
+def decisions_open_to(db: Database, stored: StoredDialogue, user: str) -> set[Step]:
     """What this person may decide about the dialogue as it stands."""
-    authors, correction = approvals.authors(db, stored), approvals.correction_of(db, stored.key)
-    if stored.status not in (Status.SUBMITTED, *GOLD_STATUSES):
-        return set()
-    if user in authors and not approvals.works_alone(db, stored):
-        return {Action.REVERTED} if correction else set()
-    allowed = {Action.REJECTED}
-    if stored.status is not Status.APPROVED and all(
-        each.person != user for each in approvals.approvals_of(db, stored.key)
-    ):
-        allowed.add(Action.APPROVED)
-    if stored.status is Status.IMPORTED or (stored.status is Status.APPROVED and _flagged(db, stored)):
-        allowed.add(Action.KEPT)
-    if correction:
-        allowed.add(Action.REVERTED)
-    elif authors and stored.status is not Status.IMPORTED:
-        allowed.add(Action.CHANGES_REQUESTED)
-    return allowed
+    steps = TRANSITIONS[stage_of(db, stored)].keys() & {*_DECISIONS, Step.RESTORE, Step.REOPEN}
+    return {step for step in steps if _objection(db, stored, step, user) is None}
 
 
 def approve(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:
     """The dialogue becomes approved with the last approval that its dataset needs."""
     require(db, user, Role.ANNOTATOR)
-    _require(db, seen, user, Action.APPROVED)
+    _require(db, seen, Step.APPROVE, user)
     refuse_errors(db, seen, "approved")
     with db.write():
-        _require(db, seen, user, Action.APPROVED)
         own = user in approvals.authors(db, seen)
-        stored = take_step(db, seen, Action.APPROVED, seen.status, user, note=remark_text(note), own=own)
-        return _settle(db, stored, user)
+        return _settle(db, _take(db, seen, Step.APPROVE, user, note=remark_text(note), own=own), user)
 
 
 def request_changes(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:
-    """Sends the dialogue back to its authors, with its open comments."""
+    """Sends the dialogue back to its authors, with its open comments. For gold, that begins a correction."""
     require(db, user, Role.ANNOTATOR)
-    with db.write():
-        _require(db, seen, user, Action.CHANGES_REQUESTED)
-        missing = "" if open_comments(db, seen.key) else "Say what to change, in a note or in a comment on a turn."
-        note = remark_text(note, missing)
-        lower_flags(db, seen.key)
-        void_approvals(db, seen)
-        return take_step(db, seen, Action.CHANGES_REQUESTED, Status.CHANGES_REQUESTED, user, note=note)
+    _require(db, seen, Step.REQUEST_CHANGES, user)
+    missing = "" if open_comments(db, seen.key) else "Say what to change, in a note or in a comment on a turn."
+    return _take(db, seen, Step.REQUEST_CHANGES, user, note=remark_text(note, missing))
 
 
 def reject(db: Database, seen: StoredDialogue, reason: str, note: str = "", *, user: str) -> StoredDialogue:
+    """Of a correction, only the correction is rejected: the gold before it is back in scoring."""
     require(db, user, Role.ANNOTATOR)
     if reason not in REJECTION_REASONS:
         raise InputError("Choose a reason for the rejection.")
     note = remark_text(note, "Say in the note what the other reason is." if reason == "Other" else "")
-    with db.write():
-        _require(db, seen, user, Action.REJECTED)
-        void_approvals(db, seen)
-        end_correction(db, seen.key)
-        resolve_all(db, seen.key, user)
-        return take_step(db, seen, Action.REJECTED, Status.REJECTED, user, reason=reason, note=note)
+    return _take(db, seen, Step.REJECT, user, reason=reason, note=note)
 
 
 def keep(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:
     """Leaves gold as it is, whatever its flags and findings say, and takes it out of the queue."""
     require(db, user, Role.ANNOTATOR)
-    with db.write():
-        _require(db, seen, user, Action.KEPT)
-        resolve_all(db, seen.key, user)
-        return take_step(db, seen, Action.KEPT, seen.status, user, note=remark_text(note))
+    return _take(db, seen, Step.KEEP, user, note=remark_text(note))
 
 
 def revert(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:
     """Turns a correction down, or withdraws one's own. The gold before it is back in scoring."""
     require(db, user, Role.ANNOTATOR)
-    with db.write():
-        gold = approvals.correction_of(db, seen.key)
-        if gold is None:
-            raise InputError("This dialogue has no correction waiting.")
-        original = as_of(db, seen.key, gold.revision)
-        stored = revise(db, seen, original, user=user, note=f"Brought back revision {gold.revision}")
-        put_away(db, seen.key)
-        return approvals.reinstate(db, stored, gold, user, remark_text(note))
+    gold = correction_of(db, seen.key)
+    own = gold and any(each.author == user for each in revisions_of(db, seen.key)[gold.revision :])
+    return _take(db, seen, Step.WITHDRAW if own else Step.RESTORE, user, note=remark_text(note))
 
 
 def set_review_rules(db: Database, dataset: str, *, approvals_needed: int, solo: bool, user: str) -> None:
@@ -205,26 +149,60 @@ def set_review_rules(db: Database, dataset: str, *, approvals_needed: int, solo:
             _settle(db, load_dialogue(db, key), user)
 
 
-def _settle(db: Database, stored: StoredDialogue, user: str) -> StoredDialogue:
-    if len(approvals.approvals_of(db, stored.key)) < get_dataset(db, stored.dataset).approvals_needed:
+def _take(db: Database, seen: StoredDialogue, step: Step, user: str, **said: object) -> StoredDialogue:
+    with db.write():
+        _require(db, seen, step, user)
+        gold, is_author = correction_of(db, seen.key), user in approvals.authors(db, seen)
+        stored = take_step(db, seen, step, user, **said)
+        put_away(db, stored)
+        gave_up = is_author and step in (Step.DISCARD, Step.WITHDRAW, Step.RESTORE)
+        if gave_up and gold and gold.asked_by not in (None, user):  # An author cannot overrule a verifier.
+            flag_for_review(db, stored, None, f"The changes that {gold.asked_by} asked for were not made.", user=user)
         return stored
-    end_correction(db, stored.key)
-    resolve_all(db, stored.key, user)
-    return set_status(db, stored, Status.APPROVED)
 
 
-def _flagged(db: Database, stored: StoredDialogue) -> bool:
-    return any(comment.flag for comment in open_comments(db, stored.key))
+def _settle(db: Database, stored: StoredDialogue, user: str) -> StoredDialogue:
+    enough = len(approvals.approvals_of(db, stored.key)) >= get_dataset(db, stored.dataset).approvals_needed
+    if not enough or Step.SETTLE not in TRANSITIONS[stage_of(db, stored)]:
+        return stored
+    stored = take_step(db, stored, Step.SETTLE, user)
+    put_away(db, stored)
+    return stored
 
 
-def _require(db: Database, stored: StoredDialogue, user: str, action: Action) -> None:
-    if action in decisions_open_to(db, stored, user):
-        return
-    if user in approvals.authors(db, stored) and not approvals.works_alone(db, stored):
-        raise InputError("You wrote or fixed this dialogue, so someone else has to verify it.")
-    if action is Action.APPROVED and any(each.person == user for each in approvals.approvals_of(db, stored.key)):
-        raise InputError("You have approved this dialogue already.")
-    raise InputError(f"A dialogue whose status is '{stored.status}' cannot be marked '{action}'.")
+def _require(db: Database, seen: StoredDialogue, step: Step, user: str) -> None:
+    check_unchanged(db, seen)
+    destination(db, seen, step)
+    if objection := _objection(db, seen, step, user):
+        raise InputError(objection)
+
+
+def _objection(db: Database, stored: StoredDialogue, step: Step, user: str) -> str | None:
+    """Why this person may not take a step that the table has."""
+    if get_dataset(db, stored.dataset).archived:
+        return f"The dataset {stored.dataset} is archived. A lead can restore it on the Data page."
+    authors, last = approvals.authors(db, stored), approvals.last_review(db, stored.key)
+    if step in _DECISIONS and user in authors and not approvals.works_alone(db, stored):
+        return "You wrote or fixed this dialogue, so someone else has to verify it."
+    match step:
+        case Step.SUBMIT | Step.DISCARD if not approvals.may_finish(db, stored, user):
+            return f"A dialogue can be {step} only by someone who wrote or fixed it."
+        case Step.SUBMIT if last and (last.action, last.revision) == (Action.SUBMITTED, stored.number):
+            return "This dialogue is submitted already."
+        case Step.APPROVE if any(each.person == user for each in approvals.approvals_of(db, stored.key)):
+            return "You have approved this dialogue already."
+        case Step.REQUEST_CHANGES if not authors:
+            return "Nobody here wrote this dialogue, so it has nobody to go back to. Correct it, or reject it."
+        case Step.KEEP if not _in_doubt(db, stored):
+            return "This gold has been verified already, and nobody has flagged it since."
+        case Step.REOPEN if last and last.action is Action.DISCARDED and user not in authors:
+            return f"{last.person} discarded this draft, and only its authors can reopen it."
+    return None
+
+
+def _in_doubt(db: Database, gold: StoredDialogue) -> bool:
+    kept = any(each.action is Action.KEPT for each in entries_of(db, gold.key, Review))
+    return (gold.status is Status.IMPORTED and not kept) or any(each.flag for each in open_comments(db, gold.key))
 
 
 def next_own(

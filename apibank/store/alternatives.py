@@ -8,7 +8,7 @@ from apibank.judge.cases import Case
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue, revise
 from apibank.store.people import Role, require
-from apibank.store.reviews import Action, Review, record
+from apibank.store.stages import Step, take_step
 
 
 def accept_answer(db: Database, stored: StoredDialogue, case: Case, text: str, *, user: str) -> StoredDialogue:
@@ -31,5 +31,4 @@ def add_alternative(
     note = f"Accepted another answer in turn {index_of(widened, turn_id) + 1}"
     with db.write():
         stored = revise(db, stored, widened, user=user, note=note)
-        record(db, stored, Review, user, action=Action.ALTERNATIVE, note=format_call(call))
-    return stored
+        return take_step(db, stored, Step.ACCEPT, user, note=format_call(call))

@@ -105,7 +105,7 @@ def revise(db: Database, seen: StoredDialogue, dialogue: Dialogue, *, user: str,
     if dialogue.id != seen.dialogue.id:
         raise InputError("A dialogue keeps its id.")
     with db.write():
-        _check_unchanged(db, seen)
+        check_unchanged(db, seen)
         if dialogue != seen.dialogue:
             renew_copy(db, get_dataset(db, seen.dataset).world)
             _add_revision(db, seen.key, seen.number + 1, dialogue, user, note)
@@ -113,9 +113,9 @@ def revise(db: Database, seen: StoredDialogue, dialogue: Dialogue, *, user: str,
 
 
 def set_status(db: Database, seen: StoredDialogue, status: Status) -> StoredDialogue:
-    """For the review workflow, which decides who may do so and records who did."""
+    """Only for `stages.take_step`, which holds the rules and records who took the step."""
     with db.write():
-        _check_unchanged(db, seen)
+        check_unchanged(db, seen)
         db.execute("UPDATE dialogues SET status = ?, updated_at = ? WHERE key = ?", status, db.now(), seen.key)
         return load_dialogue(db, seen.key)
 
@@ -158,6 +158,12 @@ def as_of(db: Database, key: int, number: int) -> Dialogue:
     return Dialogue.model_validate_json(content)
 
 
+def revisions_like(db: Database, key: int, dialogue: Dialogue) -> list[int]:
+    """The numbers of the revisions that read exactly so."""
+    sql = "SELECT number FROM revisions WHERE dialogue = ? AND digest = ? ORDER BY number"
+    return db.column(sql, key, dialogue.digest())
+
+
 def load_revision(db: Database, revision: int) -> Dialogue:
     return Dialogue.model_validate_json(db.value("SELECT content FROM revisions WHERE key = ?", revision))
 
@@ -185,7 +191,7 @@ def _stored(row: sqlite3.Row) -> StoredDialogue:
     return StoredDialogue(key, dataset, Status(status), author, updated_at, revision, number, dialogue)
 
 
-def _check_unchanged(db: Database, seen: StoredDialogue) -> None:
+def check_unchanged(db: Database, seen: StoredDialogue) -> None:
     now = load_dialogue(db, seen.key)
     if now.revision != seen.revision:
         editor = db.value("SELECT author FROM revisions WHERE key = ?", now.revision)

@@ -81,11 +81,11 @@ def claim_next(
     return _claim_first(db, user, imported, (*values, dataset_stamp(db, dataset)))
 
 
-def corrections_waiting(db: Database) -> int:
-    """Gold that is out of scoring until its correction is decided on."""
+def corrections_waiting(db: Database, dataset: str | None = None) -> int:
+    """Gold that is out of scoring until its correction is finished and decided on."""
     sql = """SELECT count(*) FROM corrections c JOIN dialogues d ON d.key = c.dialogue
-        JOIN datasets s ON s.name = d.dataset WHERE NOT s.archived"""
-    return int(db.value(sql))
+        JOIN datasets s ON s.name = d.dataset WHERE NOT s.archived AND s.name = coalesce(?, s.name)"""
+    return int(db.value(sql, dataset))
 
 
 def own_waiting(db: Database, user: str, dataset: str | None) -> list[int]:
@@ -94,17 +94,17 @@ def own_waiting(db: Database, user: str, dataset: str | None) -> list[int]:
 
 
 def claim(db: Database, key: int, user: str) -> None:
-    """A person holds one dialogue at a time."""
+    """A person holds one dialogue at a time to verify, and any that they are in the middle of fixing."""
     with db.write():
-        db.execute("DELETE FROM claims WHERE person = ? OR dialogue = ?", user, key)
-        db.insert("claims", dialogue=key, person=user, until=db.now(LEASE))
+        _release(db, user)
+        db.execute("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", key, user, db.now(LEASE))
 
 
-def note_activity(db: Database, key: int, work: Work, *, user: str) -> None:
-    """The user opened the dialogue, or did something to it: the time counts, and their claim on it lasts."""
+def note_activity(db: Database, key: int, work: Work, *, opened_at: str = "", user: str) -> None:
+    """The user did something to a dialogue that they `opened_at` a time: it counts, and their claim on it lasts."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        add_active_time(db, key, work, user)
+        add_active_time(db, key, work, user, opened_at)
         db.execute("UPDATE claims SET until = ? WHERE dialogue = ? AND person = ?", db.now(LEASE), key, user)
 
 
@@ -112,11 +112,18 @@ def end_claim(db: Database, key: int) -> None:
     db.execute("DELETE FROM claims WHERE dialogue = ?", key)
 
 
+def _release(db: Database, user: str) -> None:
+    fixing = "SELECT 1 FROM authors a WHERE a.dialogue = claims.dialogue AND a.person = ?1"
+    db.execute(f"DELETE FROM claims WHERE person = ?1 AND NOT EXISTS ({fixing})", user)
+
+
 def _claim_first(db: Database, user: str, sql: str, values: Sequence[object]) -> StoredDialogue | None:
+    """Only work makes a claim last longer. Loading the page again does not."""
     with db.write():
         key = db.value(sql, *values)
         if key is None:
-            db.execute("DELETE FROM claims WHERE person = ?", user)
+            _release(db, user)
             return None
-        claim(db, key, user)
+        if not db.value("SELECT 1 FROM claims WHERE dialogue = ? AND person = ? AND until > ?", key, user, db.now()):
+            claim(db, key, user)
         return load_dialogue(db, key)

@@ -1,17 +1,18 @@
 """A dialogue's review record: authors, decisions, comments, waivers and time spent. Each kind of entry is one table."""
 
+import json
 import sqlite3
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from apibank.core.errors import InputError, explain
-from apibank.core.records import Level, Record, Status
+from apibank.core.records import Level, Record, ReplyKind, Status
 from apibank.core.turns import index_of
 from apibank.store.database import Database
-from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.dialogues import StoredDialogue, load_dialogue, revisions_of
 from apibank.store.people import Role, require
 
 MAX_REMARK = 5_000
@@ -41,7 +42,18 @@ class Action(StrEnum):
     """Gold that was flagged, or has findings, stays as it is."""
     REVERTED = "reverted"
     """A correction was turned down, and the gold before it is back."""
+    WITHDRAWN = "withdrawn"
+    """The same, by someone who was making the correction."""
     ALTERNATIVE = "alternative"
+
+    @property
+    def label(self) -> str:
+        spelt_out = {
+            Action.REVERTED: "Correction turned down",
+            Action.WITHDRAWN: "Correction withdrawn",
+            Action.ALTERNATIVE: "Another answer accepted",
+        }
+        return spelt_out.get(self, self.capitalize())
 
 
 class Entry(Record):
@@ -70,6 +82,8 @@ class Review(Remark):
     note: str = ""
     own: bool = False
     voided_in: Count | None = None
+    was: Literal[Status.SUBMITTED, Status.APPROVED, Status.IMPORTED] | None = None
+    """The status that a rejection ended."""
 
 
 class Comment(Remark):
@@ -92,15 +106,33 @@ class Guess(Remark):
     table = "guesses"
     turn: str
     text: str
+    """The calls, or the parameters that a question asks for. With no `reply` either, they could not tell."""
     matched: bool
+    reply: ReplyKind | None = None
+
+
+class Credit(Record):
+    """Who stands behind a revision. It is noted before an edit, so that taking the edit back restores it."""
+
+    authors: tuple[str, ...] = ()
+    approvals: tuple[int, ...] = ()
+    """Places among the dialogue's reviews, which an export keeps. Keys would change."""
+
+
+def _from_column(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) else value
 
 
 class Correction(Entry):
-    """The revision and status that gold had before it was edited."""
+    """What gold was before it was edited, or sent back."""
 
     table = "corrections"
     revision: Count
     status: Literal[Status.APPROVED, Status.IMPORTED]
+    credit: Annotated[Credit | None, BeforeValidator(_from_column)] = None
+    """Read it by `gold_credit`."""
+    asked_by: str | None = None
+    """The verifier who began it by requesting changes."""
 
 
 class ActiveTime(Entry):
@@ -114,7 +146,7 @@ class ActiveTime(Entry):
 class Brief(Entry):
     table = "briefs"
     batch: str
-    level: Level
+    level: Level | None = None
     toolkit: str
     api: str
 
@@ -130,7 +162,9 @@ def entries_of(db: Database, key: int, kind: type[E]) -> list[E]:
 
 
 def add_entry(db: Database, key: int, entry: Entry) -> None:
-    db.insert(entry.table, dialogue=key, **entry.model_dump(mode="json"))
+    values = entry.model_dump(mode="json").items()
+    columns = {name: json.dumps(value) if isinstance(value, dict) else value for name, value in values}
+    db.insert(entry.table, dialogue=key, **columns)
 
 
 def record(db: Database, stored: StoredDialogue, kind: type[Remark], user: str, **fields: Any) -> None:
@@ -251,25 +285,59 @@ def partly_approved(db: Database, dataset: str) -> list[int]:
     return db.column(sql, dataset, Status.SUBMITTED, Status.IMPORTED, Action.APPROVED)
 
 
-def renew_approvals(db: Database, key: int, revision: int) -> None:
-    """Those that counted for this revision, until the next one voided them, count again."""
-    sql = "UPDATE reviews SET voided_in = NULL WHERE dialogue = ?1 AND revision <= ?2 AND voided_in = ?2 + 1"
-    db.execute(sql, key, revision)
+def credit_of(db: Database, key: int) -> Credit:
+    reviews = enumerate(entries_of(db, key, Review))
+    return Credit(
+        authors=tuple(author.person for author in entries_of(db, key, Author)),
+        approvals=tuple(at for at, each in reviews if each.action is Action.APPROVED and each.voided_in is None),
+    )
+
+
+def restore_credit(db: Database, stored: StoredDialogue, credit: Credit) -> None:
+    db.execute("DELETE FROM authors WHERE dialogue = ?", stored.key)
+    for person in credit.authors:
+        add_author(db, stored.key, person)
+    void_approvals(db, stored)
+    for at, review in enumerate(entries_of(db, stored.key, Review)):
+        if at in credit.approvals:
+            db.execute("UPDATE reviews SET voided_in = NULL WHERE key = ?", review.key)
+
+
+def correction_of(db: Database, key: int) -> Correction | None:
+    return next(iter(entries_of(db, key, Correction)), None)
+
+
+def gold_credit(db: Database, key: int, gold: Correction) -> Credit:
+    """For a correction that the first release began, it is worked out from the history."""
+    if gold.credit:
+        return gold.credit
+    earlier = {each.author for each in revisions_of(db, key)[: gold.revision] if each.note != "imported"}
+    reviews = enumerate(entries_of(db, key, Review))
+    return Credit(
+        authors=tuple(person for person in credit_of(db, key).authors if person in earlier),
+        approvals=tuple(at for at, each in reviews if each.revision <= gold.revision == (each.voided_in or 0) - 1),
+    )
 
 
 def end_correction(db: Database, key: int) -> None:
     db.execute("DELETE FROM corrections WHERE dialogue = ?", key)
 
 
-def add_active_time(db: Database, key: int, work: Work, person: str) -> None:
-    """Counts the time since their last action, if that was on this dialogue. So a second tab does not double it."""
+def add_active_time(db: Database, key: int, work: Work, person: str, opened_at: str) -> None:
+    """Counts the time since they opened the dialogue, or since their last action if that was the same work on it.
+
+    So a second tab does not double it, and the time before a page was opened is never billed to that page.
+    """
     now = db.now()
-    sql = "SELECT dialogue, last_at FROM active_time WHERE person = ? ORDER BY last_at DESC, dialogue = ? DESC LIMIT 1"
-    last = db.row(sql, person, key)
-    gap = datetime.fromisoformat(now) - datetime.fromisoformat(last["last_at"]) if last else timedelta()
-    counts = last and last["dialogue"] == key and timedelta() <= gap <= IDLE
+    sql = """SELECT dialogue = ?2 AND work = ?3 AS same, last_at FROM active_time WHERE person = ?1
+        ORDER BY last_at DESC, same DESC LIMIT 1"""
+    last = db.row(sql, person, key, work)
+    since = opened_at or now
+    if last and last["last_at"] > opened_at:
+        since = last["last_at"] if last["same"] else now
+    gap = datetime.fromisoformat(now) - datetime.fromisoformat(since)
     db.execute(
         """INSERT INTO active_time VALUES (?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET seconds = seconds + excluded.seconds, last_at = excluded.last_at""",
-        *(key, person, work, gap.total_seconds() if counts else 0, now),
+        *(key, person, work, gap.total_seconds() if timedelta() <= gap <= IDLE else 0, now),
     )

@@ -38,9 +38,12 @@ class Scope:
 
 @dataclass(frozen=True)
 class Coverage:
-    cells: Counter[tuple[str, int]]
+    cells: Counter[tuple[str, int | None]]
     """Dialogues by `toolkit/Name` and level. A dialogue counts once for an API, however often it calls it."""
-    levels: Counter[int]
+    levels: Counter[int | None]
+
+    def calling(self, api: str) -> int:
+        return sum(self.cells[api, level] for level in self.levels)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def coverage_of(db: Database, scope: Scope, statuses: Collection[Status]) -> Cov
     return coverage
 
 
-def briefs_of(db: Database, scope: Scope, statuses: Collection[Status]) -> list[tuple[str, int]]:
+def briefs_of(db: Database, scope: Scope, statuses: Collection[Status]) -> list[tuple[str, int | None]]:
     """The `toolkit/Name` and the level that each of these dialogues was asked for."""
     sql = f"""SELECT b.toolkit || '/' || b.api, b.level FROM briefs b JOIN dialogues d ON d.key = b.dialogue
         WHERE {scope.sql} AND d.status IN ({marks(statuses)})"""
@@ -136,7 +139,9 @@ def contributions(db: Database, scope: Scope) -> "DataFrame":
         return pd.DataFrame(map(tuple, db.rows(sql, *scope.values)), columns=["person", *amounts]).set_index("person")
 
     sent_back = f"x.dialogue IN (SELECT dialogue FROM reviews WHERE action = '{Action.CHANGES_REQUESTED}')"
-    decided = tuple(map(str, (Action.APPROVED, Action.CHANGES_REQUESTED, Action.REJECTED, Action.KEPT)))
+    decided = tuple(
+        map(str, (Action.APPROVED, Action.CHANGES_REQUESTED, Action.REJECTED, Action.KEPT, Action.REVERTED))
+    )
     submitted = f"count(DISTINCT iif(x.action = '{Action.SUBMITTED}', x.dialogue, NULL))"
     seconds = {f"{work}_seconds": f"sum(seconds * (work = '{work}'))" for work in ("writing", "verifying")}
     parts = [

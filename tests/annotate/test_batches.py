@@ -13,6 +13,7 @@ from apibank.annotate.batches import (
     make_plan,
     projected_finish,
     set_hourly_rate,
+    unmet,
     update_batch,
 )
 from apibank.annotate.editing import set_level, set_toolkit
@@ -21,9 +22,11 @@ from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.store import work_reports
 from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues
 from apibank.store.queue import note_activity
 from apibank.store.work_reports import Scope, coverage_of
 
+from support.building import dialogue
 from support.drafting import ALARM, add, draft, submitted
 
 
@@ -156,3 +159,34 @@ def test_two_leads_do_not_overwrite_each_others_guidelines(db):
     with pytest.raises(ConflictError, match="ana"):
         save_guidelines(db, seen.version, "Be long.", user="ben")
     assert current_guidelines(db).text == "Be brief."
+
+
+def test_reopening_cannot_overfill_a_batch(db):
+    batch = new_batch(db, target=1)
+    discarded = workflow.discard(db, claim_brief(db, "March", user="ana"), user="ana")
+    claim_brief(db, "March", user="ben")
+    with pytest.raises(InputError, match="gone to another"):
+        workflow.reopen(db, discarded, user="ana")
+    update_batch(db, "March", batch.plan.replace(target=2), closed=False, user="lead")
+    assert workflow.reopen(db, discarded, user="ana").status is Status.DRAFT
+
+
+def test_time_counts_from_when_a_page_was_opened(db, clock):
+    stored = submitted(db)
+    note_activity(db, stored.key, "writing", user="ana")
+    clock.advance(timedelta(minutes=4))
+    opened_at = db.now()
+    for _ in range(2):
+        clock.advance(timedelta(seconds=10))
+        note_activity(db, stored.key, "verifying", opened_at=opened_at, user="ana")
+    assert work_reports.work_report(db, Scope("my-gold")).active_seconds == 20
+
+
+def test_a_dataset_without_levels_gets_briefs_without_one_that_go_round_its_apis(db, starter):
+    new_batch(db, target=9, apis={"everyday/Wiki": 2})
+    add_dialogues(db, "ours", [dialogue("User: Hi", "GetToday()", world=starter).replace(level=None)], user="lead")
+    handed = briefs(db, 9)
+    assert {brief.level for brief in handed} == {None}
+    assert sorted(Counter(brief.api for brief in handed).values()) == [1] * 7 + [2]
+    assert unmet(handed[0], dialogue("User: Hi", "Wiki(keyword='Oslo')", world=starter)) == []
+    assert coverage_of(db, Scope("ours"), GOLD_STATUSES).calling("everyday/GetToday") == 1

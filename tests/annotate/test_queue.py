@@ -78,3 +78,13 @@ def test_a_verifier_does_not_wait_for_a_large_dataset_to_be_checked(db, imported
     assert claim_next(db, "ana", "theirs") == imported
     check_changed(db, "theirs")
     assert claim_next(db, "ana", "theirs").dialogue.id == "faulty"
+
+
+def test_loading_the_queue_again_neither_prolongs_a_claim_nor_gives_away_a_fix_in_hand(db, imported, clock):
+    waiting = submitted(db)
+    assert claim_next(db, "ben") == waiting
+    clock.advance(LEASE / 2)
+    edit_text(db, imported, "t5", "Done.", user="ana")
+    assert (claim_next(db, "ana"), claim_next(db, "ben"), claim_next(db, "cy")) == (None, waiting, None)
+    clock.advance(LEASE / 2)
+    assert claim_next(db, "cy") == waiting

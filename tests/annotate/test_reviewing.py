@@ -9,11 +9,13 @@ from apibank.core.turns import with_call
 from apibank.store import people
 from apibank.store.alternatives import add_alternative
 from apibank.store.datasets import set_archived
-from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues
+from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues, revisions_of
 from apibank.store.drafts import written_by
 from apibank.store.queue import claim_next, corrections_waiting
-from apibank.store.reviews import Action, add_comment, open_comments
+from apibank.store.reviews import add_comment, open_comments
+from apibank.ui.annotate.history import history_html
 
+from support.building import dialogue
 from support.drafting import ALARM, call, draft, submitted, turn_id
 
 pytestmark = pytest.mark.usefixtures("people")
@@ -153,7 +155,6 @@ def test_a_mistaken_rejection_of_imported_gold_can_be_taken_back(db, imported):
 def test_a_correction_keeps_the_original_and_is_scored_once_approved(db, imported):
     fixed = workflow.submit(db, reworded(db, imported, "ben"), user="ben")
     assert (scored(db, "theirs"), corrections_waiting(db)) == ([], 1)
-    assert Action.CHANGES_REQUESTED not in workflow.decisions_open_to(db, fixed, "ana")
     workflow.approve(db, claim_next(db, "ana"), user="ana")
     assert (scored(db, "theirs"), corrections_waiting(db)) == ([fixed.dialogue], 0)
     assert as_of(db, imported.key, 1) == imported.dialogue
@@ -209,3 +210,69 @@ def test_a_correction_that_no_queue_shows_is_not_counted_as_waiting(db, imported
     reworded(db, imported, "ben")
     set_archived(db, "theirs", True, user="ana")
     assert (claim_next(db, "cy"), corrections_waiting(db)) == (None, 0)
+
+
+def test_rejecting_a_correction_turns_it_down_and_leaves_no_author(db, imported):
+    stored = workflow.reject(db, reworded(db, imported, "ben"), "Unnatural", user="cy")
+    assert (stored.status, scored(db, "theirs"), corrections_waiting(db)) == (Status.IMPORTED, [imported.dialogue], 0)
+    assert (approvals.authors(db, stored), approvals.last_review(db, stored.key).reason) == ([], "Unnatural")
+
+
+def test_gold_that_is_sent_back_is_counted_and_its_author_cannot_quietly_restore_it(db):
+    approved = workflow.approve(db, submitted(db), user="ben")
+    returned = workflow.request_changes(db, approved, "Say when.", user="cy")
+    returned = saving.undo(db, reworded(db, returned, "ana"), user="ana")
+    assert (scored(db, "my-gold"), corrections_waiting(db)) == ([], 1)
+    stored = workflow.discard(db, returned, user="ana")
+    assert (stored.status, len(approvals.approvals_of(db, stored.key))) == (Status.APPROVED, 1)
+    assert [(each.flag, "cy" in each.text) for each in open_comments(db, stored.key)] == [(True, True)]
+
+
+def test_a_correction_that_the_first_release_began_goes_back_with_its_authors_and_approvals(db):
+    corrected = reworded(db, workflow.approve(db, submitted(db), user="ben"), "cy")
+    db.execute("UPDATE corrections SET credit = NULL")
+    stored = workflow.revert(db, corrected, user="cy")
+    assert approvals.authors(db, stored) == ["ana"]
+    assert [each.person for each in approvals.approvals_of(db, stored.key)] == ["ben"]
+
+
+def test_a_call_that_an_unfinished_edit_broke_is_never_approved_however_the_dialogue_travels(db, imported):
+    stored = delete_turn(db, imported, "t3", user="ben")
+    with pytest.raises(InputError, match="turn 3 fail"):
+        workflow.approve(db, stored, user="cy")
+    stored = workflow.request_changes(db, stored, "Finish it.", user="cy")
+    with pytest.raises(InputError, match="turn 3 fail"):
+        workflow.submit(db, stored, user="ben")
+    saving.accept_change(db, stored, "t4", user="ben")
+    assert workflow.approve(db, workflow.submit(db, stored, user="ben"), user="cy").status is Status.APPROVED
+
+
+def test_old_errors_in_other_turns_do_not_block_a_correction_and_their_results_stay(db, imported, starter):
+    old = dialogue("User: Sign me in, and check my alarm.", ALARM[1], ALARM[3], "AI: Fine.", world=starter, id="old")
+    old = with_call(old, "t3", 0, old.turns[2].calls[0].replace(result=Result(output="set")))
+    add_dialogues(db, "theirs", [old], user="ana")
+    stored = edit_text(db, get_dialogue(db, "theirs", "old"), "t4", "Done.", user="ben")
+    assert stored.dialogue.turns[:3] == old.turns[:3]
+    assert {each.turn for each in findings.check(db, stored).inherited} == {1, 2}
+    worse = edit_text(db, stored, "t4", "[GetToday()]", user="ben")
+    with pytest.raises(InputError, match="Turn 4"):
+        workflow.submit(db, worse, user="ben")
+    stored = workflow.submit(db, saving.undo(db, worse, user="ben"), user="ben")
+    assert workflow.approve(db, stored, user="cy").status is Status.APPROVED
+
+
+def test_a_rejections_comments_stay_on_their_turns_and_history_names_the_turn(db):
+    stored = submitted(db)
+    add_comment(db, stored, turn_id(stored, 5), "Stiff.", user="ben")
+    stored = workflow.reopen(db, workflow.reject(db, stored, "Unnatural", user="ben"), user="ana")
+    assert [each.turn for each in open_comments(db, stored.key)] == [turn_id(stored, 5)]
+    stored = add_text(db, stored, "user", "Hello", before=turn_id(stored, 1), user="ana")
+    assert "Comment on turn 5 (now turn 6):" in history_html(db, stored)
+
+
+def test_undo_and_redo_name_the_edit_that_they_take_back_or_repeat(db):
+    stored = draft(db, "One", "Two", "Three")
+    for move in (saving.undo, saving.undo, saving.redo, saving.redo, saving.undo):
+        stored = move(db, stored, user="ana")
+    said = [each.note.replace(" revision", "") for each in revisions_of(db, stored.key)[4:]]
+    assert said == ["Undid 4", "Undid 3", "Redid 3", "Redid 4", "Undid 4"]

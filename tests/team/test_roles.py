@@ -51,7 +51,7 @@ OPEN_TO_ALL = """
     audit_decisions empty_drafts own_waiting judging_job
 """
 # Parts of the guarded functions above, which no page or command may call itself.
-INNER_STEPS = "resolve_all take_step record save save_as_it_is save_executed add_author reinstate claim"
+INNER_STEPS = "resolve_all take_step record save save_as_it_is save_executed add_author claim"
 
 NEEDS = {
     name: role

@@ -4,14 +4,13 @@ from functools import partial
 
 from markupsafe import Markup
 
-from apibank.annotate.approvals import correction_of
 from apibank.annotate.editing import CallFailedError, calls_are_text, next_speaker
 from apibank.annotate.saving import Trail, trail_of
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, Turn
 from apibank.core.turns import index_of, written_text
 from apibank.render.dialogue import result_html
 from apibank.render.elements import Note, badge, join, tag
-from apibank.store.reviews import Comment
+from apibank.store.reviews import Comment, correction_of
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.editor import BEFORE, TEXT, Editor, waiver_field
 from apibank.ui.kit.findings import finding_note

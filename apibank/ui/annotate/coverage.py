@@ -5,7 +5,7 @@ from math import log1p
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.annotate.batches import Batch, api_labels
+from apibank.annotate.batches import Batch, api_labels, goes_by_level
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Status
 from apibank.render.elements import badge
@@ -36,14 +36,15 @@ def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
             "Count", list(_COUNTED), default="Approved or imported", required=True, label_visibility="collapsed"
         )
         coverage, apis = coverage_of(db, scope, _COUNTED[counted]), api_labels(world)
-        covered = sum(any(coverage.cells[api, level] for level in LEVEL_NAMES) for api in apis)
+        covered = sum(bool(coverage.calling(api)) for api in apis)
+        wanted = batch.plan.levels if batch else {}
+        columns = _columns(coverage, any(wanted.values()) or goes_by_level(coverage, world))
         levels = [
-            _against(f"Level {level}: ", coverage.levels[level], batch.plan.levels.get(level, 0) if batch else 0)
-            for level in LEVEL_NAMES
+            _against(f"{name}: ", coverage.levels[level], wanted.get(level or 0, 0)) for level, name in columns.items()
         ]
         html(row(badge(f"{covered} of {len(apis)} APIs called", "info"), *levels))
-    muted("Dialogues that call each API, by level. The stronger the colour, the more; an empty cell is a gap.")
-    most = max([1, *(coverage.cells[api, level] for api in apis for level in LEVEL_NAMES)])
+    muted("Dialogues that call each API. The stronger the colour, the more; an empty cell is a gap.")
+    most = max([1, *(coverage.cells[api, level] for api in apis for level in columns)])
     parts = []
     for toolkit in world.toolkits:
         own = [api for api in apis if api.startswith(f"{toolkit}/")]
@@ -53,20 +54,31 @@ def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
         for toolkit, own in parts:
             with st.container(width=360 if quotas else 320):
                 muted(toolkit)
-                _chart(own, coverage, quotas, most)
+                _chart(own, columns, coverage, quotas, most)
 
 
-def _chart(apis: list[str], coverage: Coverage, quotas: dict[str, int], most: int) -> None:
+def _columns(coverage: Coverage, by_level: bool) -> dict[int | None, str]:
+    columns: dict[int | None, str] = {
+        level: f"Level {level}" for level in LEVEL_NAMES if by_level or coverage.levels[level]
+    }
+    if coverage.levels[None] or not columns:
+        columns[None] = "No level" if columns else "Dialogues"
+    return columns
+
+
+def _chart(
+    apis: list[str], columns: dict[int | None, str], coverage: Coverage, quotas: dict[str, int], most: int
+) -> None:
     with_quotas = any(map(quotas.get, apis))
     rows = {}
     for api in apis:
-        counts = [coverage.cells[api, level] for level in LEVEL_NAMES]
+        counts = [coverage.cells[api, level] for level in columns]
         # On a log scale, or signing in, which most dialogues do, would leave the rest all one colour.
         cells = [Cell(log1p(n) / log1p(most), f"{n:,}" if n else "", plural(n, "dialogue")) for n in counts]
         rows[api.partition("/")[2]] = [*cells, *[_quota(sum(counts), quotas.get(api, 0))] * with_quotas]
     gaps = ", ".join(api for api, cells in rows.items() if not any(cell.shade for cell in cells)) or "none"
-    columns = [*(f"Level {level}" for level in LEVEL_NAMES), *["Quota"] * with_quotas]
-    heat_map(rows, columns, BLUES, f"Dialogues by API and level. APIs that none calls: {gaps}.")
+    headings = [*columns.values(), *["Quota"] * with_quotas]
+    heat_map(rows, headings, BLUES, f"Dialogues by API and level. APIs that none calls: {gaps}.")
 
 
 def _quota(count: int, quota: int) -> Cell:

@@ -28,7 +28,7 @@ class Desk(Inbox):
         """Set when the work on this dialogue is over, to what the next screen should say."""
         self._saved_pad = dict(self.pad)
         self._checked: tuple[int, findings.CheckedDialogue] | None = None
-        note_activity(db, stored.key, self.work, user=user)
+        self.opened_at = db.now()
 
     @classmethod
     def resume(cls) -> Self | None:
@@ -62,6 +62,11 @@ class Desk(Inbox):
         if self._checked is None or self._checked[0] != stored.revision:
             self._checked = stored.revision, findings.check(self.db, stored)
         return self._checked[1]
+
+    @property
+    def is_work(self) -> bool:
+        """Whether the time at this desk counts towards the dialogue's cost."""
+        return True
 
     @property
     def unsaved(self) -> bool:
@@ -103,7 +108,8 @@ class Desk(Inbox):
             self.problem = error
         try:
             self._save_pad()
-            note_activity(self.db, self.stored.key, self.work, user=self.user)
+            if self.is_work:
+                note_activity(self.db, self.stored.key, self.work, opened_at=self.opened_at, user=self.user)
         except InputError as error:
             self.problem = error
 

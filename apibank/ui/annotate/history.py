@@ -22,8 +22,9 @@ _WORDS = re.compile(r"\w+|\W")
 def history_html(db: Database, stored: StoredDialogue, *, can_restore: bool = False) -> Markup:
     """Latest first. Each revision opens to its difference from the one before."""
     revisions = revisions_of(db, stored.key)
-    steps = [(each.created_at, each.revision, 1, _review(each)) for each in entries_of(db, stored.key, Review)]
-    steps += [(each.created_at, each.revision, 1, _comment(each)) for each in entries_of(db, stored.key, Comment)]
+    comments, reviews = entries_of(db, stored.key, Comment), entries_of(db, stored.key, Review)
+    steps = [(each.created_at, each.revision, 1, _comment(db, stored, each)) for each in comments]
+    steps += [(each.created_at, each.revision, 1, _review(each)) for each in reviews]
     for revision in {each.number: each for each in (revisions[0], *revisions[-_MAX_REVISIONS:])}.values():
         restore = can_restore and revision.number < stored.number
         steps.append((revision.created_at, revision.number, 0, _revision(db, stored.key, revision, restore)))
@@ -63,15 +64,23 @@ def _revision(db: Database, key: int, revision: RevisionLabel, can_restore: bool
 def _review(review: Review) -> Markup:
     marks = [badge("own work", "warning") if review.own else "", badge("void") if review.voided_in else ""]
     said = ". ".join(filter(None, (review.reason, review.note)))
-    return tag(
-        "div", tag("b", review.action.capitalize()), " ", *marks, " ", said, _by(review.person, review.created_at)
-    )
+    return tag("div", tag("b", review.action.label), " ", *marks, " ", said, _by(review.person, review.created_at))
 
 
-def _comment(comment: Comment) -> Markup:
+def _comment(db: Database, stored: StoredDialogue, comment: Comment) -> Markup:
     resolved = badge(f"closed by {comment.resolved_by}") if comment.resolved_by else ""
-    label = tag("b", "Flag" if comment.flag else "Comment")
+    label = tag("b", "Flag" if comment.flag else "Comment", _place_of(db, stored, comment), ":")
     return tag("div", label, " ", comment.text, " ", resolved, _by(comment.person, comment.created_at))
+
+
+def _place_of(db: Database, stored: StoredDialogue, comment: Comment) -> str:
+    then, now = (
+        next((number for number, turn in enumerate(dialogue.turns, 1) if turn.id == comment.turn), None)
+        for dialogue in (as_of(db, stored.key, comment.revision), stored.dialogue)
+    )
+    if then is None:
+        return ""
+    return f" on turn {then}" + ("" if now == then else f" (now turn {now})" if now else " (since deleted)")
 
 
 def _by(person: str, moment: str) -> Markup:

@@ -106,7 +106,7 @@ def brief_note(desk: Desk) -> Markup:
     batch = next((each for each in batches.list_batches(desk.db) if each.name == brief.batch), None)
     gaps = batches.unmet(brief, desk.dialogue)
     words = [
-        f"Level {brief.level}, calling {brief.api}.",
+        f"Level {brief.level}, calling {brief.api}." if brief.level else f"Call {brief.api}.",
         api.description if api else "",
         batch.plan.instructions if batch else "",
     ]
@@ -119,10 +119,10 @@ def brief_note(desk: Desk) -> Markup:
 def last_step_note(desk: Desk) -> Markup:
     """The latest decision, where the person at the desk has to act on it."""
     review = last_review(desk.db, desk.stored.key)
-    if review is None or review.action not in (Action.CHANGES_REQUESTED, Action.REJECTED):
+    if review is None or review.action not in (Action.CHANGES_REQUESTED, Action.REJECTED, Action.REVERTED):
         return Markup()
     commented = {comment.turn for comment in open_comments(desk.db, desk.stored.key)}
     turns = [f"turn {number}" for number, turn in enumerate(desk.dialogue.turns, 1) if turn.id in commented]
     said = ". ".join(filter(None, (review.reason, review.note)))
     words = f"{said}\nSee the comments on {', '.join(turns)}.".lstrip() if turns else said
-    return Note(words, "warning", f"{review.action.capitalize()} by {review.person}:").html()
+    return Note(words, "warning", f"{review.action.label} by {review.person}:").html()

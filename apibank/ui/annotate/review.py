@@ -6,9 +6,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from apibank.annotate import guessing
-from apibank.annotate.approvals import approvals_of, authors, correction_of, revision_to_compare, works_alone
+from apibank.annotate.approvals import approvals_of, authors, revision_to_compare, works_alone
 from apibank.annotate.guessing import case_to_guess
-from apibank.annotate.saving import why_not_editable
+from apibank.annotate.saving import trail_of, why_not_editable
 from apibank.annotate.workflow import REJECTION_REASONS, decisions_open_to
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
@@ -20,7 +20,8 @@ from apibank.render.dialogue import preface_html, result_html
 from apibank.render.elements import Note, badge, tag
 from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import as_of
-from apibank.store.reviews import Action, Comment, Guess, open_comments
+from apibank.store.reviews import Comment, Guess, correction_of, open_comments
+from apibank.store.stages import Step
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.history import diff_html, history_html
 from apibank.ui.annotate.notes import turn_notes, turn_with_tools, with_controls
@@ -35,8 +36,12 @@ GUESS_ACTIONS = ("guess", "give_up")
 def replayed_dialogue(desk: Verifier) -> None:
     dialogue, hidden = desk.dialogue, desk.hidden_from
     by_turn = turn_notes(desk, lambda finding: finding_note(finding).html(), partial(_comment_controls, desk))
+    broken = trail_of(desk.db, desk.stored.key).broken(dialogue)
     for call in desk.checked.subject.replayed:
-        if not call.identical:
+        if call.turn in broken and call.execution.fault:
+            words = "Nobody has said that the error is meant. Fix it, or send it back."
+            by_turn[call.turn].append(Note(words, "bad", "An unfinished edit made this call fail.").html())
+        elif not call.identical:
             now = result_html(call.execution.result, call.recorded.name)
             by_turn[call.turn].append(tag("details", tag("summary", "What it gives now"), now, css="gd-changes"))
         elif call.execution.fault:
@@ -159,7 +164,12 @@ def _standing(desk: Verifier) -> Markup:
             Note("Someone says that this gold is wrong. It is scored until you decide.", "warning", "Flagged.")
         )
     if correction_of(db, stored.key):
-        remarks.append(Note("Out of scoring until it is approved, or the original is restored.", "info", "Correction."))
+        words = "Out of scoring until it is approved. Rejecting it puts the original back."
+        remarks.append(Note(words, "info", "Correction."))
+    if old := desk.checked.inherited:
+        remarks.append(
+            Note(f"The original had {plural(len(old), 'error')} that this correction need not mend.", "neutral")
+        )
     if stored.status is Status.SUBMITTED and desk.user in authors(db, stored):
         alone = works_alone(db, stored)
         words = "Your approval will be recorded as your own." if alone else "Someone else has to verify it."
@@ -172,18 +182,18 @@ def _decisions(desk: Verifier) -> list[Markup]:
     can_edit = why_not_editable(desk.db, desk.stored, desk.user) is None
     others = row(
         button("Correct" if status in GOLD_STATUSES else "Fix", "fix", shortcut="Alt+X") if can_edit else "",
-        button("Reopen", "reopen") if status is Status.REJECTED else "",
+        button("Reopen", "reopen") if Step.REOPEN in open_to else "",
         _skip(),
     )
-    if not open_to:
+    if not open_to - {Step.REOPEN}:
         return [others]
-    blocked = bool(desk.checked.errors)
+    blocked = bool(desk.checked.errors or trail_of(desk.db, desk.stored.key).broken(desk.dialogue))
     approve = "Approve my own work" if desk.user in authors(desk.db, desk.stored) else "Approve"
     buttons = {
-        Action.APPROVED: button(approve, "approve", shortcut="Alt+A", css="gd-primary", disabled=blocked),
-        Action.CHANGES_REQUESTED: button("Request changes", "request_changes", shortcut="Alt+B"),
-        Action.KEPT: button("Keep as it is", "keep", shortcut="Alt+K"),
-        Action.REVERTED: button("Restore the original", "revert"),
+        Step.APPROVE: button(approve, "approve", shortcut="Alt+A", css="gd-primary", disabled=blocked),
+        Step.REQUEST_CHANGES: button("Request changes", "request_changes", shortcut="Alt+B"),
+        Step.KEEP: button("Keep as it is", "keep", shortcut="Alt+K"),
+        Step.RESTORE: button("Restore the original", "revert"),
     }
     reasons = {"": "Reason to reject…"} | {reason: reason for reason in REJECTION_REASONS}
     rejection = row(
@@ -192,13 +202,13 @@ def _decisions(desk: Verifier) -> list[Markup]:
         css="gd-one-line",
     )
     why_blocked = (
-        "Its errors have to be fixed before it can be approved." if blocked and Action.APPROVED in open_to else ""
+        "Its errors have to be fixed before it can be approved." if blocked and Step.APPROVE in open_to else ""
     )
     return [
         field(desk, NOTE, "Note", lines=2, placeholder="A note to go with your decision", aria_keyshortcuts="Alt+T"),
         row(*(control for action, control in buttons.items() if action in open_to)),
         tag("div", why_blocked, css="ab-muted"),
-        rejection if Action.REJECTED in open_to else Markup(),
+        rejection if Step.REJECT in open_to else Markup(),
         others,
     ]
 

@@ -15,12 +15,14 @@ from apibank.store.alternatives import accept_answer
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue
-from apibank.store.reviews import add_comment, resolve_comment
+from apibank.store.reviews import add_comment, correction_of, resolve_comment
+from apibank.store.stages import Step
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.desk import Desk
 
 NOTE, REASON, COMMENT = "note", "reason", "comment."
 GUESS, GUESSED_API, GUESSED_TEXT = "guess.", "guess.api", "guess.text"
+_RESTORED = "is back as it was before the correction"
 
 
 class Verifier(Desk):
@@ -35,6 +37,12 @@ class Verifier(Desk):
         self.wants_to_fix = False
         self.source: tuple[object, ...] = ()
         """What the page was asked to show when it opened this dialogue."""
+        self._awaited = bool(workflow.decisions_open_to(db, stored, user) & {Step.APPROVE, Step.KEEP})
+
+    @property
+    def is_work(self) -> bool:
+        """Looking at a dialogue that does not wait for one's decision is not verifying it."""
+        return self._awaited or bool(self.outcome)
 
     @property
     def hidden_from(self) -> int | None:
@@ -94,13 +102,14 @@ class Verifier(Desk):
     def on_reject(self) -> None:
         reason = self.pad.get(REASON, "")
         self.focus(NOTE if reason else REASON)
-        self._decide(lambda db, seen, note, user: workflow.reject(db, seen, reason, note, user=user), "is rejected")
+        done = _RESTORED if correction_of(self.db, self.stored.key) else "is rejected"
+        self._decide(lambda db, seen, note, user: workflow.reject(db, seen, reason, note, user=user), done)
 
     def on_keep(self) -> None:
         self._decide(workflow.keep, "stays as it is")
 
     def on_revert(self) -> None:
-        self._decide(workflow.revert, "is back as it was before the correction")
+        self._decide(workflow.revert, _RESTORED)
 
     def on_reopen(self) -> None:
         self.stored = workflow.reopen(self.db, self.stored, user=self.user)
