@@ -4,6 +4,7 @@ import streamlit as st
 
 from apibank.judge.verdicts import Protocol
 from apibank.runs.comparison import agents_caveat, changes_caveat
+from apibank.runs.score_text import partial_lines
 from apibank.store.datasets import get_dataset
 from apibank.store.derived.scores import score_run
 from apibank.store.runs import PredictionKind
@@ -37,6 +38,8 @@ if not judged(db, runs, user, [protocol]):
 scores = [score_run(db, run, protocol) for run in runs]
 
 with st.container(key="scores"):
+    for line in partial_lines(*scores):
+        text.notice(line, "warning")
     if protocol is Protocol.PAPER:
         text.muted("The authors' parser and rules, faults included: only for comparing with published figures.")
     if view != "Paired test" and (caveat := agents_caveat(*runs)):

@@ -1,34 +1,25 @@
-"""What a model answers, at once or as a stream, and the ways in which a server fails to."""
+"""What a model answers, and the ways in which a server fails to."""
 
-import io
 import json
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from apibank.core.errors import InputError
 
 OnText = Callable[[str], None]
 """Is given all the words so far, each time that more of the answer arrives. After a retry they start again."""
+OnWait = Callable[[str, float], None]
+"""Is given the reason for a pause before a retry, and the seconds left, until they are 0. It may raise to cancel."""
 
-
-class ServerFaultError(Exception):
-    """One request got no answer. It says nothing about the model, and other requests may succeed."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-
-    @property
-    def about_the_request(self) -> bool:
-        """Whether the server is well, and objects to this request: too long, or filtered."""
-        return self.status in (400, 413, 422)
-
-
-class ServerUnusableError(InputError):
-    """No request can succeed: the server is down, or refuses the key, the path or the model."""
+# Each server has its own words for these, as the reason why an answer ended.
+_FILTERED = re.compile("filter|safety|block|prohibited|recitation|sensitive|guardrail|moderat|refusal", re.I)
+_BROKEN_OFF = re.compile("error|abort|insufficient|cancel|timeout|overload|interrupt", re.I)
+_OUT_OF_ROOM = re.compile("length|max_tokens", re.I)
+_REASONING_FIELD = re.compile("reasoning|thinking|thought|signature|extra_content")
 
 
 @dataclass(frozen=True)
@@ -44,11 +35,51 @@ class Usage:
         return self.prompt_tokens + self.completion_tokens
 
 
+class ServerFaultError(Exception):
+    """One request got no answer. It says nothing about the model, and other requests may succeed."""
+
+    def __init__(self, message: str, status: int | None = None, details: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.details = details
+        """All that the server said, to recognise a refusal by. It is never shown."""
+
+    @property
+    def about_the_request(self) -> bool:
+        """Whether the server is well, and objects to this request: too long, or filtered."""
+        return self.status in (400, 403, 413, 422)
+
+
+class TransientError(ServerFaultError):
+    """Worth another try."""
+
+    retry_after: float | None = None
+
+
+class WithheldError(ServerFaultError):
+    """The server filtered this request or its answer, or sent an empty one. It may still charge for it."""
+
+    def __init__(self, message: str, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.usage = usage or Usage()
+
+    @property
+    def about_the_request(self) -> bool:
+        return True
+
+
+class ServerUnusableError(InputError):
+    """No request can succeed: the server is down, or refuses the key, the path or the model."""
+
+
 @dataclass(frozen=True)
 class ToolCall:
     name: str
     arguments: str
     """As the model wrote them, which may not be JSON."""
+    id: str = ""
+    reasoning: dict[str, Any] = field(default_factory=dict)
+    """The server's fields on this call that have to go back with it, such as a thought signature."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +92,17 @@ class Completion:
     """Whether it ran into the token limit."""
     estimated: bool = False
     """Whether `usage` is guessed from the text's length."""
+    reasoning: dict[str, Any] = field(default_factory=dict)
+    """The server's fields on this message that have to go back with its calls, such as `reasoning_content`."""
+
+
+class WithReasoning(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    @property
+    def reasoning_fields(self) -> dict[str, Any]:
+        fields = (self.model_extra or {}).items()
+        return {name: value for name, value in fields if value is not None and _REASONING_FIELD.search(name)}
 
 
 class _Function(BaseModel):
@@ -68,28 +110,48 @@ class _Function(BaseModel):
     arguments: Any = None
 
 
-class _ToolCall(BaseModel):
+class _ToolCall(WithReasoning):
+    id: str | int | None = None
     function: _Function
 
 
 class _Part(BaseModel):
+    type: str = "text"
     text: str = ""
 
 
-class _Said(BaseModel):
+class Spoken(WithReasoning):
+    """A message, or a piece of one."""
+
     content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def words(self) -> str:
+        content = self.content or self.refusal or ""
+        if isinstance(content, str):
+            return content
+        return "".join(part.text for part in content if not _REASONING_FIELD.search(part.type))
+
+
+class _Message(Spoken):
     tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(BaseModel):
-    message: _Said
+    message: _Message | None = None
     finish_reason: str | None = None
 
 
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    def counted(self) -> Usage:
+        """Gemini and xAI count reasoning in the total only."""
+        prompt = self.prompt_tokens or 0
+        return Usage(prompt, max(self.completion_tokens or 0, (self.total_tokens or 0) - prompt))
 
 
 class _Body(BaseModel):
@@ -100,18 +162,28 @@ class _Body(BaseModel):
 def read_completion(body: bytes) -> Completion:
     """Raises ValueError for anything but an answer. The SDK checks nothing, and gateways send errors as 200."""
     parsed = _Body.model_validate(json.loads(body))
-    choice, usage = parsed.choices[0], parsed.usage or _Usage()
-    if choice.finish_reason in ("error", "abort"):
-        raise ValueError("the server broke off")
-    content = choice.message.content or choice.message.refusal or ""
-    text = content if isinstance(content, str) else "".join(part.text for part in content)
-    functions = (call.function for call in choice.message.tool_calls or ())
-    return Completion(
-        text=storable(text),
-        tool_calls=tuple(ToolCall(storable(each.name), storable(_written(each.arguments))) for each in functions),
-        usage=Usage(usage.prompt_tokens or 0, usage.completion_tokens or 0),
-        cut_short=choice.finish_reason == "length",
-    )
+    choice, usage = parsed.choices[0], (parsed.usage or _Usage()).counted()
+    message, ending = choice.message or _Message(), choice.finish_reason or ""
+    if _FILTERED.search(ending):
+        raise WithheldError(f"The server filtered the answer ({storable(ending[:60])}).", usage)
+    if _BROKEN_OFF.search(ending):
+        raise TransientError(f"The server broke off its answer ({storable(ending[:60])}).")
+    cut_short = bool(_OUT_OF_ROOM.search(ending))
+    if not (message.words.strip() or message.tool_calls or cut_short):
+        raise WithheldError("The server sent an empty answer.", usage)
+    calls = tuple(map(_read_call, message.tool_calls or ()))
+    reasoning = _storable_fields(message) if calls else {}
+    return Completion(storable(message.words), calls, usage, cut_short, reasoning=reasoning)
+
+
+def _read_call(call: _ToolCall) -> ToolCall:
+    texts = (call.function.name, _written(call.function.arguments), str(call.id or ""))
+    name, arguments, key = map(storable, texts)
+    return ToolCall(name, arguments, key, _storable_fields(call))
+
+
+def _storable_fields(source: WithReasoning) -> dict[str, Any]:
+    return dict(json.loads(storable(json.dumps(source.reasoning_fields, ensure_ascii=False))))
 
 
 def _written(arguments: Any) -> str:
@@ -121,79 +193,3 @@ def _written(arguments: Any) -> str:
 def storable(text: str) -> str:
     """A token limit can cut an emoji in half, and SQLite refuses the half."""
     return text.encode(errors="replace").decode()
-
-
-class _FunctionPiece(BaseModel):
-    name: str | None = None
-    arguments: Any = None
-
-
-class _CallPiece(BaseModel):
-    index: int | None = None
-    function: _FunctionPiece = _FunctionPiece()
-
-
-class _Delta(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
-    tool_calls: list[_CallPiece] | None = None
-
-
-class _ChoicePiece(BaseModel):
-    delta: _Delta = _Delta()
-    finish_reason: str | None = None
-
-
-class _Event(BaseModel):
-    choices: list[_ChoicePiece] | None = None
-    usage: Any = None
-    error: Any = None
-
-
-def gather(pieces: Iterable[bytes], on_text: OnText) -> bytes:
-    """The body that the server would have sent at once. Anything that is no answer comes back as it was."""
-    text, finish, usage, others = "", None, None, []
-    functions: dict[int, dict[str, str]] = {}
-    for line in _lines(pieces):
-        if not line.startswith(b"data:"):
-            others.append(line)  # Some servers ignore `stream`.
-            continue
-        data = line.removeprefix(b"data:").strip()
-        if data == b"[DONE]":
-            finish = finish or "stop"
-            break
-        try:
-            event = _Event.model_validate(json.loads(data))
-        except (ValueError, RecursionError):
-            return data
-        if event.error:
-            return data
-        usage = event.usage or usage
-        for choice in (event.choices or [])[:1]:
-            text, finish = text + (choice.delta.content or choice.delta.refusal or ""), choice.finish_reason or finish
-            for call in choice.delta.tool_calls or ():
-                _extend(functions, call)
-            on_text(storable(text))
-    if finish is None:
-        return b"".join(others).strip() or b"it broke off"
-    message = {"content": text, "tool_calls": [{"function": each} for each in functions.values()]}
-    return json.dumps({"choices": [{"message": message, "finish_reason": finish}], "usage": usage}).encode()
-
-
-def _extend(functions: dict[int, dict[str, str]], call: _CallPiece) -> None:
-    name, arguments = call.function.name, call.function.arguments or ""
-    # Without an index, a name starts the next call.
-    index = len(functions) - (not name) if call.index is None else call.index
-    function = functions.setdefault(index, {"name": "", "arguments": ""})
-    function["name"] = name or function["name"]
-    function["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-
-
-def _lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Split as bytes: decoded text would also break at a line separator inside the model's words."""
-    rest = b""
-    for piece in pieces:
-        lines = io.BytesIO(rest + piece).readlines()
-        rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
-        yield from lines
-    yield rest

@@ -1,10 +1,11 @@
 """A dialogue so far, as a model reads it: flat text, or chat messages with tools."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from apibank.agent.adapting import call_id
 from apibank.agent.answers import Completion
 from apibank.core.calls.call import format_call, format_native_call, tool_name
 from apibank.core.records import Dialogue, RecordedCall, Result, Turn
@@ -25,10 +26,12 @@ class Conversation:
     world: World | None
     stop: int
     """The index of the first turn that the model does not see."""
+    made: Mapping[int, Completion] | None = None
+    """By the index of a turn whose calls the model made itself, what its server sent."""
 
     @classmethod
-    def whole(cls, dialogue: Dialogue, world: World | None) -> Self:
-        return cls(dialogue, world, len(dialogue.turns))
+    def whole(cls, dialogue: Dialogue, world: World | None, made: Mapping[int, Completion] | None = None) -> Self:
+        return cls(dialogue, world, len(dialogue.turns), made)
 
     def clock(self) -> str:
         now = self.dialogue.time or (self.world and f"{self.world.now:%A %Y-%m-%d %H:%M:%S}")
@@ -59,12 +62,7 @@ class Conversation:
         messages: list[Message] = []
         for index, turn in enumerate(self.dialogue.turns[: self.stop]):
             if turn.calls:
-                # Mistral wants ids of 9 characters, and every server wants a result for each call.
-                calls = {
-                    f"c{index:04}{at:04}": call.replace(name=tool_name(call.name), result=call.result or Result())
-                    for at, call in enumerate(turn.calls)
-                }
-                add_calls(messages, calls, _json, no_words="")
+                _add_turn(messages, index, turn, (self.made or {}).get(index))
             elif messages and messages[-1]["role"] == turn.role:
                 messages[-1]["content"] += f"\n{turn.text}"
             elif turn.role in ("user", "assistant"):
@@ -96,6 +94,21 @@ class Conversation:
             name = tool_name(schema.name)
             tools[f"{name[:56]}_{len(tools) + 1}" if name in tools else name] = schema
         return tools
+
+
+def _add_turn(messages: list[Message], index: int, turn: Turn, made: Completion | None) -> None:
+    """The turn's calls and results. The ids and the reasoning that the server sent with them go back to it."""
+    sent = made.tool_calls[: len(turn.calls)] if made else ()
+    ids = [call.id for call in sent]
+    if len(set(ids) - {""}) < len(turn.calls):
+        ids = [call_id(index, at) for at in range(len(turn.calls))]
+    # Every server wants a result for each call.
+    calls = (call.replace(name=tool_name(call.name), result=call.result or Result()) for call in turn.calls)
+    add_calls(messages, dict(zip(ids, calls, strict=True)), _json, no_words="")
+    message = messages[-1 - len(ids)]
+    message.update(made.reasoning if made else {})
+    for written, call in zip(message["tool_calls"], sent, strict=False):
+        written.update(call.reasoning)
 
 
 def describe_api(tool: Tool) -> str:

@@ -1,12 +1,16 @@
 """Where a model is served, and the key that belongs to that place."""
 
+import json
 import os
+import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from apibank.agent.adapting import Adapter
+from apibank.agent.answers import OnWait
 from apibank.core.errors import InputError
 from apibank.core.records import Record
 
@@ -17,6 +21,8 @@ Calling = Literal["text", "native"]
 """Whether a model writes its calls as text, or uses its server's function calling."""
 
 _OPENAI = "https://api.openai.com/v1"
+_OUR_FIELDS = ("model", "messages", "tools", "stream")
+_SECRET_FIELD = re.compile(r'(api.?key|access.?key|authorization|password|secret|(access|auth|api).?token)": ', re.I)
 
 
 @dataclass(frozen=True)
@@ -24,16 +30,42 @@ class Endpoint:
     base_url: str
     model: str
     key: str = field(default="", repr=False)
+    extra_body: dict[str, Any] = field(default_factory=dict, hash=False)
+    """Fields to add to every request."""
 
     @classmethod
-    def checked(cls, base_url: str, model: str, key: str = "") -> "Endpoint":
+    def checked(cls, base_url: str, model: str, key: str = "", extra_body: str = "") -> "Endpoint":
         """From what a person typed. No message repeats the URL or the key: either may be a secret."""
         if not model.strip():
             raise InputError("Give the model's name, as its server knows it.")
         key = key.strip()
         if not (key.isascii() and key.isprintable()):
             raise InputError("The API key has a line break or a character that no key has. Copy it again.")
-        return cls(_checked_url(base_url), model.strip(), key)
+        return cls(_checked_url(base_url), model.strip(), key, read_extra_body(extra_body, key))
+
+
+def read_extra_body(text: str, key: str = "") -> dict[str, Any]:
+    """From what a person typed. No message repeats a value, which may be a secret."""
+    example = 'The extra body has to be a JSON object, such as {"top_p": 0.9}'
+    try:
+        fields = json.loads(text.strip() or "{}")
+        written = json.dumps(fields, ensure_ascii=False, allow_nan=False).encode().decode()
+    except json.JSONDecodeError as error:
+        raise InputError(f"{example}. {error.msg} at line {error.lineno}, column {error.colno}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{example}. It holds a value that JSON does not have.") from None
+    if not isinstance(fields, dict):
+        raise InputError(f"{example}.")
+    if taken := [name for name in _OUR_FIELDS if name in fields]:
+        raise InputError(f"The extra body cannot set {taken[0]!r}, which each request sets for itself.")
+    if _SECRET_FIELD.search(written) or (len(key) > 8 and key in written):
+        raise InputError("The extra body is stored and shown, so it cannot hold a key or a password.")
+    return fields
+
+
+def extra_body_text(fields: dict[str, Any]) -> str:
+    """As a person would type it."""
+    return json.dumps(fields, ensure_ascii=False) if fields else ""
 
 
 def key_from_environment(base_url: str, variable: str | None) -> str:
@@ -52,6 +84,11 @@ def _bare(url: str) -> str:
 
 def _checked_url(url: str) -> str:
     url = _bare(url)
+    if "api-version=" in url:
+        raise InputError(
+            "For Azure, give the URL as https://RESOURCE.openai.azure.com/openai/v1, with no api-version, "
+            "and the deployment's name as the model."
+        )
     if any(mark in url for mark in "@?#"):
         raise InputError("The server's URL is stored and shown, so it cannot hold a password or a query.")
     try:
@@ -72,7 +109,10 @@ class Pace(Record):
     timeout: Annotated[float, Field(gt=0, le=86_400)] = 300.0
 
 
-def connect(endpoint: Endpoint, pace: Pace) -> "Client":
+def connect(
+    endpoint: Endpoint, pace: Pace, adapter: Adapter | None = None, on_wait: OnWait = lambda reason, seconds: None
+) -> "Client":
+    """Give it the `adapter` of an earlier client, so that it need not learn the same again."""
     from apibank.agent.client import Client  # The SDK takes most of a second to import.
 
-    return Client(endpoint, retries=pace.retries, timeout=pace.timeout)
+    return Client(endpoint, pace, adapter or Adapter(), on_wait)

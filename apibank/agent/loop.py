@@ -36,6 +36,8 @@ class Move:
 
     words: str = ""
     calls: tuple[WrittenCall, ...] = ()
+    native: Completion | None = None
+    """What the server sent, if the calls came by its function calling."""
 
 
 def read_move(conversation: Conversation, completion: Completion) -> Move:
@@ -43,7 +45,7 @@ def read_move(conversation: Conversation, completion: Completion) -> Move:
     if completion.tool_calls:
         alone = (replace(completion, text="", tool_calls=(each,)) for each in completion.tool_calls[:MOST_CALLS])
         lines = map(conversation.raw_output, alone)
-        return Move(text.strip(), tuple(WrittenCall(_first(parse_calls(line)), line) for line in lines))
+        return Move(text.strip(), tuple(WrittenCall(_first(parse_calls(line)), line) for line in lines), completion)
     known = {tool.name for tool in conversation.schemas()}
     calls = parse_calls(text, known=known)
     if not calls and not tries_to_call(text, known):
@@ -89,6 +91,8 @@ class Loop:
     """Whether words that come with a call go into the dialogue."""
 
     def __post_init__(self) -> None:
+        self.made: dict[int, Completion] = {}
+        """For `Conversation.made`."""
         self._written = TurnBuilder()
         self._written.turns = [turn.replace(id=f"t{number}") for number, turn in enumerate(self.dialogue.turns, 1)]
 
@@ -104,7 +108,10 @@ class Loop:
         if not move.calls or (move.words and self.announces):
             self.say("assistant", move.words)
         if move.calls:
-            self.record(*filter(None, map(self._run, move.calls)))
+            kept = list(filter(None, map(self._run, move.calls)))
+            if move.native and len(kept) == len(move.calls):
+                self.made[len(self.dialogue.turns)] = move.native
+            self.record(*kept)
         elif (answer := next(self.user, None)) is not None:
             self.say("user", answer)
         else:

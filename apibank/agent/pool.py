@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from apibank.agent.answers import ServerFaultError, ServerUnusableError
+from apibank.agent.answers import ServerFaultError, ServerUnusableError, WithheldError
 
 if TYPE_CHECKING:
     from apibank.agent.client import Client
@@ -78,6 +78,8 @@ class _Pool(Generic[T]):
     def _attempt(self, task: T) -> None:
         try:
             self._work(task)
+        except WithheldError as fault:  # Never a reason to stop: a resumed job meets all of these in a row.
+            self._on_fault(task, str(fault))
         except ServerFaultError as fault:
             self._on_fault(task, str(fault))
             with self._lock:

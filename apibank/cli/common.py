@@ -38,6 +38,9 @@ KeyOption = Annotated[
 ]
 TemperatureOption = Annotated[float, typer.Option("--temperature", help="For sampling; 0 is greedy.")]
 MaxTokensOption = Annotated[int, typer.Option("--max-tokens", help="The longest answer, reasoning included.")]
+ExtraBodyOption = Annotated[
+    str, typer.Option("--extra-body", metavar="JSON", help="""Fields to add to every request: '{"top_p": 0.9}'.""")
+]
 ConcurrencyOption = Annotated[int, typer.Option("--concurrency", help="Requests at a time.")]
 RetriesOption = Annotated[int, typer.Option("--retries", help="Further tries after a server fault.")]
 TimeoutOption = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="How long to wait for an answer.")]
@@ -131,11 +134,17 @@ def progress_on_stderr() -> Iterator[Progress]:
 
 
 def server(
-    base_url: str, model: str, api_key_env: str | None, concurrency: int, retries: int, timeout: float
+    base_url: str,
+    model: str,
+    api_key_env: str | None,
+    concurrency: int,
+    retries: int,
+    timeout: float,
+    extra_body: str = "",
 ) -> "tuple[Endpoint, Pace]":
     from apibank.agent.endpoint import Endpoint, Pace, key_from_environment
     from apibank.formats.files import reading
 
-    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
+    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env), extra_body)
     with reading("The options"):
         return endpoint, Pace(concurrency=concurrency, retries=retries, timeout=timeout)

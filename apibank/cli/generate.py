@@ -9,6 +9,7 @@ from apibank.cli.common import (
     BaseUrlOption,
     ConcurrencyOption,
     DbOption,
+    ExtraBodyOption,
     JsonOption,
     KeyOption,
     MaxTokensOption,
@@ -48,6 +49,7 @@ def generate(
     completion_price: Annotated[float, typer.Option(help="Of a million tokens in answers.")] = 0,
     temperature: TemperatureOption = 0.8,
     max_tokens: MaxTokensOption = 2048,
+    extra_body: ExtraBodyOption = "",
     concurrency: ConcurrencyOption = 4,
     retries: RetriesOption = 3,
     timeout: TimeoutOption = 300,
@@ -61,7 +63,7 @@ def generate(
     from apibank.generate.recipe import Quota, Recipe, read_prompts
     from apibank.generate.report import cost_text, ended_attempts, report_on, yield_text
 
-    endpoint, pace = server(base_url, model, api_key_env, concurrency, retries, timeout)
+    endpoint, pace = server(base_url, model, api_key_env, concurrency, retries, timeout, extra_body)
     with reading("The options"):
         quota = Quota(
             attempts=attempts,
@@ -78,6 +80,7 @@ def generate(
             level=level,
             temperature=temperature,
             max_tokens=max_tokens,
+            extra_body=endpoint.extra_body,
             prompts=read_prompts(prompts),
         )
     database = workspace(db)

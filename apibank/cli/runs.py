@@ -10,6 +10,7 @@ from apibank.cli.common import (
     BaseUrlOption,
     ConcurrencyOption,
     DbOption,
+    ExtraBodyOption,
     JsonOption,
     KeyOption,
     MaxTokensOption,
@@ -62,6 +63,7 @@ def run(
     limit: Annotated[int | None, typer.Option(min=1, help="Stop at this many answers, as a trial.")] = None,
     temperature: TemperatureOption = 0,
     max_tokens: MaxTokensOption = 1024,
+    extra_body: ExtraBodyOption = "",
     concurrency: ConcurrencyOption = 4,
     retries: RetriesOption = 3,
     timeout: TimeoutOption = 300,
@@ -82,7 +84,7 @@ def run(
     from apibank.runs.usage import outputs_jsonl, score_of, usage_of
     from apibank.store.run_settings import RunSettings
 
-    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env))
+    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env), extra_body)
     judged_by = protocol_named(protocol)
     if agent and protocol != "execution":
         raise InputError("The paper has no protocol for agents.")
@@ -109,6 +111,7 @@ def run(
             repeats=repeats,
             temperature=temperature,
             max_tokens=max_tokens,
+            extra_body=endpoint.extra_body,
         )
     database = workspace(db)
     started = prepare_run(database, dataset, name, settings, user=acting_user(database))
@@ -176,7 +179,7 @@ def compare(
     """Test whether one run is better than another, on the cases that they share."""
     from apibank.judge.judging import protocol_named
     from apibank.runs.comparison import compare_runs
-    from apibank.runs.score_text import paired_test_lines
+    from apibank.runs.score_text import paired_test_lines, partial_lines
     from apibank.store.derived.scores import score_run
     from apibank.store.runs import get_run
 
@@ -189,9 +192,10 @@ def compare(
     test = compare_runs(database, one, other)
     if as_json:
         rates: dict[str, Any] = {"first": test.first.to_json(), "second": test.second.to_json()}
-        print_json(asdict(test) | rates)
+        print_json({"partial": bool(partial_lines(one, other))} | asdict(test) | rates)
     else:
-        say("\n".join([test.conclusion, *paired_test_lines(test, first, second), *filter(None, [test.caveat])]))
+        lines = [*partial_lines(one, other), test.conclusion, *paired_test_lines(test, first, second), test.caveat]
+        say("\n".join(filter(None, lines)))
 
 
 def _print_score(result: "Score", as_json: bool) -> None:

@@ -4,10 +4,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from math import ceil
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
+from apibank.agent.adapting import PROMPT_CUT, Adapter
 from apibank.agent.answers import Completion, OnText, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, Pace, connect
@@ -15,6 +17,7 @@ from apibank.agent.loop import Loop, Move, WrittenCall, read_move, words_so_far
 from apibank.agent.prompts import instruction_named, native_prompt, question_for, text_prompt
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
+from apibank.core.progress import CancelledError
 from apibank.core.records import SEARCHER, Dialogue, Level, Record
 from apibank.demo.cards import Said, Step, just_called
 from apibank.demo.masking import Masker
@@ -53,14 +56,20 @@ class Arriving:
     words: str
     """Masked."""
     calling: bool
+    waiting: str = ""
+    """Why the model is not being asked just now."""
 
 
 class Chat:
     def __init__(self, world: World, endpoint: Endpoint, settings: ChatSettings) -> None:
         self.world, self.endpoint, self.settings = world, endpoint, settings
+        self._adapter = Adapter()
+        self._client: Client | None = None
+        """That of the latest step, which may still be going on in another thread."""
         self.reset()
 
     def reset(self) -> None:
+        self._break_off()
         settings = self.settings
         box = Sandbox(self.world, settings.toolkit)
         apis = box.tools
@@ -81,6 +90,11 @@ class Chat:
         return self._loop.dialogue
 
     @property
+    def warning(self) -> Note | None:
+        words = self._adapter.notes.get(PROMPT_CUT)
+        return Note(words, "warning") if words else None
+
+    @property
     def steps_left(self) -> int:
         return self._loop.steps_left
 
@@ -95,33 +109,47 @@ class Chat:
         self._loop.steps_left, self.halt = self.settings.step_limit, None
 
     def stop(self) -> None:
+        """No further request is sent, and an answer that is on its way is dropped."""
+        self._break_off()
         if self.steps_left:
             self._halt(Note("The model had not finished.", "neutral", "Stopped."))
 
     def take_step(self, show: Callable[[Arriving], None]) -> None:
         """Asks the model once, and runs what it calls. If `show` raises, the chat stays as it was."""
-
-        def on_text(text: str) -> None:
-            words, calling = words_so_far(text)
-            show(Arriving(self.masker.arriving(words), calling))
-
         before = len(self.dialogue.turns)
         try:
-            move = self._loop.step(partial(self._ask, on_text))
+            move = self._loop.step(partial(self._ask, show))
+        except CancelledError:
+            return
         except (ServerFaultError, ServerUnusableError) as error:
-            on_text("")
-            self._halt(Note(self.masker.text(str(error)), "bad", "The model did not answer."))
+            show(Arriving("", calling=False))
+            if self.steps_left:
+                self._halt(Note(self.masker.text(str(error)), "bad", "The model did not answer."))
             return
         self.masker.learn_dialogue(self.dialogue.replace(turns=self.dialogue.turns[before:]))
         if move.calls and not self.steps_left:
             limit = f"The model reached its step limit of {self.settings.step_limit} without answering."
             self._halt(Note(limit, "warning", "Stopped."))
 
-    def _ask(self, on_text: OnText, dialogue: Dialogue) -> Move:
-        conversation = Conversation.whole(dialogue, self.world)
-        with connect(self.endpoint, PACE) as client:
+    def _ask(self, show: Callable[[Arriving], None], dialogue: Dialogue) -> Move:
+        def on_text(text: str) -> None:
+            words, calling = words_so_far(text)
+            show(Arriving(self.masker.arriving(words), calling))
+            if client.stopped.is_set():
+                raise CancelledError
+
+        def on_wait(reason: str, seconds: float) -> None:
+            waiting = f"{self.masker.text(reason)} Trying again in {ceil(seconds)} s." if seconds else ""
+            show(Arriving("", calling=False, waiting=waiting))
+
+        self._break_off()
+        conversation = Conversation.whole(dialogue, self.world, self._loop.made)
+        with connect(self.endpoint, PACE, self._adapter, on_wait) as client:
+            self._client = client
+            if not self.steps_left:  # Stopped while the client was being made.
+                raise CancelledError
             completion = ask(client, conversation, self.settings.calling, on_text)
-        on_text(completion.text)
+            on_text(completion.text)
         move = read_move(conversation, completion)
         if move.words:
             self.steps.append(
@@ -136,6 +164,10 @@ class Chat:
         self.masker.learn_fields([change.after for change in execution.changes])
         self.steps.append(just_called(self._loop.environment, written.call, written.text, execution))
         return True
+
+    def _break_off(self) -> None:
+        if self._client:
+            self._client.stopped.set()
 
     def _halt(self, why: Note) -> None:
         self._loop.steps_left, self.halt = 0, why

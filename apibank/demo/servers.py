@@ -1,21 +1,26 @@
 """Which model a chat may ask, and the check of its server before the show."""
 
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
-from apibank.agent.answers import Completion, OnText, ServerFaultError, ServerUnusableError
+from apibank.agent.answers import Completion, ServerFaultError, ServerUnusableError
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, connect
 from apibank.agent.loop import read_move
+from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
-from apibank.core.records import Dialogue, Turn
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
 from apibank.core.tools import Tool
 from apibank.demo.chat import PACE, ask
 from apibank.render.elements import Note
 from apibank.store.database import Database
 from apibank.store.people import Role, may, require
+
+if TYPE_CHECKING:
+    from apibank.agent.client import Client
 
 # In memory only, since an endpoint holds its key. By database: the endpoint, and the lead who shared it.
 _shared: dict[Path, tuple[Endpoint, str]] = {}
@@ -28,15 +33,18 @@ _TOOL = Tool(
 )
 _QUESTION = Turn(id="t1", role="user", text="What is the weather in Oslo right now?")
 _TRIAL = Conversation(Dialogue(id="check", level=1, schemas=(_TOOL,), turns=(_QUESTION,)), None, 1)
+_FORECAST = RecordedCall.of(Call(_TOOL.name, {"city": "Oslo"}), Result(output={"celsius": 7, "sky": "rain"}))
 _SLOW = 10
 
 
-def name_endpoint(db: Database, url: str, model: str, key: str, last: Endpoint | None, *, user: str) -> Endpoint:
+def name_endpoint(
+    db: Database, url: str, model: str, key: str, last: Endpoint | None, *, extra_body: str = "", user: str
+) -> Endpoint:
     """From what a lead typed. Without a key, the `last` or the shared one is used, but only for its own server."""
     require(db, user, Role.LEAD)
-    typed = Endpoint.checked(url, model, key)
+    typed = Endpoint.checked(url, model, key, extra_body)
     earlier = (each.key for each in (last, shared_endpoint(db)) if each and each.base_url == typed.base_url)
-    return Endpoint(typed.base_url, typed.model, typed.key or next(earlier, ""))
+    return replace(typed, key=typed.key or next(earlier, ""))
 
 
 def share_endpoint(db: Database, endpoint: Endpoint | None, *, user: str) -> None:
@@ -62,16 +70,21 @@ def check_endpoint(db: Database, endpoint: Endpoint, *, user: str) -> None:
 
 
 def check_server(endpoint: Endpoint) -> Iterator[Note]:
-    """One finding at a time, since a slow server takes a while. It makes two short requests."""
-    with connect(endpoint, PACE.replace(retries=0)) as client:
-        yield from _findings(partial(ask, client, _TRIAL))
+    """One finding at a time, since a slow server takes a while. It asks three short questions."""
+    with connect(endpoint, PACE.replace(retries=0), on_wait=_give_up) as client:
+        yield from _findings(client)
+        yield from (Note(words, "neutral", "Adapted.") for words in client.adapter.notes.values())
 
 
-def _findings(try_out: Callable[[Calling, OnText], Completion]) -> Iterator[Note]:
+def _give_up(reason: str, seconds: float) -> NoReturn:
+    raise ServerUnusableError(reason)
+
+
+def _findings(client: "Client") -> Iterator[Note]:
     heard: list[str] = []
     started = time.monotonic()
     try:
-        completion = try_out("text", heard.append)
+        completion = ask(client, _TRIAL, "text", heard.append)
     except (ServerFaultError, ServerUnusableError) as error:
         yield Note(str(error), "bad", "✗ The server does not answer.")
         return
@@ -84,9 +97,24 @@ def _findings(try_out: Callable[[Calling, OnText], Completion]) -> Iterator[Note
         yield Note("Each reply will appear all at once.", "warning", "✗ It does not stream.")
     yield _called("text", completion)
     try:
-        yield _called("native", try_out("native", heard.append))
+        completion = ask(client, _TRIAL, "native", heard.append)
     except (ServerFaultError, ServerUnusableError) as error:
         yield Note(str(error), "warning", f"✗ {CALLING_NAMES['native']}.")
+        return
+    yield _called("native", completion)
+    if completion.tool_calls:
+        yield _takes_a_result(client, completion)
+
+
+def _takes_a_result(client: "Client", called: Completion) -> Note:
+    """Many a server makes a call, and then refuses the request that brings the result."""
+    calls = (_FORECAST,) * len(called.tool_calls)
+    dialogue = _TRIAL.dialogue.replace(turns=(_QUESTION, Turn(id="t2", role="api", calls=calls)))
+    try:
+        ask(client, Conversation.whole(dialogue, None, {1: called}), "native", lambda text: None)
+    except (ServerFaultError, ServerUnusableError) as error:
+        return Note(f"{error} Calls written as text may still work.", "warning", "✗ It does not take a tool's result.")
+    return Note("The model went on from it.", "good", "✓ It takes a tool's result.")
 
 
 def _called(calling: Calling, completion: Completion) -> Note:

@@ -39,9 +39,31 @@ class Value(BaseModel):
     type: JsonType
     description: str
 
+    @property
+    def written(self) -> dict[str, Any]:
+        """As a JSON Schema."""
+        return {"type": self.type, "description": self.description}
+
+
+def _item_type(written: Any) -> str | None:
+    return json_type(written.get("type") if isinstance(written, dict) else written)
+
+
+def _choices(written: Any) -> list[Any] | None:
+    return [each for each in written if type(each) in (str, int, float)] if isinstance(written, list) else None
+
 
 class Input(Value):
     required: bool = True
+    items: Annotated[JsonType | None, BeforeValidator(_item_type)] = None
+    enum: Annotated[list[str | int | float] | None, BeforeValidator(_choices)] = None
+
+    @property
+    def written(self) -> dict[str, Any]:
+        choices = {"enum": self.enum} if self.enum else {}
+        if self.type != "array":
+            return super().written | choices
+        return super().written | {"items": ({"type": self.items} if self.items else {}) | choices}
 
 
 class DesignedApi(BaseModel):
@@ -51,10 +73,7 @@ class DesignedApi(BaseModel):
     outputs: list[Value] = Field(min_length=1, max_length=10)
 
     def api_schema(self) -> Tool:
-        inputs, outputs = (
-            {each.name: {"type": each.type, "description": each.description} for each in values}
-            for values in (self.parameters, self.outputs)
-        )
+        inputs, outputs = ({each.name: each.written for each in values} for values in (self.parameters, self.outputs))
         required = list({each.name: None for each in self.parameters if each.required})
         parameters = {"type": "object", "properties": inputs, "required": required}
         return Tool(name=self.name, description=self.description, parameters=parameters, outputs=outputs)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from apibank.agent.conversation import Conversation, transcript
@@ -34,17 +34,22 @@ _FATAL_WARNINGS = ("level", "faulty-argument")
 
 @dataclass
 class Interruptions:
-    """Why attempts are left unfinished. They are taken up again when the generation is resumed."""
+    """Why attempts are left unfinished, to be taken up when the generation is resumed, and what the server refused."""
 
     budget_spent: bool = False
     server_faults: Counter[str] = field(default_factory=Counter)
+    adaptations: dict[str, str] = field(default_factory=dict)
+    """By name, what was changed in its requests to suit the server."""
 
     def warnings(self) -> list[str]:
         faults = [
             f"{count:,} unfinished, and not counted as rejected. {fault}"
             for fault, count in self.server_faults.most_common(5)
         ]
-        return ["It stopped at its budget. Raise that to go on."] * self.budget_spent + faults
+        return ["It stopped at its budget. Raise that to go on."] * self.budget_spent + [
+            *faults,
+            *self.adaptations.values(),
+        ]
 
 
 def generate(
@@ -58,8 +63,9 @@ def generate(
     budget = Budget(generation.quota, generation.log(db).usage())
     done: list[int] = []
     faults: list[str] = []
+    endpoint = replace(Endpoint.checked(recipe.base_url, recipe.model, key), extra_body=recipe.extra_body)
 
-    with connect(Endpoint.checked(recipe.base_url, recipe.model, key), pace) as client:
+    with connect(endpoint, pace) as client:
 
         def work(number: int) -> None:
             with suppress(BudgetSpentError):
@@ -76,7 +82,7 @@ def generate(
         )
     if faults and generation.log(db).is_empty():
         raise InputError(f"No request was answered. {faults[0]}")
-    return Interruptions(budget.spent_out, Counter(faults))
+    return Interruptions(budget.spent_out, Counter(faults), client.adapter.notes)
 
 
 def _make(attempt: Attempt, user: str) -> None:

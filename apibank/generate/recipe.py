@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from enum import StrEnum
 from pathlib import Path
 from string import Template
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from apibank.agent.answers import Completion, Usage
+from apibank.agent.answers import Completion, Usage, WithheldError
 from apibank.core.errors import InputError, unknown
 from apibank.core.paths import DATA
 from apibank.core.records import Level, Record
@@ -84,6 +84,8 @@ class Recipe(Record):
     """By default the three take turns."""
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.8
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = 2048
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    """Fields to add to every request."""
     prompts: dict[str, str]
 
     @model_validator(mode="after")
@@ -113,6 +115,10 @@ class Quota(Record):
     def priced(self) -> bool:
         return bool(self.prompt_price or self.completion_price)
 
+    @property
+    def limited(self) -> bool:
+        return self.token_budget is not None or self.budget is not None
+
     def cost(self, usage: Usage) -> float:
         return (usage.prompt_tokens * self.prompt_price + usage.completion_tokens * self.completion_price) / 1e6
 
@@ -129,27 +135,41 @@ class Budget:
     def __init__(self, quota: Quota, spent: Usage) -> None:
         self._quota, self._spent = quota, spent
         self._reserved: list[Usage] = []
+        self._longest: int | None = None
+        """Of the answers so far, in tokens. Some servers let reasoning run past the token limit."""
         self._changed = threading.Condition()
         self.spent_out = False
 
     def pay_for(self, most: Usage, request: Callable[[], Completion]) -> Completion:
-        with self._changed:
-            while not self._quota.allows(sum(self._reserved, self._spent + most)):
-                if not self._reserved:
-                    self.spent_out = True
-                    raise BudgetSpentError
-                self._changed.wait()
-            self._reserved.append(most)
-        used = Usage()
+        reserved, used = self._reserve(most), None
         try:
             completion = request()
             used = completion.usage
             return completion
+        except WithheldError as withheld:
+            used = withheld.usage if withheld.usage.total else None
+            raise
         finally:
             with self._changed:
-                self._reserved.remove(most)
-                self._spent += used
+                self._reserved.remove(reserved)
+                if used:
+                    self._spent += used
+                    self._longest = max(self._longest or 0, used.completion_tokens)
                 self._changed.notify_all()
+
+    def _reserve(self, most: Usage) -> Usage:
+        """Under a limit the first request goes alone, to show what an answer costs."""
+        with self._changed:
+            while True:
+                needed = Usage(most.prompt_tokens, max(most.completion_tokens, self._longest or 0))
+                fits = self._quota.allows(sum(self._reserved, self._spent + needed))
+                if fits and not (self._reserved and self._quota.limited and self._longest is None):
+                    self._reserved.append(needed)
+                    return needed
+                if not self._reserved:
+                    self.spent_out = True
+                    raise BudgetSpentError
+                self._changed.wait()
 
 
 def read_prompts(folder: Path | None = None) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """Starting a run, and asking for whatever it still lacks."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from apibank.agent.adapting import Adapter
 from apibank.agent.answers import Completion
 from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Endpoint, Pace, connect
@@ -25,10 +26,13 @@ from apibank.store.runs import (
     Prediction,
     PredictionKind,
     Run,
+    adaptations_of,
     create_run,
     delete_run,
     find_run,
+    forget_faults,
     has_predictions,
+    note_adaptations,
     note_fault,
     problem_counts,
     replace_prediction,
@@ -111,7 +115,9 @@ def ask_model(
         raise InputError(f"The run {run.name!r} was imported from a file, so there is no server to ask.")
     if (world := dataset_world(db, run.dataset)) and world.problem:  # The prompts would list no APIs.
         raise InputError(world.problem)
-    requests = run_requests(db, run, settings)[:limit]
+    requests = run_requests(db, run, settings)
+    forget_faults(db, run, [(each.dialogue, each.turn_id, each.repeat) for each in requests if not each.answered])
+    requests = requests[:limit]
     missing = [request for request in requests if not request.answered]
     if not missing:
         return
@@ -120,7 +126,8 @@ def ask_model(
             f"Some cases of {run.dataset} are now replies, and the prompt of {run.name!r} tells the model to call. "
             "Start a new run, under another name."
         )
-    with connect(Endpoint.checked(settings.base_url, settings.model, key), pace) as client:
+    endpoint = replace(Endpoint.checked(settings.base_url, settings.model, key), extra_body=settings.extra_body)
+    with connect(endpoint, pace, Adapter(adaptations_of(db, run))) as client:
         asker = _Asker(db, run, settings, client)
 
         def report() -> None:
@@ -153,6 +160,7 @@ class _Asker:
     def __init__(self, db: Database, run: Run, settings: RunSettings, client: "Client") -> None:
         self.dealt_with: list[WantedAnswer] = []
         self._db, self._run, self._settings, self._client = db, run, settings, client
+        self._noted = client.adapter.notes
         self._world = dataset_world(db, run.dataset)
         self._prompter = Prompter(db, run.dataset, settings, Wording(**run.settings["wording"]))
 
@@ -161,9 +169,13 @@ class _Asker:
 
         def ask(conversation: Conversation) -> Completion:
             prompt = self._prompter.prompt(conversation, request.kind)
-            return self._client.complete(
+            completion = self._client.complete(
                 prompt.messages, tools=prompt.tools, temperature=settings.temperature, max_tokens=settings.max_tokens
             )
+            if (notes := self._client.adapter.notes) != self._noted:
+                note_adaptations(db, self._run, notes)
+                self._noted = notes
+            return completion
 
         start = self._prompter.conversation(load_revision(db, request.revision), self._world, request.turn_index)
         completion = (

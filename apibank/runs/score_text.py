@@ -20,8 +20,18 @@ def rate_text(rate: Rate) -> str:
     return f"{rate.accuracy:.1%} ({correct} of {rate.scored:,}; 95% interval {span(rate.interval)})"
 
 
+def partial_lines(*scores: Score) -> list[str]:
+    """For each that lacks answers by the server's fault. They go before any figure."""
+    return [
+        f"Partial score: the server gave no answer to {plural(score.unanswered, 'request')} of {score.run.name}. "
+        "Those are left out, and resuming the run asks for them again."
+        for score in scores
+        if score.unanswered
+    ]
+
+
 def score_lines(score: Score) -> list[str]:
-    lines = [f"{score.run.name} on {score.run.dataset}, by the {score.protocol} protocol"]
+    lines = [*partial_lines(score), f"{score.run.name} on {score.run.dataset}, by the {score.protocol} protocol"]
     if score.cases or not score.replies:
         lines.append(f"Accuracy: {rate_text(score.rate)}")
     if len(score.levels) > 1:

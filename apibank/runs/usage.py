@@ -13,7 +13,7 @@ from apibank.store.database import Database
 from apibank.store.derived.scores import Score, score_run
 from apibank.store.dialogues import load_revision
 from apibank.store.run_settings import settings_of
-from apibank.store.runs import PredictionKind, Run, answers_and_tokens, problem_counts, run_outputs
+from apibank.store.runs import PredictionKind, Run, adaptations_of, answers_and_tokens, problem_counts, run_outputs
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class RunUsage:
     cut_short: int
     server_faults: dict[str, int]
     """By message, how many answers are missing because of it."""
+    adaptations: dict[str, str]
+    """By name, what was changed in its requests to suit the server."""
 
     def tokens_text(self) -> str:
         if self.prompt_tokens is None and self.completion_tokens is None:
@@ -40,13 +42,13 @@ class RunUsage:
             lines.append(f"{others:,} more unanswered, with other messages.")
         if self.cut_short:
             lines.append(f"{self.cut_short:,} of {self.answers:,} answers ran into the token limit.")
-        return lines
+        return [*lines, *self.adaptations.values()]
 
 
 def usage_of(db: Database, run: Run) -> RunUsage:
     problems = problem_counts(db, run)
     faults = {fault: count for fault, count in problems.items() if fault is not None}
-    return RunUsage(*answers_and_tokens(db, run), problems.get(None, 0), faults)
+    return RunUsage(*answers_and_tokens(db, run), problems.get(None, 0), faults, adaptations_of(db, run))
 
 
 def score_of(db: Database, run: Run, protocol: Protocol = Protocol.EXECUTION, progress: Progress = silent) -> Score:

@@ -48,14 +48,15 @@ def _item(revision: int, repeat: int) -> str:
 
 def _play(start: Conversation, next_step: Callable[[Conversation], Logged], steps: int) -> Dialogue:
     def ask(dialogue: Dialogue) -> Move:
-        conversation = Conversation.whole(dialogue, start.world)
+        conversation = Conversation.whole(dialogue, start.world, loop.made)
         step = next_step(conversation)
         return (_as_version_1_read_it if step.stage == "version 1" else read_move)(conversation, step.completion)
 
     gold, episode = start.dialogue, Episode(task_of(start.dialogue, start.world))
     user = (turn.text for turn in gold.turns[start.stop :] if turn.role == "user")
     opening = gold.replace(turns=gold.turns[: start.stop])
-    return Loop(opening, episode.environment, steps, user, episode.execute).play(ask)
+    loop = Loop(opening, episode.environment, steps, user, episode.execute)
+    return loop.play(ask)
 
 
 def _as_version_1_read_it(conversation: Conversation, completion: Completion) -> Move:

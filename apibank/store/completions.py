@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Self
 
-from apibank.agent.answers import Completion, ToolCall, Usage
+from apibank.agent.answers import Completion, ToolCall, Usage, WithheldError
 from apibank.store.database import Database
+
+_WITHHELD = "withheld"
+"""The item whose steps hold the tokens of filtered and empty answers. They are asked again, but were paid for."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Log:
         return cls(db, f"run {run}", run)
 
     def is_empty(self) -> bool:
-        return not self.db.value("SELECT 1 FROM completions WHERE job = ? LIMIT 1", self.job)
+        return not self.db.value("SELECT 1 FROM completions WHERE job = ? AND item != ? LIMIT 1", self.job, _WITHHELD)
 
     def steps(self, item: str) -> list[Logged]:
         logged = []
@@ -37,7 +40,8 @@ class Log:
             answer, usage = json.loads(row["answer"]), Usage(row["prompt_tokens"], row["completion_tokens"])
             calls = tuple(ToolCall(**each) for each in answer.get("tool_calls", ()))
             flags = bool(answer.get("cut_short")), bool(row["estimated"])
-            logged.append(Logged(row["stage"], Completion(answer["text"], calls, usage, *flags)))
+            completion = Completion(answer["text"], calls, usage, *flags, answer.get("reasoning", {}))
+            logged.append(Logged(row["stage"], completion))
         return logged
 
     def resume(self, item: str) -> Callable[[str, Callable[[], Completion]], Logged]:
@@ -47,7 +51,7 @@ class Log:
         def next_step(stage: str, ask: Callable[[], Completion]) -> Logged:
             nonlocal saved, taken
             if taken == len(saved):
-                self._add(item, taken, stage, ask())
+                self._add(item, taken, stage, self._paid_for(stage, ask))
                 saved = self.steps(item)  # If another process was first, its answer is the one to go on from.
             taken += 1
             return saved[taken - 1]
@@ -63,6 +67,15 @@ class Log:
 
     def has_estimates(self) -> bool:
         return bool(self.db.value("SELECT 1 FROM completions WHERE job = ? AND estimated LIMIT 1", self.job))
+
+    def _paid_for(self, stage: str, ask: Callable[[], Completion]) -> Completion:
+        try:
+            return ask()
+        except WithheldError as withheld:
+            with self.db.write():
+                step = self.db.value("SELECT count(*) FROM completions WHERE job = ? AND item = ?", self.job, _WITHHELD)
+                self._add(_WITHHELD, step, stage, Completion("", (), withheld.usage, cut_short=False))
+            raise
 
     def _add(self, item: str, step: int, stage: str, completion: Completion) -> None:
         answer = asdict(completion)

@@ -2,11 +2,11 @@
 
 import hashlib
 from collections.abc import Collection
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from apibank.agent.endpoint import Calling
+from apibank.agent.endpoint import Calling, extra_body_text
 from apibank.core.briefing import prompt_hash
 from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Record, Status
 from apibank.judge.cases import case_turns, is_task, reply_after
@@ -36,6 +36,8 @@ class RunSettings(Record):
     repeats: Annotated[int, Field(ge=1, le=100)] = 1
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] = 1024
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    """Fields to add to every request."""
 
     @model_validator(mode="after")
     def _own_prompt_goes_alone(self) -> Self:
@@ -74,6 +76,7 @@ class RunSettings(Record):
             "Calling": "Native function calling" if self.calling == "native" else "Text prompts",
             "Examples": examples,
             "Sampling": f"Temperature {self.temperature:g}, at most {self.max_tokens:,} tokens",
+            **({"Extra body": extra_body_text(self.extra_body)} if self.extra_body else {}),
             "Repeats": str(self.repeats),
         }
 

@@ -15,6 +15,7 @@ from apibank.store.datasets import get_dataset
 from apibank.store.people import Role, require
 
 MAX_NAME = 100
+_ONE_ANSWER = "run = ? AND dialogue = ? AND turn_id = ? AND repeat = ?"
 
 
 class PredictionKind(StrEnum):
@@ -174,17 +175,43 @@ def add_predictions(db: Database, run: Run, predictions: Iterable[Prediction]) -
 def replace_prediction(db: Database, run: Run, prediction: Prediction, *, cut_short: bool) -> None:
     """Takes the place of an answer to another revision, and of any fault that the request met before."""
     place = (run.key, prediction.dialogue, prediction.turn_id, prediction.repeat)
-    here = "run = ? AND dialogue = ? AND turn_id = ? AND repeat = ?"
     with db.write():
-        db.execute(f"DELETE FROM predictions WHERE {here} AND revision != ?", *place, prediction.revision)
+        db.execute(f"DELETE FROM predictions WHERE {_ONE_ANSWER} AND revision != ?", *place, prediction.revision)
         add_predictions(db, run, [prediction])
-        db.execute(f"DELETE FROM run_problems WHERE {here}", *place)
+        db.execute(f"DELETE FROM run_problems WHERE {_ONE_ANSWER}", *place)
         if cut_short:
             db.execute("INSERT INTO run_problems VALUES (?, ?, ?, ?, NULL)", *place)
 
 
 def note_fault(db: Database, run: Run, dialogue: int, turn_id: str, repeat: int, fault: str) -> None:
     db.execute("INSERT OR REPLACE INTO run_problems VALUES (?, ?, ?, ?, ?)", run.key, dialogue, turn_id, repeat, fault)
+
+
+def forget_faults(db: Database, run: Run, wanted: Collection[tuple[int, str, int]]) -> None:
+    """All but those of the answers that are still `wanted`, each as its dialogue, turn and repeat."""
+    sql = "SELECT dialogue, turn_id, repeat FROM run_problems WHERE run = ? AND fault IS NOT NULL"
+    for place in {(dialogue, turn_id, repeat) for dialogue, turn_id, repeat in db.rows(sql, run.key)} - set(wanted):
+        db.execute(f"DELETE FROM run_problems WHERE {_ONE_ANSWER} AND fault IS NOT NULL", run.key, *place)
+
+
+def unanswered_count(db: Database, run: Run, level: int | None, statuses: Collection[str]) -> int:
+    """The answers that are missing by the server's fault."""
+    sql = f"""SELECT count(*) FROM run_problems p JOIN dialogues d ON d.key = p.dialogue
+        WHERE p.run = ? AND p.fault IS NOT NULL AND (? IS NULL OR d.level = ?) AND d.status IN ({marks(statuses)})"""
+    return int(db.value(sql, run.key, level, level, *statuses))
+
+
+def adaptations_of(db: Database, run: Run) -> dict[str, str]:
+    """By name, in words, what has been changed in its requests to suit the server. `run.settings` may be older."""
+    sql = "SELECT json_extract(settings, '$.adaptations') FROM runs WHERE key = ?"
+    return dict(json.loads(db.value(sql, run.key) or "{}"))
+
+
+def note_adaptations(db: Database, run: Run, notes: Mapping[str, str]) -> None:
+    with db.write():
+        every = json.dumps(adaptations_of(db, run) | dict(notes))
+        sql = "UPDATE runs SET settings = json_set(settings, '$.adaptations', json(?)) WHERE key = ?"
+        db.execute(sql, every, run.key)
 
 
 def has_predictions(db: Database, run: Run) -> bool:

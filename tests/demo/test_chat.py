@@ -128,7 +128,7 @@ def test_the_check_says_which_ways_of_calling_work(server):
     endpoint = Endpoint(server.url, "m")
     native = completion(calls=[("GetWeather", {"city": "Oslo"})])
     server.script = lambda request: native if "tools" in request.body else "It is sunny."
-    assert [each.label[0] for each in check_server(endpoint)] == ["✓", "✓", "✗", "✓"]
+    assert [each.label[0] for each in check_server(endpoint)] == ["✓", "✓", "✗", "✓", "✓"]
     server.script = lambda request: failure(400, "No tools") if "tools" in request.body else "[GetWeather('Oslo')]"
     findings = list(check_server(endpoint))
     assert [each.label[0] for each in findings] == ["✓", "✓", "✓", "✗"]

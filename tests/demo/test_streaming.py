@@ -26,7 +26,7 @@ def test_words_are_heard_as_they_arrive():
 
 def test_native_calls_are_put_together_from_their_pieces():
     answer, _ = ask(completion(calls=[("Wiki", {"keyword": "cats"}), ("GetToday", {})]))
-    assert answer.tool_calls == (ToolCall("Wiki", '{"keyword": "cats"}'), ToolCall("GetToday", "{}"))
+    assert answer.tool_calls == (ToolCall("Wiki", '{"keyword": "cats"}', "id0"), ToolCall("GetToday", "{}", "id1"))
 
 
 def test_a_server_that_does_not_stream_is_still_understood():

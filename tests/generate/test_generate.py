@@ -9,7 +9,7 @@ import pytest
 from apibank.core.records import Status
 from apibank.env.suggestions import tables_used
 from apibank.generate.generations import list_generations
-from apibank.generate.outputs import Judgement, read_output
+from apibank.generate.outputs import Apis, Judgement, read_output
 from apibank.generate.report import raw_answers
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.drafts import written_by
@@ -17,6 +17,7 @@ from apibank.store.worlds import load_world
 
 from support.model_server import Raw, completion, failure, model_server
 from support.needs import ROOT
+from support.providers import PROVIDERS
 from support.scripted_agents import Agents, agent_of
 
 
@@ -147,6 +148,38 @@ def test_the_budget_is_never_passed_and_can_be_raised(generate, server, cap):
     assert "stopped at its budget" in capped.stderr
     assert generate("--attempts", 10, "--max-tokens", 10).json["accepted"] == 10
     assert len(server.requests) == 50
+
+
+def test_reasoning_and_filtered_answers_count_against_the_budget(generate, server):
+    agents, options = Agents(), ("--attempts", 50, "--max-tokens", 10, "--concurrency", 8, "--token-budget", 20_000)
+    server.script = lambda request: completion(
+        agents(request), finish_reason="content_filter" if len(server.requests) % 2 else "stop", total_tokens=3000
+    )
+    report = generate(*options).json
+    assert report["prompt_tokens"] + report["completion_tokens"] == 3000 * len(server.requests) <= 20_000
+    assert (report["budget_spent"], report["rejects"]) == (True, [])
+
+
+@pytest.mark.parametrize("provider", ["GPT-5", "Claude", "Magistral"])
+def test_the_generator_and_its_tester_work_with_a_particular_server(generate, server, provider):
+    server.script = PROVIDERS[provider].serving(Agents())
+    report = generate("--attempts", 1, "--extra-body", '{"seed": 1}').json
+    assert (report["accepted"], "no_temperature" in report["adaptations"]) == (1, provider != "Magistral")
+    assert all(each.body["seed"] == 1 and "response_format" in each.body for each in server.requests)
+
+
+def test_a_designed_api_keeps_its_items_and_choices():
+    fields = [
+        {"type": "array", "items": {"type": "string"}},
+        {"type": "array"},
+        {"type": "string", "enum": ["a", "b"]},
+        {"type": "integer", "items": "none", "enum": "none"},
+    ]
+    values = [{"name": f"p{at}", "description": "", **each} for at, each in enumerate(fields)]
+    api = {"name": "A", "description": "It acts.", "parameters": values, "outputs": values[:1]}
+    [tool] = read_output(json.dumps({"apis": [api]}), Apis).schemas()
+    expected = [fields[0], {"type": "array", "items": {}}, fields[2], {"type": "integer"}]
+    assert list(tool.parameters["properties"].values()) == [each | {"description": ""} for each in expected]
 
 
 def test_the_budget_holds_when_the_server_counts_no_tokens(generate, server):

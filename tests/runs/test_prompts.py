@@ -61,7 +61,7 @@ def sent(server):
 def test_official_cases_get_the_authors_exact_prompts_until_their_context_is_corrected(official_db, cli, release):
     files = [path for path in (release / "test-data").iterdir() if path.name != "level-3.json"]
     published = {(row["instruction"], row["input"]) for path in files for row in json.loads(path.read_bytes())}
-    with model_server(lambda request: "") as server:
+    with model_server(lambda request: "No.") as server:
         command = ("run", "--dataset", "official", "--model", "m", "--base-url", server.url, "--replies", "--json")
         assert cli(*command).json["prompts"].startswith("the authors' text")
         assert set(sent(server)) <= published

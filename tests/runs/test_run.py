@@ -110,7 +110,7 @@ def test_levels_that_a_run_has_not_reached_are_missing(run, cases):
     assert run("--limit", 2).json["missing"] == cases - 2
 
 
-def test_an_empty_or_cut_off_answer_is_the_models_own(run, server):
+def test_an_answer_that_the_token_limit_cut_off_is_the_models_own(run, server):
     server.script = lambda request: completion(None, finish_reason="length")
     outcome = run("--limit", 2)
     assert outcome.json["errors"] == {"no_call": 2}

@@ -39,14 +39,14 @@ def failure(status, message="It went wrong", **headers):
     return Raw(status, {"error": {"message": message}}, {key.replace("_", "-"): headers[key] for key in headers})
 
 
-def completion(content=None, *, calls=(), finish_reason="stop"):
-    """`calls` are (name, arguments) for native function calling."""
+def completion(content=None, *, calls=(), finish_reason="stop", **counts):
+    """`calls` are (name, arguments) for native function calling, and `counts` go into its usage."""
     tool_calls = [
         {"id": f"id{n}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
         for n, (name, arguments) in enumerate(calls)
     ]
     message = {"role": "assistant", "content": content, "tool_calls": tool_calls or None}
-    usage = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": COMPLETION_TOKENS}
+    usage = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": COMPLETION_TOKENS, **counts}
     return Raw(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}], "usage": usage})
 
 
@@ -72,11 +72,17 @@ def streamed(raw):
     def pieces(text):
         return [text[at : at + 3] for at in range(0, len(text), 3)]
 
-    deltas = pieces(choice["message"]["content"] or "")
-    for index, call in enumerate(choice["message"]["tool_calls"] or ()):
+    message = choice["message"]
+    content = message["content"] or ""
+    deltas = [{"reasoning_content": piece} for piece in pieces(message.get("reasoning_content", ""))]
+    deltas += pieces(content) if isinstance(content, str) else [{"content": [part]} for part in content]
+    for index, call in enumerate(message["tool_calls"] or ()):
         name, arguments = call["function"].values()
-        parts = [{"name": name}, *({"arguments": piece} for piece in pieces(arguments))]
-        deltas += [{"tool_calls": [{"index": index, "function": part}]} for part in parts]
+        parts = [
+            call | {"function": {"name": name}},
+            *({"function": {"arguments": each}} for each in pieces(arguments)),
+        ]
+        deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
     return Stream(deltas, choice["finish_reason"])
 
 

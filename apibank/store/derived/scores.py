@@ -24,7 +24,7 @@ from apibank.store.derived.tallies import Tally, backlog, catch_up, read_facts
 from apibank.store.derived.verdicts import TURNS
 from apibank.store.jobs import Job, find_job, start_job
 from apibank.store.people import Role
-from apibank.store.runs import Run
+from apibank.store.runs import Run, unanswered_count
 
 MOST_AT_ONCE = 400
 """Dialogues, over all runs, that a page judges while the visitor waits: about a second's work."""
@@ -60,6 +60,8 @@ class Score:
     """By level, for those that the run touches."""
     replies: dict[int | None, list[float]] = field(repr=False)
     """By level, the ROUGE-L of each reply."""
+    unanswered: int = 0
+    """Answers that are missing by the server's fault. With any, the score is partial."""
 
     @cached_property
     def cases(self) -> int:
@@ -156,6 +158,8 @@ class Score:
         answerable = self.cases - self._count(Measure.SET_ASIDE)
         rouge = [value for values in self.replies.values() for value in values]
         return {
+            "partial": self.unanswered > 0,
+            "unanswered": self.unanswered,
             **rate.to_json(),
             "set_aside": self._count(Measure.SET_ASIDE),
             "missing": self._count(Measure.MISSING),
@@ -233,7 +237,7 @@ def score_run(
 ) -> Score:
     """Judges whatever needs it, and sums up."""
     while tally := catch_up(db, run, protocol, statuses, progress):
-        if score := _score(db, run, tally, level, tuple(statuses)):
+        if score := _score(db, run, tally, level, tuple(statuses), unanswered_count(db, run, level, statuses)):
             return score
     return Score(run, protocol, {}, {})
 
@@ -287,7 +291,9 @@ def shared_dialogues(db: Database, first: Score, second: Score) -> list[sqlite3.
 
 
 @lru_cache(maxsize=32)
-def _score(db: Database, run: Run, tally: Tally, level: int | None, statuses: tuple[Status, ...]) -> Score | None:
+def _score(
+    db: Database, run: Run, tally: Tally, level: int | None, statuses: tuple[Status, ...], unanswered: int
+) -> Score | None:
     """Remembered until the tally's version rises."""
     if (facts := read_facts(db, tally, statuses)) is None:
         return None
@@ -295,7 +301,8 @@ def _score(db: Database, run: Run, tally: Tally, level: int | None, statuses: tu
     touched.update(run.settings.get("levels", ()))  # A model that was run here was asked these.
     counted = {at: counts for at, counts in facts.items() if at in ({level} if level else touched)}
     replies = {at: list(_replies(counts)) for at, counts in facts.items() if level in (None, at)}
-    return Score(run, Protocol(tally.protocol), counted, {at: values for at, values in replies.items() if values})
+    replies = {at: values for at, values in replies.items() if values}
+    return Score(run, Protocol(tally.protocol), counted, replies, unanswered)
 
 
 def _replies(facts: Counter[Fact]) -> Iterator[float]:

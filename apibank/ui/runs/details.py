@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from apibank.agent.adapting import NO_TEMPERATURE
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, level_name
 from apibank.render.elements import fields_html, tag
 from apibank.runs.runner import first_prompt, first_request
-from apibank.runs.score_text import decision_figures, denominator_lines, pass_k_text, rate_text
+from apibank.runs.score_text import decision_figures, denominator_lines, partial_lines, pass_k_text, rate_text
 from apibank.runs.usage import outputs_jsonl, score_of, usage_of
 from apibank.store.agent_tasks import played_dialogue
 from apibank.store.database import Database
@@ -58,7 +59,9 @@ def _row(db: Database, run: Run, answers: int) -> dict[str, object]:
         "Dataset": run.dataset,
         "Answers": "Running" if is_running(db, job_name(run)) else count,
         "Prompts": run.prompts or "Unknown (imported)",
-        "Temperature": run.settings.get("temperature"),
+        "Temperature": None
+        if NO_TEMPERATURE in run.settings.get("adaptations", ())
+        else run.settings.get("temperature"),
         "By": run.created_by,
         "Added (UTC)": run.created_at[:16].replace("T", " "),
     }
@@ -110,6 +113,8 @@ def _summary(db: Database, run: Run, settings: RunSettings | None, score: Score 
             when = "ends or is stopped" if is_running(db, job_name(run)) else "has been judged"
             muted(f"The score appears when the run {when}.")
         elif account.answers:
+            for line in partial_lines(score):
+                notice(line, "warning")
             html(fields_html(_rates(score)))
             counted = denominator_lines(score)
             if details := [tag("div", line, css="ab-text") for line in counted[1:]]:

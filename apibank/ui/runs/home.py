@@ -35,7 +35,11 @@ def home_card(db: Database, user: str) -> None:
 
 def _scores(dataset: str, scores: list[Score]) -> None:
     rows = [
-        [tag("span", score.run.name, css="ab-text"), f"{rate.accuracy:.1%}", _cases(score)]
+        [
+            tag("span", score.run.name, css="ab-text"),
+            "Partial: " * bool(score.unanswered) + f"{rate.accuracy:.1%}",
+            _cases(score),
+        ]
         for score in scores
         if (rate := score.rate).scored
     ]
