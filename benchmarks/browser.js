@@ -4,7 +4,7 @@ const text = (selector) => [...document.querySelectorAll(selector)].map((each) =
 
 const isSettled = () =>
   document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]') &&
-  !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], body.gd-saving');
+  !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], .gd-saving');
 
 // The moment after the first frame in which the script has ended, nothing is stale or loading, and `isShown` holds.
 const painted = (isShown) =>

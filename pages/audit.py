@@ -2,28 +2,29 @@
 
 import streamlit as st
 
-from apibank.ui.audit import leading, rating, screen, setup
+from apibank.ui.audit import leading, practice, rating, setup
 from apibank.ui.audit.choosing import View, choose_audit, choose_view
+from apibank.ui.audit.desk import JudgingDesk
 from apibank.ui.kit import frame
 
 user = frame.page("Audit", "Rate a random sample, blind, to test a claim about a generator.")
 db = frame.database()
-screen.listen_for_keys()
+desk = JudgingDesk.of(db, user)  # A verdict given just before a change of view is saved first.
 
 with st.container(horizontal=True, vertical_alignment="center"):
     current = choose_audit(db)
     view = choose_view(current)
 
 if view is View.PRACTICE:
-    rating.practise(db, user)
+    practice.practise(desk)
 elif view is View.NEW or current is None:
     setup.new_audit(db, user)
 elif view is View.RATE:
-    rating.next_item(db, current.name, user)
+    rating.next_item(db, current, user)
 elif view is View.OWN:
-    rating.own_ratings(db, current, user)
+    rating.own_ratings(desk, current)
 elif view is View.ADJUDICATE:
-    leading.adjudication(db, current, user)
+    leading.adjudication(desk, current)
 elif view is View.SHEETS:
     leading.sheets(db, current, user)
 else:

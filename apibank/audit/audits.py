@@ -18,6 +18,7 @@ from apibank.store.populations import holds_rejects, members_of
 MAX_RATERS = 20
 MAX_PILOT = 200
 
+CHANGED_MEANWHILE = "A lead changed the rubric or ended the pilot meanwhile. Nothing was saved."
 _EVERYONE = 1_000_000
 _NAME = re.compile(r"\w[\w .+%-]{0,79}")
 
@@ -151,7 +152,7 @@ def audit_names(db: Database) -> list[str]:
 def check_current(db: Database, audit: Audit) -> None:
     """For a write that rests on the audit as someone saw it a while ago."""
     if get_audit(db, audit.name) != audit:
-        raise ConflictError("A lead changed the rubric or ended the pilot meanwhile. Nothing was saved.")
+        raise ConflictError(CHANGED_MEANWHILE)
 
 
 def _still_piloting(db: Database, audit: Audit) -> Audit:

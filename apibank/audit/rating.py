@@ -1,16 +1,18 @@
 """A rater's work. Nothing that is returned here shows another person's verdict, the tester's, or the running rate."""
 
+import sqlite3
 from dataclasses import dataclass
+from functools import partial
 
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.rubric import Judgement
 from apibank.audit.votes import (
-    ITEM_COLUMNS,
     Item,
     Kind,
     Vote,
     all_votes,
     all_votes_on,
+    changes_in,
     get_item,
     items_of,
     lease,
@@ -25,7 +27,9 @@ from apibank.store.database import Database, StorageError
 from apibank.store.datasets import dataset_world
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import load_revision
+from apibank.store.earmarks import earmark, first_choice
 from apibank.store.people import Role, require
+from apibank.store.queue import LEASE
 
 # The fragments below share their parameters, which `_asking` gives: ?1 audit, ?2 pilot, ?3 rater, ?4 seats, ?5 now.
 _ITEMS = "FROM audit_items i WHERE i.audit = ?1 AND i.pilot = ?2"
@@ -55,27 +59,42 @@ class Workload:
 def claim_next(db: Database, audit: Audit, user: str) -> Item | None:
     """The item that this rater has open, or the next that wants them. It is theirs for `LEASE` from now."""
     require(db, user, Role.ANNOTATOR)
-    asking = _asking(db, audit, user)
-    leased = "i.key = (SELECT item FROM audit_leases WHERE audit = ?1 AND rater = ?3)"
-    open_item = f"SELECT {ITEM_COLUMNS} {_ITEMS} AND {leased} AND {_FREE}"
+    with db.write():
+        key = _open_key(db, audit, user) or first_choice(db, _queue(audit), user, partial(_waiting, db, audit, user))
+        lease(db, audit, user, key)
+    return get_item(db, audit, key) if key else None
+
+
+def line_up(db: Database, audit: Audit, user: str, ahead: int) -> list[Item]:
+    """What `claim_next` gives, and then the items that are earmarked to follow it."""
+    require(db, user, Role.ANNOTATOR)
     try:
         with db.write():
-            row = db.row(open_item, *asking) or db.row(
-                f"SELECT {ITEM_COLUMNS} {_ITEMS} AND {_MINE} IS NULL AND {_FREE} ORDER BY i.number LIMIT 1", *asking
-            )
-            lease(db, audit, user, row["key"] if row else None)
+            first = claim_next(db, audit, user)
+            keys = earmark(db, _queue(audit), user, partial(_waiting, db, audit, user, but=first), ahead, LEASE)
     except StorageError:  # A full disk must not take the open item, and the note typed on it, off the screen.
-        if (row := db.row(open_item, *asking)) is None:
+        if (key := _open_key(db, audit, user)) is None:
             raise
-    return Item(*row) if row else None
+        return [get_item(db, audit, key)]
+    return [first, *(get_item(db, audit, key) for key in keys)] if first else []
 
 
-def rate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: str) -> None:
-    """Gives this rater's verdict, or changes it."""
+def open_item(db: Database, audit: Audit, key: int, *, user: str) -> None:
+    """The rater has gone on to an item that was lined up. It is now theirs, unless others have taken it."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        item = get_item(db, audit, key)
+        if _has_seat(db, audit, item, user) and not _own_vote(db, item, user):
+            lease(db, audit, user, key)
+
+
+def rate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: str, seen: int | None = None) -> None:
+    """Gives this rater's verdict, or changes it. `seen` is the item's `version_of`, as it was on the screen."""
     require(db, user, Role.ANNOTATOR)
     judgement = audit.design.rubric.checked(judgement)
     with db.write():
         check_current(db, audit)
+        _check_version(db, item, user, seen)
         mine = _own_vote(db, item, user)
         if mine and mine.kind is not Kind.SKIP:
             if mine.judgement != judgement:
@@ -86,12 +105,13 @@ def rate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: 
             raise ConflictError(f"Item {item.number} went to other raters meanwhile, so your rating was not saved.")
 
 
-def skip(db: Database, audit: Audit, item: Item, note: str = "", *, user: str) -> None:
+def skip(db: Database, audit: Audit, item: Item, note: str = "", *, user: str, seen: int | None = None) -> None:
     """Leaves the item to others. It stays in the sample, and the audit is incomplete until it is decided."""
     require(db, user, Role.ANNOTATOR)
     noted = audit.design.rubric.tidy(Judgement(usable=True, note=note))
     with db.write():
         check_current(db, audit)
+        _check_version(db, item, user, seen)
         mine = _own_vote(db, item, user)
         if mine and mine.kind is not Kind.SKIP:
             raise ConflictError(f"You have rated item {item.number} already.")
@@ -118,18 +138,23 @@ def last_step(db: Database, audit: Audit, user: str) -> tuple[Item, Vote] | None
     )
     if row is None:
         return None
-    item = get_item(db, row["item"])
+    item = get_item(db, audit, row["item"])
     return item, next(vote for vote in all_votes_on(db, item) if vote.key == row["key"])
 
 
-def undo(db: Database, audit: Audit, *, user: str) -> Item:
-    """Takes back this rater's last step on the page. An earlier verdict returns; otherwise the item does."""
+def undo(db: Database, audit: Audit, *, user: str, seen: tuple[int, int] | None = None) -> Item:
+    """Takes back this rater's last step on the page. An earlier verdict returns; otherwise the item does.
+
+    `seen` is the step that the screen named: its item's key and version.
+    """
     require(db, user, Role.ANNOTATOR)
     with db.write():
         last = last_step(db, audit, user)
         if last is None:
             raise InputError("There is nothing to undo.")
         item, step = last
+        if seen not in (None, (item.key, version_of(db, item, user))):
+            raise ConflictError(f"Your last step was on item {item.number}, not the one shown, so nothing was undone.")
         if any(vote.kind is Kind.RULING for vote in all_votes_on(db, item)):
             raise InputError(f"A lead has decided item {item.number}, so your step cannot be taken back.")
         set_state(db, step.key, "undone")
@@ -164,6 +189,11 @@ def history(db: Database, item: Item, user: str) -> list[Vote]:
     return [vote for vote in all_votes_on(db, item) if vote.rater == user and vote.kind is not Kind.RULING]
 
 
+def version_of(db: Database, item: Item, user: str) -> int:
+    """Of what this rater has said about the item. A rating or a skip adds one."""
+    return changes_in(history(db, item, user))
+
+
 def view(db: Database, audit: Audit, item: Item) -> tuple[Dialogue, list[Finding]]:
     """What a rater sees: the pinned revision without `meta`, where the tester's verdict is, and findings if allowed."""
     dialogue = load_revision(db, item.revision).replace(meta={})
@@ -177,6 +207,29 @@ def view(db: Database, audit: Audit, item: Item) -> tuple[Dialogue, list[Finding
 
 def _asking(db: Database, audit: Audit, user: str) -> tuple[object, ...]:
     return (audit.key, audit.piloting, user, audit.seats, db.now())
+
+
+def _queue(audit: Audit) -> str:
+    return f"audit {audit.key}"
+
+
+def _open_key(db: Database, audit: Audit, user: str) -> int | None:
+    leased = "i.key = (SELECT item FROM audit_leases WHERE audit = ?1 AND rater = ?3)"
+    key: int | None = db.value(f"SELECT i.key {_ITEMS} AND {leased} AND {_FREE}", *_asking(db, audit, user))
+    return key
+
+
+def _waiting(db: Database, audit: Audit, user: str, count: int, but: Item | None = None) -> list[sqlite3.Row]:
+    sql = f"""SELECT i.key, ?4 - {_RATINGS} - {_HELD} {_ITEMS} AND {_MINE} IS NULL AND {_FREE} AND i.key IS NOT ?6
+        ORDER BY i.number LIMIT ?7"""
+    return db.rows(sql, *_asking(db, audit, user), but and but.key, count)
+
+
+def _check_version(db: Database, item: Item, user: str, seen: int | None) -> None:
+    if seen not in (None, version_of(db, item, user)):
+        mine = _own_vote(db, item, user)
+        stands = f" It stays {mine.word.lower()}, and you can change that under My ratings." if mine else ""
+        raise ConflictError(f"Not saved: you dealt with item {item.number} in another tab meanwhile.{stands}")
 
 
 def _has_seat(db: Database, audit: Audit, item: Item, user: str) -> bool:

@@ -90,8 +90,11 @@ def sample_ids(db: Database, audit: Audit) -> list[str]:
     return db.column("SELECT id FROM audit_items WHERE audit = ? AND NOT pilot ORDER BY number", audit.key)
 
 
-def get_item(db: Database, key: int) -> Item:
-    return Item(*db.rows(f"SELECT {ITEM_COLUMNS} FROM audit_items i WHERE key = ?", key)[0])
+def get_item(db: Database, audit: Audit, key: int) -> Item:
+    sql = f"SELECT {ITEM_COLUMNS} FROM audit_items i WHERE key = ? AND audit = ? AND pilot = ?"
+    if row := db.row(sql, key, audit.key, audit.piloting):
+        return Item(*row)
+    raise InputError(f"The audit {audit.name!r} has no such item.")
 
 
 def all_votes(db: Database, audit: Audit, condition: str = "1", *values: object) -> list[Vote]:
@@ -261,12 +264,24 @@ def referred(db: Database, audit: Audit) -> list[ItemVotes]:
     return sorted(found, key=lambda tally: (tally.ruling is not None, not tally.tied))
 
 
-def adjudicate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: str) -> None:
-    """A lead decides a tied or skipped item. The ratings, and so the agreement, stay as they were."""
+def changes_in(votes: Iterable[Vote]) -> int:
+    """A version: it grows with each vote that is given, and with each that is undone."""
+    return sum(1 + (vote.state == "undone") for vote in votes)
+
+
+def adjudicate(
+    db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: str, seen: int | None = None
+) -> None:
+    """A lead decides a tied or skipped item. The ratings, and so the agreement, stay as they were.
+
+    `seen` is `changes_in` all the item's votes, as they were on the screen.
+    """
     require(db, user, Role.LEAD)
     judgement = audit.design.rubric.checked(judgement)
     with db.write():
         check_current(db, audit)
+        if seen not in (None, changes_in(all_votes_on(db, item))):
+            raise ConflictError(f"The verdicts on item {item.number} changed meanwhile, so your ruling was not saved.")
         if audit.piloting or not votes_on(db, audit, item).for_a_lead:
             raise ConflictError(f"Item {item.number} is neither tied nor skipped, so its raters decide it.")
         record(db, item, user, Kind.RULING, judgement)

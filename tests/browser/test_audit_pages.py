@@ -27,7 +27,7 @@ def test_a_newcomer_practises_then_pilots_rates_and_reads_the_verdict(db, app, b
     expect(page.get_by_text("Item 1 of 4")).to_be_visible()
     settle(page)
 
-    page.locator(".st-key-audit_form").get_by_text("Malformed call").click()
+    page.locator(".ab-reasons").get_by_text("Malformed call").click()
     page.keyboard.press("y")
     expect(page.get_by_text("Malformed call is fatal")).to_be_visible()
     page.get_by_role("textbox", name="Note").press_sequentially("syntax 5")

@@ -51,7 +51,7 @@
     run === "finished" &&
     !timers.size &&
     document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]') &&
-    !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], .gd-saving .gd-surface');
+    !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], .gd-saving');
 
   // Three frames in a row, since React draws a message, and runs the effects of that, in the frames after it.
   window.settled = async () => {

@@ -32,9 +32,9 @@ FOR_A_LEAD = """
 """
 # A person's first draft makes its dataset.
 FOR_AN_ANNOTATOR = """
-    answer start_again claim_next rate skip reopen_skipped undo
+    answer start_again claim_next line_up open_item rate skip reopen_skipped undo
     create_dataset create_dialogue revise save_draft
-    accept_answer set_cause set_comment review_case
+    accept_answer set_cause set_comment restore_tag review_case
     note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare_target
     start_dialogue copy_dialogue new_draft submit discard reopen waive record_guess save_pad
     add_text edit_text add_call edit_call drop_alternatives delete_turn move_turn set_level set_toolkit
@@ -44,7 +44,7 @@ FOR_AN_ANNOTATOR = """
 FOR_A_VIEWER = "check_endpoint"
 # They only read.
 OPEN_TO_ALL = """
-    attempts next_exercise last_step workload own_ratings history is_sealed
+    attempts next_exercise last_step workload own_ratings history version_of is_sealed
     is_open_to writing_targets written_by counts_written_by next_hidden load_pad queue_size next_own
     hourly_rate decisions_open_to why_not_editable may_finish
     role_of may require

@@ -1,57 +1,57 @@
 """The screen for judging one dialogue, shared by rating, revising, adjudicating and practice."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from collections.abc import Sequence
 
-import streamlit as st
 from markupsafe import Markup
 
+from apibank.audit import rating
+from apibank.audit.audits import Audit
 from apibank.audit.report_html import rubric_html
 from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric
-from apibank.core.errors import InputError
+from apibank.audit.votes import Item, Kind, Vote
 from apibank.core.records import Dialogue, Finding, Severity, level_name
 from apibank.render.dialogue import offered_html, transcript_html
 from apibank.render.elements import Note, Tone, badge, tag
-from apibank.ui.kit.text import html, literal, notice
+from apibank.store.database import Database
+from apibank.ui.audit.desk import NOTE, REASON, JudgingDesk, Seen
+from apibank.ui.kit.deck import WAIT, Screen, save
+from apibank.ui.kit.surface import checkbox, element, field, row
 
-_KEYS = f"<script>{Path(__file__).with_name('keys.js').read_text(encoding='utf-8')}</script>"
 _METER = Markup('<div class="ab-meter"><i style="width:{:.1%}"></i></div>')
-_REFUSAL = "audit.refusal"
-_INPUTS = "audit.inputs"
 _BLANK = Judgement(usable=True)
-
-LAYOUT = (2.3, 1)
-"""The dialogue's column and the form's."""
-
-
-@dataclass
-class _Inputs:
-    """New boxes are most of the browser's work on a step, so those that were submitted blank serve the next item."""
-
-    form: str = ""
-    number: int = 0
-    left_blank: bool = False
-
-    def key_for(self, form: str, start: Judgement) -> str:
-        if form != self.form and not (self.left_blank and start == _BLANK):
-            self.number += 1
-        self.form, self.left_blank = form, False
-        return f"audit.inputs{self.number}"
-
-
-def listen_for_keys() -> None:
-    with st.container(key="audit_keys"):
-        st.html(_KEYS, unsafe_allow_javascript=True)
+# Ticks with which `Rubric.objection` will refuse a verdict.
+_A_FATAL_TICK = "[data-fatal]:checked"
+_ONLY_BLEMISHES = f'.ab-reasons:has(:checked):not(:has({_A_FATAL_TICK}, [name="{REASON}{OTHER}"]:checked))'
 
 
 def meter(share: float) -> Markup:
     return _METER.format(share)
 
 
-def reading(title: str, dialogue: Dialogue, rubric: Rubric, findings: Sequence[Finding] = (), label: str = "") -> None:
+def aside(words: str) -> Markup:
+    return tag("div", words, css="ab-text ab-muted")
+
+
+def item_reading(db: Database, audit: Audit, item: Item) -> Markup:
+    dialogue, findings = rating.view(db, audit, item)
+    title, label = f"Item {item.number} of {audit.size:,}", "Pilot: does not count" if audit.piloting else ""
+    return reading(title, dialogue, audit.design.rubric, findings, label)
+
+
+def item_screen(seen: Seen, dialogue: Markup, *beside: object) -> Screen:
+    """What is ticked and typed belongs to this item, in this version."""
+    name = str(seen.item.key)
+    return Screen(name, layout(name, dialogue, *beside), seen.as_version(), f"{name} {seen.said}")
+
+
+def layout(name: str, dialogue: Markup, *beside: object) -> Markup:
+    return element("div", dialogue, tag("div", *beside, css="gd-stack"), css="ab-judging", data_key=name)
+
+
+def reading(
+    title: str, dialogue: Dialogue, rubric: Rubric, findings: Sequence[Finding] = (), label: str = ""
+) -> Markup:
     """The dialogue with each call as written, and under it, folded, its schemas and the rubric."""
     notes = defaultdict(list)
     for finding in findings:
@@ -61,91 +61,61 @@ def reading(title: str, dialogue: Dialogue, rubric: Rubric, findings: Sequence[F
     head = tag("div", tag("b", title), level, badge(label, "warning") if label else "", css="ab-item-head")
     guide = tag("details", tag("summary", "The rubric, with examples"), rubric_html(rubric))
     conversation = transcript_html(dialogue, notes=notes, as_written=True)
-    html(tag("div", head, conversation, offered_html(dialogue.schemas), guide, css="ab-reading"))
+    return element("div", head, conversation, offered_html(dialogue.schemas), guide, css="ab-reading", data_scrolls=True)
 
 
-def judging_form(
-    key: str,
-    rubric: Rubric,
-    judge: Callable[[Judgement], object],
-    *,
-    start: Judgement | None = None,
-    skip: Callable[[str], object] | None = None,
-    undo: Callable[[], object] | None = None,
-    with_note: bool = True,
-) -> None:
-    """`key` must differ from item to item, or ticks would carry over. One key gives the verdict and submits."""
-    start, state = start or _BLANK, st.session_state
-    inputs: _Inputs = state.setdefault(_INPUTS, _Inputs())
-    fields = inputs.key_for(key, start)
-
-    def note() -> str:
-        return str(state.get(f"{fields}:note", ""))
-
-    def submit(usable: bool) -> None:
-        ticked = tuple(reason for reason in rubric.keys if state.get(f"{fields}.{reason}"))
-        judge(Judgement(usable=usable, reasons=ticked, note=note()))
-        inputs.left_blank = not (ticked or note())
-
-    with st.container(key="audit_form"), st.form("audit.form", border=False, enter_to_submit=False):
-        with st.container(gap="xxsmall"):
-            for place, (reason, label, hint) in enumerate(_choices(rubric), 1):
-                digit = f"`{place}` " if place < 10 else ""
-                st.checkbox(f"{digit}{label}", reason in start.reasons, key=f"{fields}.{reason}", help=hint)
-        with st.container(horizontal=True, wrap=False):
-            _button("Usable", "Y", partial(submit, True), key, primary=True)
-            _button("Unusable", "N", partial(submit, False), key, primary=True)
-        if with_note:
-            st.text_area(
-                "Note",
-                start.note,
-                height=68,
-                max_chars=MAX_NOTE,
-                key=f"{fields}:note",
-                placeholder="Note (optional). Esc leaves this box.",
-                label_visibility="collapsed",
-            )
-        if skip:
-            with st.container(horizontal=True, wrap=False):
-                _button("Skip", "S", lambda: skip(note()), key)
-                _button("Undo", "U", undo, key)
-    show_refusal()
-
-
-def refusable(work: Callable[[], object]) -> Callable[[], None]:
-    """Like `ui.action`, but a refusal shows beside the form, where the eye is, and inside a fragment too."""
-
-    def callback() -> None:
-        try:
-            work()
-        except InputError as error:
-            st.session_state[_REFUSAL] = str(error)
-
-    return callback
-
-
-def show_refusal() -> None:
-    if refusal := st.session_state.pop(_REFUSAL, None):
-        notice(refusal, "bad")
-
-
-def _button(label: str, shortcut: str, work: Callable[[], object] | None, key: str, primary: bool = False) -> None:
-    st.form_submit_button(
-        label,
-        key=f"{key}:{label}",
-        shortcut=shortcut,
-        on_click=refusable(work) if work else None,
-        disabled=work is None,
-        type="primary" if primary else "secondary",
-        width="stretch",
+def verdict_form(rubric: Rubric, action: str, start: Judgement | None = None, goes: str = WAIT) -> Markup:
+    """One key gives the verdict and submits, by the desk's `on_<action>(usable)`."""
+    ticked = (start or _BLANK).reasons
+    boxes = (
+        checkbox(
+            REASON + key,
+            element("kbd", place if place < 10 else "", aria_hidden="true"),
+            tag("span", label),
+            ticked=key in ticked,
+            title=hint,
+            aria_keyshortcuts=place if place < 10 else None,
+            data_fatal=key in rubric.fatal,
+            data_held=True,
+        )
+        for place, (key, label, hint) in enumerate(_choices(rubric), 1)
     )
+    usable = save("Usable", action, True, goes=goes, unless=_A_FATAL_TICK, shortcut="Y", css="gd-primary")
+    unusable = save("Unusable", action, False, goes=goes, unless=_ONLY_BLEMISHES, shortcut="N", css="gd-primary")
+    return tag("div", *boxes, css="ab-reasons") + row(usable, unusable, css="ab-halves")
 
 
-def _choices(rubric: Rubric) -> list[tuple[str, str, str]]:
+def note_box(desk: JudgingDesk, start: Judgement | None) -> Markup:
+    note, hint = (start or _BLANK).note, "Note (optional). Esc leaves this box."
+    return field(desk, NOTE, "Note", default=note, lines=2, maxlength=MAX_NOTE, placeholder=hint, data_held=True)
+
+
+def described(rubric: Rubric, entry: Vote) -> str:
+    reasons = f" ({rubric.labels(entry.reasons)})" if entry.reasons else ""
+    return entry.word.lower() + reasons + (", not counted" if entry.kind is Kind.SURPLUS else "")
+
+
+def history_html(rubric: Rubric, said: Sequence[Vote], restoring: str) -> Markup:
+    """Latest first. The desk's `on_<restoring>(vote)` brings an earlier verdict back."""
+
+    def line(entry: Vote) -> Markup:
+        when = entry.created_at[:16].replace("T", " ")
+        source = [f"by {entry.rater}"] if entry.kind is Kind.RULING else ["by sheet"] * bool(entry.imported_by)
+        note = f"\n“{entry.note}”" if entry.note else ""
+        words = f"{', '.join([f'{when} UTC', *source, entry.state])}: {described(rubric, entry)}{note}"
+        is_past = entry.state != "current" and entry.kind is not Kind.SKIP
+        back = save("Bring back", restoring, entry.key, goes=WAIT, css="gd-chip") if is_past else ""
+        return row(tag("div", aside(words), css="gd-grow"), back, css="gd-one-line")
+
+    return tag("div", tag("b", "History"), *map(line, reversed(said))) if said else Markup()
+
+
+def _choices(rubric: Rubric) -> list[tuple[str, object, str]]:
     """Each reason's key, label and tooltip."""
-    choices = []
+    choices: list[tuple[str, object, str]] = []
     for reason in rubric.reasons:
         parts = {"Applies when": reason.applies_when, "Example": reason.example, "Only a blemish": reason.blemish}
-        hint = "\n\n".join(f"**{title}:** {literal(words)}" for title, words in parts.items() if words)
-        choices.append((reason.key, literal(reason.label) + ("" if reason.fatal else " :gray[(not fatal)]"), hint))
+        hint = "\n\n".join(f"{title}: {words}" for title, words in parts.items() if words)
+        harmless = Markup() if reason.fatal else tag("span", " (not fatal)", css="ab-muted")
+        choices.append((reason.key, reason.label + harmless, hint))
     return [*choices, (OTHER, "Other", "Any other fault. It is fatal if you choose Unusable. Say what in the note.")]

@@ -1,7 +1,7 @@
 """HTML with buttons and fields, for what Streamlit's widgets cannot do, and the server's end of it.
 
 They cannot save text as it is typed, move the focus, or put five controls on each of twenty turns cheaply.
-Here the server makes all the HTML, and surface.js reports each keystroke and click to an `Inbox`.
+Here the server makes all the HTML, and the scripts in scripts/ report each keystroke and click to an `Inbox`.
 """
 
 import dataclasses
@@ -19,13 +19,17 @@ from markupsafe import Markup, escape
 
 from apibank.render.elements import join, tag
 
+Event = dict[str, Any]
+"""As `send` in outbox.js makes it."""
+
+_SCRIPTS = [Path(__file__).parent / "scripts" / f"{name}.js" for name in ("painting", "outbox", "deck", "controls")]
 _COMPONENT = st.components.v2.component(
     "surface",
     html='<div class="gd-surface"></div>',
-    js=Path(__file__).with_name("surface.js").read_text(encoding="utf-8"),
+    js="\n".join(path.read_text(encoding="utf-8") for path in _SCRIPTS),
     isolate_styles=False,
 )
-_KEY_NAMES = {"Control": "Ctrl", "ArrowUp": "↑", "ArrowDown": "↓", "Escape": "Esc"}
+_KEY_NAMES = {"Control": "Ctrl", "ArrowUp": "↑", "ArrowDown": "↓", "ArrowLeft": "←", "ArrowRight": "→", "Escape": "Esc"}
 
 
 @dataclasses.dataclass
@@ -84,7 +88,7 @@ class Inbox(ABC):
 
     def receive(self) -> None:
         """Handles each event that has come since last time, once."""
-        if inbox := (st.session_state.get(self.carrier) or {}).get("inbox"):
+        if inbox := self._inbox():
             client, acknowledged = inbox["client"], self._post.acknowledged
             with self._post.lock:
                 for event in inbox["events"]:
@@ -92,13 +96,20 @@ class Inbox(ABC):
                         acknowledged[client] = event["sequence"]
                         self._handle(event)
 
+    def _inbox(self) -> dict[str, Any]:
+        return (st.session_state.get(self.carrier) or {}).get("inbox") or {}
+
     @abstractmethod
-    def _handle(self, event: dict[str, Any]) -> None: ...
+    def _handle(self, event: Event) -> None: ...
 
 
 def surface(desk: Inbox, name: str, *content: object) -> None:
     """The one named `desk.carrier` must be on the page: all events arrive through it."""
-    data = desk.for_browser() | {"html": str(join(content)), "carries": name == desk.carrier}
+    mount(desk, name, html=str(join(content)))
+
+
+def mount(desk: Inbox, name: str, **shown: object) -> None:
+    data = desk.for_browser() | shown | {"carries": name == desk.carrier}
     _COMPONENT(key=name, data=data, on_inbox_change=lambda: None)
 
 
@@ -133,6 +144,7 @@ def button(
     """Calls the desk's `on_<action>(*args)`. `keys` work within its group, and a `shortcut` anywhere."""
     hint = element("kbd", key_label(keys or shortcut), aria_hidden="true") if keys or shortcut else ""
     attributes |= {"data_keys": keys or None, "aria_keyshortcuts": shortcut or None}
+    attributes["data_once"] = not attributes.get("data_repeats")  # For guard.js.
     return element(
         "button", label, hint, css=css, type="button", data_action=action, data_args=json.dumps(args), **attributes
     )
@@ -154,14 +166,31 @@ def chip(text: str, *, fill: str | None = None, insert: str | None = None) -> Ma
 
 
 def field(desk: Inbox, name: str, label: str, *, default: str = "", lines: int = 0, **attributes: object) -> Markup:
-    """What is typed goes to `desk.pad[name]`. `desk.focus(name)` puts the caret here."""
+    """What is typed goes to `desk.pad[name]`. `desk.focus(name)` puts the caret here.
+
+    In a deck, a field with `data_held` stays in the browser until a save takes it along. One with `data_saves` is
+    itself a save, which names the text that it replaces.
+    """
     attributes |= {"name": name, "aria_label": label, "data_value": desk.pad.get(name, default), "data_focus": name}
     if lines:
         return element("textarea", css="", rows=lines, **attributes)
     return element("input", css="", type="text", autocomplete="off", **attributes)
 
 
-def select(desk: Inbox, name: str, label: str, options: Mapping[str, str] | Iterable[str], default: str = "") -> Markup:
+def checkbox(name: str, *label: object, ticked: bool = False, title: str = "", **attributes: object) -> Markup:
+    """Its value is "on" or empty."""
+    box = element("input", css="", type="checkbox", name=name, data_value="on" if ticked else "", **attributes)
+    return element("label", box, *label, css="gd-check", title=title or None)
+
+
+def select(
+    desk: Inbox,
+    name: str,
+    label: str,
+    options: Mapping[str, str] | Iterable[str],
+    default: str = "",
+    **attributes: Any,
+) -> Markup:
     labels = options if isinstance(options, Mapping) else {option: option for option in options}
     value = desk.pad.get(name, default)
     choices = (element("option", text, value=option) for option, text in labels.items())
@@ -172,6 +201,7 @@ def select(desk: Inbox, name: str, label: str, options: Mapping[str, str] | Iter
         aria_label=label,
         data_value=value if value in labels else default,
         data_focus=name,
+        **attributes,
     )
 
 

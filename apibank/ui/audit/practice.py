@@ -1,0 +1,72 @@
+"""The practice set, in which the answer follows each verdict."""
+
+from functools import partial
+
+from markupsafe import Markup
+
+from apibank.audit import practice
+from apibank.audit.practice import Attempt
+from apibank.audit.rubric import DEFAULT_RUBRIC, Judgement
+from apibank.render.elements import Note, join, table_html, tag
+from apibank.store.database import Database
+from apibank.ui.audit.desk import JudgingDesk
+from apibank.ui.audit.screen import aside, layout, meter, reading, verdict_form
+from apibank.ui.kit import actions
+from apibank.ui.kit.deck import WAIT, Screen
+from apibank.ui.kit.surface import button
+from apibank.ui.kit.text import html, muted, notice
+
+_LABEL = "Practice: model-written, not evidence about any claim"
+_HOW = "Tick every reason that applies, with its digit, then press Y or N. The answer follows."
+
+
+def practise(desk: JudgingDesk) -> None:
+    db, user = desk.db, desk.user
+    attempts, total = practice.attempts(db, user), len(practice.exercises())
+    explained = next((each for each in attempts if each.exercise.number == desk.explaining), None)
+    exercise = explained.exercise if explained else practice.next_exercise(db, user)
+    if exercise is None:
+        _summary(db, attempts, user)
+        return
+    matched = f", {sum(each.same_verdict for each in attempts)} with the expected verdict" if attempts else ""
+    done = tag("div", tag("b", f"{len(attempts)} done"), matched, meter(len(attempts) / total))
+    if explained:
+        on = button("Next", "next_exercise", shortcut="Enter", css="gd-primary", data_goes=WAIT)
+        beside = tag("div", _explanation(explained)), on
+    else:
+        beside = verdict_form(DEFAULT_RUBRIC, "answer"), aside(_HOW)
+    name = f"exercise {exercise.number}"
+    dialogue = reading(f"Exercise {exercise.number} of {total}", exercise.dialogue, DEFAULT_RUBRIC, label=_LABEL)
+    desk.show(Screen(name, layout(name, dialogue, done, *beside), [exercise.number], name))
+
+
+def _verdict(judgement: Judgement) -> str:
+    return judgement.word + (f" ({DEFAULT_RUBRIC.labels(judgement.reasons)})" if judgement.reasons else "")
+
+
+def _explanation(attempt: Attempt) -> Markup:
+    answer = attempt.exercise.answer
+    if not attempt.same_verdict:
+        outcome = Note(f"You said: {_verdict(attempt.given)}.", "bad", "Not the expected verdict.")
+    elif attempt.given.reasons != answer.reasons:
+        outcome = Note(f"You said: {_verdict(attempt.given)}.", "warning", "The expected verdict, for other reasons.")
+    else:
+        outcome = Note("", "good", "As expected.")
+    return join([outcome.html(), tag("div", tag("b", _verdict(answer)), tag("div", answer.note), css="ab-answer")])
+
+
+def _summary(db: Database, attempts: list[Attempt], user: str) -> None:
+    matched = sum(attempt.same_verdict for attempt in attempts)
+    notice(f"You gave the expected verdict on {matched} of {len(attempts)} dialogues.", "good", "Practice done.")
+    muted("The dialogues are model-written, with planted faults and model-labelled answers. They test no claim.")
+    rows = [
+        (
+            reason.label,
+            sum(reason.key in attempt.exercise.answer.reasons for attempt in attempts),
+            sum(reason.key in attempt.missed for attempt in attempts),
+            sum(reason.key in attempt.needless for attempt in attempts),
+        )
+        for reason in DEFAULT_RUBRIC.reasons
+    ]
+    html(table_html(("Reason", "Planted", "You missed", "You ticked where it was not"), rows))
+    actions.button("Start again", partial(practice.start_again, db, user=user), icon=":material/restart_alt:")
