@@ -5,7 +5,7 @@ import streamlit as st
 from apibank.runs.comparison import agents_caveat
 from apibank.store.derived.listing import find_cases
 from apibank.store.runs import PredictionKind
-from apibank.ui.failures import case, lists
+from apibank.ui.failures import lists, stepping
 from apibank.ui.failures.desk import CaseDesk
 from apibank.ui.failures.filters import FILTERS, choose_filters, export_menu, nothing_found, prepare_page
 from apibank.ui.kit import frame, text
@@ -17,7 +17,7 @@ VIEWS = ["Case", "List", "Suspects", "Causes"]
 
 user = frame.page("Failures", "Each model's answer beside the gold, and why it fails.")
 db, address = frame.database(), Address("failures")
-CaseDesk.of(db, user)  # What was typed just before a change of view or filter is saved first.
+CaseDesk.of(db, user).follow(address)  # What was typed just before a change of view or filter is saved first.
 prepare_page()
 all_runs = runs_or_stop(db, address, user, PredictionKind.CALL, PredictionKind.TASK)
 
@@ -41,14 +41,12 @@ cases = find_cases(db, selection)
 with top:
     export_menu(db, selection)
 
-with (toolbar := st.container(horizontal=True, vertical_alignment="center", gap="xsmall")):
-    view = address.switch("View", "view", VIEWS)
-    st.space("stretch")
-current = case.current_case(db, address, selection, cases) if view == "Case" else None
+view = address.switch("View", "view", VIEWS)
+current = stepping.current_case(db, address, selection, cases) if view == "Case" else None
 address.publish()
 
 if current:
-    case.browse(db, address, selection, toolbar, user)
+    stepping.browse(db, address, selection, user)
 elif view == "Suspects":
     lists.suspects(db, address, selection, user)
 elif not cases:

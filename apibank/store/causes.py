@@ -1,9 +1,11 @@
 """Why models fail, as people tag it: the error type says what is wrong, and the cause how it came about."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Any, Literal
 
-from apibank.core.errors import InputError
+from apibank.core.errors import ConflictError, InputError
 from apibank.store.database import Database
 from apibank.store.derived.listing import ListedCase
 from apibank.store.derived.selection import UNTAGGED, Selection, Show, failures_query, places_query
@@ -25,6 +27,15 @@ SUGGESTED = (
     "The request is ambiguous",
     "The judge is too strict",
 )
+_ANSWER = "(run, dialogue, turn_id) = (?, ?, ?)"
+_ONE_SITTING = timedelta(seconds=20)
+
+
+@dataclass(frozen=True)
+class Tag:
+    field: Literal["cause", "comment"]
+    text: str
+    person: str | None
 
 
 @dataclass(frozen=True)
@@ -42,21 +53,41 @@ def known_causes(db: Database) -> list[str]:
     return list(dict.fromkeys([*SUGGESTED, *own]))
 
 
-def set_cause(db: Database, run: Run, case: ListedCase, cause: str | None, *, user: str) -> None:
-    """None clears it. A cause that differs from a known one only in letter case or spacing is that one."""
+def set_cause(
+    db: Database, run: Run, case: ListedCase, cause: str | None, *, user: str, seen: str | None = None
+) -> None:
+    """None clears it. A cause that differs from a known one only in letter case or spacing is that one.
+
+    `seen`, here and below, is the text that was on the screen. If another is stored by now, nothing changes.
+    """
     require(db, user, Role.ANNOTATOR)
     cause = " ".join((cause or "").split())
     if len(cause) > MAX_CAUSE:
         raise InputError(f"A cause has at most {MAX_CAUSE} characters. Put the rest in the comment.")
     with db.write():
-        spellings = {known.casefold(): known for known in known_causes(db)} | {"": None, UNTAGGED.casefold(): None}
-        _change(db, run, case, "cause", spellings.get(cause.casefold(), cause), user)
+        spellings = {known.casefold(): known for known in known_causes(db)} | {UNTAGGED.casefold(): ""}
+        _change(db, run, case, Tag("cause", spellings.get(cause.casefold(), cause), user), seen)
 
 
-def set_comment(db: Database, run: Run, case: ListedCase, comment: str, *, user: str) -> None:
+def set_comment(db: Database, run: Run, case: ListedCase, comment: str, *, user: str, seen: str | None = None) -> None:
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        _change(db, run, case, "comment", remark_text(comment), user)
+        _change(db, run, case, Tag("comment", remark_text(comment), user), seen, typing=True)
+
+
+def former_tags(db: Database, run: Run, case: ListedCase) -> dict[int, Tag]:
+    """The causes and comments that were replaced or cleared, by their keys, latest first."""
+    sql = f"SELECT key, field, text, person FROM former_tags WHERE {_ANSWER} ORDER BY key DESC"
+    return {key: Tag(*tag) for key, *tag in db.rows(sql, run.key, case.dialogue, case.turn_id)}
+
+
+def restore_tag(db: Database, run: Run, case: ListedCase, key: int, *, user: str, seen: str | None = None) -> None:
+    """Brings one of `former_tags` back, under its author's name. What it replaces can be brought back in turn."""
+    require(db, user, Role.ANNOTATOR)
+    with db.write():
+        if (tag := former_tags(db, run, case).get(key)) is None:
+            raise ConflictError("Someone has brought that back already.")
+        _change(db, run, case, tag, seen)
 
 
 def count_causes(db: Database, selection: Selection, examples: int = 0) -> list[CauseCount]:
@@ -81,12 +112,27 @@ def count_causes(db: Database, selection: Selection, examples: int = 0) -> list[
     ]
 
 
-def _change(db: Database, run: Run, case: ListedCase, field: str, value: str | None, user: str) -> None:
+def _change(db: Database, run: Run, case: ListedCase, new: Tag, seen: str | None, *, typing: bool = False) -> None:
     """The other field stays as it is stored, whatever this person's screen showed."""
     if not db.value("SELECT 1 FROM runs WHERE key = ?", run.key):
         raise InputError(f"The run {run.name} has been deleted.")
     place = {"run": run.key, "dialogue": case.dialogue, "turn_id": case.turn_id}
-    sql = "DELETE FROM failure_tags WHERE (run, dialogue, turn_id) = (?, ?, ?) RETURNING *"
-    former = db.row(sql, *place.values()) or {"comment": "", **place}
-    change = {"key": None, field: value, f"{field}_by": user if value else None, "changed_at": db.now()}
-    db.insert("failure_tags", **{**former, **change})
+    row = db.row(f"SELECT * FROM failure_tags WHERE {_ANSWER}", *place.values())
+    stored: dict[str, Any] = dict(row) if row else {"comment": "", **place}
+    old = Tag(new.field, stored.get(new.field) or "", stored.get(f"{new.field}_by"))
+    if old.text == new.text:
+        return
+    if seen is not None and seen.strip() != old.text:
+        now = f"{old.person} has made it “{old.text}”" if old.text else "someone has cleared it"
+        raise ConflictError(f"Your {new.field} “{new.text}” for {run.name} on {case.id} was not saved: {now}.")
+    # A comment is saved as it is typed, and its every stage is not worth keeping.
+    goes_on = typing and new.text and old.person == new.person and stored["changed_at"] > db.now(-_ONE_SITTING)
+    if old.text and not goes_on:
+        db.insert("former_tags", **place, **asdict(old))
+    db.execute(
+        f"DELETE FROM former_tags WHERE {_ANSWER} AND (field, text) = (?, ?)", *place.values(), new.field, new.text
+    )
+    db.execute(f"DELETE FROM failure_tags WHERE {_ANSWER}", *place.values())
+    value = new.text or (None if new.field == "cause" else "")
+    change = {"key": None, new.field: value, f"{new.field}_by": new.person if value else None, "changed_at": db.now()}
+    db.insert("failure_tags", **stored | change)

@@ -117,6 +117,10 @@ def find_case(db: Database, dataset: str, case_id: str) -> ListedCase | None:
     return next(iter(_cases(db, f"c.dataset = ? AND c.id = ? AND {GOLD}", dataset, case_id)), None)
 
 
+def case_of_turn(db: Database, dialogue: int, turn_id: str) -> ListedCase | None:
+    return next(iter(_cases(db, f"c.dialogue = ? AND c.turn_id = ? AND {GOLD}", dialogue, turn_id)), None)
+
+
 def gold_apis(db: Database, runs: Sequence[Run]) -> list[str]:
     """The APIs to filter these runs' cases by. Judges what needs it first."""
     tallies = [tally.key for run in runs if (tally := catch_up(db, run, Protocol.EXECUTION))]

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from apibank.audit import votes
 from apibank.audit.audits import Audit, change_rubric, delete_audit, freeze, is_deletable
@@ -14,13 +15,14 @@ from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.formats.files import unpack
 from apibank.formats.sheets import SheetKind
-from apibank.render.elements import join, tag
+from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.ui.audit.choosing import open_audit, report_link
-from apibank.ui.audit.rating import item_screen
-from apibank.ui.audit.screen import judging_form
+from apibank.ui.audit.desk import JudgingDesk, Seen
+from apibank.ui.audit.screen import aside, history_html, item_reading, item_screen, note_box, verdict_form
 from apibank.ui.audit.setup import edited_rubric, rubric_editor
 from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.deck import Screen
 from apibank.ui.kit.text import html, muted, notice
 
 _UPLOADS = "audit.uploads"
@@ -40,27 +42,32 @@ def design(db: Database, current: Audit, user: str) -> None:
             st.button("Delete", on_click=action(partial(delete_audit, db, current, user=user), "Deleted."))
 
 
-def adjudication(db: Database, current: Audit, user: str) -> None:
+def adjudication(desk: JudgingDesk, current: Audit) -> None:
     if current.piloting:
-        _pilot_verdicts(db, current)
+        _pilot_verdicts(desk, current)
         return
+    db = desk.db
     referred = votes.referred(db, current)
     waiting = sum(tally.usable is None for tally in referred)
     if not waiting:
         notice(f"No tied or skipped item is waiting for a lead. {votes.progress_of(db, current).summary()}", "good")
         report_link(current.name, "Open the report")
-    if not referred:
-        return
     label = f"{plural(waiting, 'item')} for a lead" if waiting else "Review a ruling"
-    if tally := _choose(label, referred, f"{current.key}.{waiting}", first=bool(waiting)):
-        with item_screen(db, current, tally.item):
-            _verdicts(current, tally, blind=tally.open_to(user))
-            judging_form(
-                f"audit.rule.{tally.item.key}",
-                current.design.rubric,
-                partial(votes.adjudicate, db, current, tally.item, user=user),
-                start=tally.ruling.judgement if tally.ruling else None,
-            )
+    tally = _choose(label, referred, f"{current.key}.{waiting}", first=bool(waiting)) if referred else None
+    if tally is None:
+        desk.show(Screen("none", Markup()))  # It still says what became of the last ruling.
+        return
+    rubric, start = current.design.rubric, tally.ruling.judgement if tally.ruling else None
+    said = votes.all_votes_on(db, tally.item)
+    screen = item_screen(
+        Seen(current, tally.item, votes.changes_in(said)),
+        item_reading(db, current, tally.item),
+        _verdicts(current, tally, blind=tally.open_to(desk.user)),
+        verdict_form(rubric, "rule", start),
+        note_box(desk, start),
+        history_html(rubric, [vote for vote in said if vote.kind is Kind.RULING], "restore_ruling"),
+    )
+    desk.show(screen)
 
 
 def sheets(db: Database, current: Audit, user: str) -> None:
@@ -87,21 +94,21 @@ def _choose(label: str, tallied: list[ItemVotes], key: str, *, first: bool = Tru
     return None if place is None else tallied[place]
 
 
-def _verdicts(current: Audit, tally: ItemVotes, *, blind: bool = False) -> None:
+def _verdicts(current: Audit, tally: ItemVotes, *, blind: bool = False) -> Markup:
     shown = tally.of_kind(Kind.SKIP) if blind else tally.current
-    html(join(remark_html(current.design.rubric, entry.published) for entry in shown))
-    if blind and tally.ratings:
-        muted("Its ratings are hidden, because you could still rate it yourself.")
+    hidden = "Its ratings are hidden, because you could still rate it yourself." if blind and tally.ratings else ""
+    return tag("div", *(remark_html(current.design.rubric, entry.published) for entry in shown)) + aside(hidden)
 
 
-def _pilot_verdicts(db: Database, current: Audit) -> None:
+def _pilot_verdicts(desk: JudgingDesk, current: Audit) -> None:
+    db = desk.db
     rated = sorted((each for each in votes.votes_of(db, current) if each.current), key=lambda each: not each.disputed)
     if not rated:
         notice("Nobody has rated the pilot yet. Its verdicts will be here side by side, to talk over.")
     elif tally := _choose("The pilot's verdicts, disagreements first", rated, f"{current.key}.pilot"):
-        with item_screen(db, current, tally.item):
-            _verdicts(current, tally)
-            muted("A pilot needs no rulings. Under Design, revise the rubric and freeze it.")
+        then = aside("A pilot needs no rulings. Under Design, revise the rubric and freeze it.")
+        dialogue = item_reading(db, current, tally.item)
+        desk.show(item_screen(Seen(current, tally.item, 0), dialogue, _verdicts(current, tally), then))
 
 
 def _end_of_pilot(db: Database, current: Audit, user: str) -> None:

@@ -17,7 +17,16 @@ from apibank.store.people import Role
 from apibank.store.queue import LEASE
 from apibank.ui.audit.choosing import report_link
 from apibank.ui.audit.desk import JudgingDesk, Seen, audit_version
-from apibank.ui.audit.screen import aside, described, history_html, item_reading, item_screen, meter, note_box, verdict_form
+from apibank.ui.audit.screen import (
+    aside,
+    described,
+    history_html,
+    item_reading,
+    item_screen,
+    meter,
+    note_box,
+    verdict_form,
+)
 from apibank.ui.kit.actions import digest
 from apibank.ui.kit.deck import WAIT, Screen, save
 from apibank.ui.kit.forms import choice

@@ -15,6 +15,7 @@ from apibank.render.dialogue import offered_html, transcript_html
 from apibank.render.elements import Note, Tone, badge, tag
 from apibank.store.database import Database
 from apibank.ui.audit.desk import NOTE, REASON, JudgingDesk, Seen
+from apibank.ui.kit.actions import digest
 from apibank.ui.kit.deck import WAIT, Screen, save
 from apibank.ui.kit.surface import checkbox, element, field, row
 
@@ -42,7 +43,7 @@ def item_reading(db: Database, audit: Audit, item: Item) -> Markup:
 def item_screen(seen: Seen, dialogue: Markup, *beside: object) -> Screen:
     """What is ticked and typed belongs to this item, in this version."""
     name = str(seen.item.key)
-    return Screen(name, layout(name, dialogue, *beside), seen.as_version(), f"{name} {seen.said}")
+    return Screen(name, layout(name, dialogue, *beside), seen.as_version(), digest(seen.as_version()))
 
 
 def layout(name: str, dialogue: Markup, *beside: object) -> Markup:
@@ -61,7 +62,9 @@ def reading(
     head = tag("div", tag("b", title), level, badge(label, "warning") if label else "", css="ab-item-head")
     guide = tag("details", tag("summary", "The rubric, with examples"), rubric_html(rubric))
     conversation = transcript_html(dialogue, notes=notes, as_written=True)
-    return element("div", head, conversation, offered_html(dialogue.schemas), guide, css="ab-reading", data_scrolls=True)
+    return element(
+        "div", head, conversation, offered_html(dialogue.schemas), guide, css="ab-reading", data_scrolls=True
+    )
 
 
 def verdict_form(rubric: Rubric, action: str, start: Judgement | None = None, goes: str = WAIT) -> Markup:

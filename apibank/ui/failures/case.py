@@ -1,35 +1,26 @@
 """One case: the conversation, and the gold and the runs' answers in columns."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import count
+from collections.abc import Sequence
 
-import streamlit as st
 from markupsafe import Markup
-from streamlit.delta_generator import DeltaGenerator
 
 from apibank.core.calls.call import format_call
-from apibank.core.records import GOLD_STATUSES, level_name
+from apibank.core.records import level_name
 from apibank.failures.cards import Shown, answer_card, briefing_html, gold_card, sequence_table
-from apibank.failures.case_view import Answer, CaseView, Judged, judge_text, view_case
+from apibank.failures.case_view import Answer, CaseView, Judged, judge_text
 from apibank.render.dialogue import transcript_html
 from apibank.render.elements import Note, badge, join, tag
-from apibank.store.causes import MAX_CAUSE, known_causes
+from apibank.store.causes import MAX_CAUSE, former_tags
 from apibank.store.database import Database
-from apibank.store.derived.listing import CaseList, ListedCase, StoredAnswer, agreement, find_case, find_cases
-from apibank.store.derived.scores import judging_job
-from apibank.store.derived.selection import Selection
+from apibank.store.derived.listing import StoredAnswer, agreement
 from apibank.store.people import Role
 from apibank.store.reviews import open_comments
 from apibank.store.runs import Run
 from apibank.ui.failures.desk import ANOTHER_CAUSE, CaseDesk, field_name
-from apibank.ui.kit.actions import flashes_waiting
-from apibank.ui.kit.address import Address, failures_link
+from apibank.ui.kit.address import failures_link
+from apibank.ui.kit.deck import save
 from apibank.ui.kit.sign_in import may
-from apibank.ui.kit.surface import button, element, field, group, row, select, surface
-from apibank.ui.kit.text import notice
-
-_FLASHED = "case flashed"
+from apibank.ui.kit.surface import button, element, field, group, row, select
 
 
 def gold_notes(db: Database, view: CaseView) -> list[Note]:
@@ -61,7 +52,7 @@ def gold_column(desk: CaseDesk, view: CaseView) -> Markup:
 
 def _review_buttons(view: CaseView) -> list[Markup]:
     def review(label: str, unanswerable: bool, explanation: str) -> Markup:
-        return button(label, "review", field_name("review", view), unanswerable, title=explanation)
+        return save(label, "review", unanswerable, title=explanation)
 
     listed = view.listed
     if listed.cannot_run:
@@ -76,7 +67,7 @@ def _review_buttons(view: CaseView) -> list[Markup]:
 def _doubt_form(desk: CaseDesk, view: CaseView, form: str, comment: str) -> Markup:
     """The comment outlasts it."""
     link = element("a", "Open the whole dialogue", href=f"verify?dialogue={view.stored.key}")
-    send = button("Send to Verify", "flag", form, comment, css="gd-primary")
+    send = save("Send to Verify", "flag", form, comment, css="gd-primary")
     return join(
         [
             field(desk, comment, "What is wrong?", lines=3, placeholder="What is wrong?"),
@@ -121,17 +112,38 @@ def _tag_inputs(desk: CaseDesk, view: CaseView, run: Run, stored: StoredAnswer, 
     cause, another, comment = (field_name(kind, view, run) for kind in ("cause", "another", "comment"))
     if another in desk.pad:
         typed = field(desk, another, f"New cause for {run.name}", placeholder="New cause", maxlength=MAX_CAUSE)
-        add = button("Save", "add_cause", another, css="gd-primary", keys="Enter")
+        add = save("Save", "add_cause", another, stored.cause or "", css="gd-primary", keys="Enter")
         chooser = group(typed, row(add, button("Cancel", "hide", another, css="gd-quiet", keys="Escape")))
     else:
         options = {"": "No cause" if stored.cause else "Cause"} | {each: each for each in (*causes, ANOTHER_CAUSE)}
-        chooser = select(desk, cause, f"Cause for {run.name}", options, stored.cause or "")
-    return chooser + field(desk, comment, f"Comment for {run.name}", default=stored.comment, placeholder="Comment")
+        author = stored.cause_by and f"Chosen by {stored.cause_by}"
+        chooser = select(
+            desk, cause, f"Cause for {run.name}", options, stored.cause or "", data_saves=True, title=author
+        )
+    if desk.pad.get(comment, "").strip() != stored.comment:  # What is typed only adds its spaces to what is stored.
+        desk.pad.pop(comment, None)
+    box = field(
+        desk, comment, f"Comment for {run.name}", default=stored.comment, placeholder="Comment", data_saves=True
+    )
+    return _earlier_tags(desk.db, view, run, stored) + chooser + box
+
+
+def _earlier_tags(db: Database, view: CaseView, run: Run, stored: StoredAnswer) -> Markup:
+    name, now = field_name("earlier", view, run), {"cause": stored.cause or "", "comment": stored.comment}
+    lines = [
+        row(
+            tag("div", f"{each.field.capitalize()} by {each.person}: {each.text}", css="ab-text ab-muted gd-grow"),
+            save("Bring back", "restore", name, key, now[each.field], css="gd-chip"),
+            css="gd-one-line",
+        )
+        for key, each in former_tags(db, run, view.listed).items()
+    ]
+    return tag("details", tag("summary", f"Replaced ({len(lines)})", css="ab-muted"), *lines) if lines else Markup()
 
 
 def _confirmation(name: str, text: str) -> Markup:
     words = "This call joins the gold as an alternative, under your name. Every run is scored again."
-    accept = button("Accept for every run", "accept", name, text, css="gd-primary")
+    accept = save("Accept for every run", "accept", name, text, css="gd-primary")
     return join([tag("div", words, css="ab-muted"), row(accept, button("Cancel", "hide", name, css="gd-quiet"))])
 
 
@@ -141,64 +153,14 @@ def _to_edit(view: CaseView, judged: Judged) -> str:
     return format_call(call) if call and not (view.aligned or view.listed.task) else judged.text
 
 
-def browse(db: Database, address: Address, selection: Selection, toolbar: DeltaGenerator, user: str) -> None:
-    """The case that the address names. A step redraws only this part of the page."""
-    causes, flashed, draws = known_causes(db), st.session_state.pop(_FLASHED, False), count()
-
-    @st.fragment
-    def case_on_screen() -> None:
-        desk = CaseDesk.of(db, user)
-        again = next(draws) > 0
-        if again and judging_job(db, selection.runs_to_judge(db), selection.protocols, GOLD_STATUSES, user=user):
-            st.rerun()
-        cases = find_cases(db, selection)
-        case = find_case(db, selection.dataset, address.get("case") or "")
-        # Messages and the list of causes stand outside this part: showing or clearing them takes the whole page.
-        st.session_state[_FLASHED] = flashes_waiting()
-        if case is None or flashes_waiting() or (flashed and again) or known_causes(db) != causes:
-            st.rerun()
-        address.publish()
-        with toolbar:
-            _stepper(db, address, cases, case)
-        _show_case(desk, view_case(db, case, selection.runs), causes)
-
-    case_on_screen()
-
-
-def current_case(db: Database, address: Address, selection: Selection, cases: CaseList) -> ListedCase | None:
-    """The one that the link names, or else the first."""
-    wanted = address.get("case")
-    case = find_case(db, selection.dataset, wanted) if wanted else None
-    if wanted and not case:
-        notice(f"{selection.dataset} has no case {wanted} among its approved or imported dialogues.", "warning")
-    case = case or (cases[0] if cases else None)
-    address.set(case=case and case.id)
-    return case
-
-
-def _stepper(db: Database, address: Address, cases: CaseList, case: ListedCase) -> None:
-    def step(neighbour: Callable[[ListedCase], ListedCase | None]) -> None:
-        # A key may be pressed again before the next case is drawn, so this starts from the address.
-        start = find_case(db, address.get("dataset") or "", address.get("case") or "") or case
-        address.go(case=(neighbour(start) or start).id)
-
-    index, back, on = cases.index(case), partial(step, cases.before), partial(step, cases.after)
-    st.button("Previous", shortcut="Left", disabled=not cases.before(case), on_click=back)
-    place = f"Not among the {len(cases):,} filtered" if index is None else f"{index + 1:,} of {len(cases):,}"
-    st.html(tag("div", place, css="ab-place"), width="content")
-    st.button("Next", shortcut="Right", disabled=not cases.after(case), on_click=on, type="primary")
-
-
-def _show_case(desk: CaseDesk, view: CaseView, causes: Sequence[str]) -> None:
-    """As one element: the browser takes several times as long to replace the same thing made of widgets."""
-    desk.show(view)
+def case_html(desk: CaseDesk, view: CaseView, causes: Sequence[str]) -> Markup:
     shown = [shown_answer(desk, view, answer) for answer in view.answers]
     answers = (answer_column(desk, view, *each, causes) for each in zip(view.answers, shown, strict=True))
     columns = (tag("div", each, css="ab-column") for each in (gold_column(desk, view), *answers))
     notes = tag("div", *map(Note.html, gold_notes(desk.db, view)), css="ab-case-notes")
     beside = tag("div", notes, sequence_table(view, shown) or "", tag("div", *columns, css="ab-columns"))
     layout = f"ab-case ab-case-of-{len(shown)}"
-    surface(desk, desk.carrier, element("div", _conversation(view), beside, css=layout, data_key=view.listed.place))
+    return element("div", _conversation(view), beside, css=layout, data_key=view.listed.place)
 
 
 def _conversation(view: CaseView) -> Markup:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -21,13 +20,9 @@ from apibank.ui.kit.text import muted, notice
 
 FILTERS = ("show", "decision", "level", "api", "error", "cause", "text")
 
-_SCRIPT = Path(__file__).with_name("focus.js").read_text(encoding="utf-8")
-
 
 def prepare_page() -> None:
-    with st.container(key="failures_head"):
-        st.html(f"<style>{STYLE}</style>")
-        st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    st.html(f"<style>{STYLE}</style>")
 
 
 def choose_filters(db: Database, address: Address, runs: Sequence[Run]) -> Selection:
