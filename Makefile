@@ -16,15 +16,15 @@ test-quick: .venv/.installed-dev
 test-install: .venv/.installed-dev
 	$(BIN)/pytest tests/install/installing.py -k "$(ONLY)"
 
-# Trains and serves real models, in an environment of its own: the app needs no PyTorch.
+# Trains and serves real models, in an environment of its own: the app needs no PyTorch. Needs llama-server.
 MODELS_VENV ?= .venv/models
 test-models: $(MODELS_VENV)/.installed
-	$(MODELS_VENV)/bin/python -m pytest tests/models/real_server.py tests/models/real_training.py -k "$(ONLY)"
+	$(MODELS_VENV)/bin/python -m pytest tests/models/real_*.py -k "$(ONLY)"
 
-$(MODELS_VENV)/.installed: pyproject.toml
+$(MODELS_VENV)/.installed: pyproject.toml Makefile
 	$(PYTHON) -m venv $(MODELS_VENV)
 	$(MODELS_VENV)/bin/python -m pip install --quiet torch==2.13.0
-	$(MODELS_VENV)/bin/python -m pip install --quiet -e ".[train]" hypothesis pytest
+	$(MODELS_VENV)/bin/python -m pip install --quiet -e ".[train]" gguf hypothesis ml-dtypes pytest
 	touch $@
 
 lint: .venv/.installed-dev

@@ -6,7 +6,7 @@ from apibank.store.dialogues import get_dialogue
 from apibank.store.runs import Prediction, add_predictions, create_run
 
 from support.browsing import open_as, settle
-from support.model_server import Stream, completion, model_server
+from support.model_server import Stream, completion, failure, model_server
 from support.servers import free_port
 
 MARKUP = "![x](http://pictures.invalid/x.png) <b>$x$</b>"
@@ -81,6 +81,8 @@ def test_a_live_chat_is_checked_streamed_stopped_and_saved(db, app, browser):
         [
             "[GetWeather(city='Oslo')]",
             completion(calls=[("GetWeather", {"city": "Oslo"})]),
+            "It rains.",
+            failure(429, "Too many tokens a minute", Retry_After=2),
             Stream(held(gates[0], "Let me think about ", "nothing.")),
             completion(calls=[("GetUserToken", {"username": "jonasl", "password": "fika4ever"})]),
             Stream(held(gates[1], "You are in, with fika4", f"ever. {MARKUP}")),
@@ -95,12 +97,13 @@ def test_a_live_chat_is_checked_streamed_stopped_and_saved(db, app, browser):
         page.get_by_label("Server URL").fill(server.url)
         page.get_by_label("API key", exact=True).fill("sk-for-this-server")
         click(page, "Check the server")
-        expect(page.get_by_text("✓ Native function calling")).to_be_visible()
+        expect(page.get_by_text("✓ It takes a tool's result")).to_be_visible()
         click(page, "Start the chat")
         expect(page.get_by_text("Words: live from scripted")).to_be_visible()
 
         page.get_by_placeholder("Ask for something").fill("Sign me in: jonasl, fika4ever")
         page.keyboard.press("Enter")
+        expect(page.get_by_text("Too many tokens a minute. Trying again in")).to_be_visible()
         expect(page.get_by_text("Let me think about")).to_be_visible()
         page.get_by_role("button", name="Stop").click()
         expect(page.get_by_text("The model had not finished.")).to_be_visible()

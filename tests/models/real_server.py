@@ -1,15 +1,12 @@
 """A real model on `transformers serve`. Run by `make test-models`; its name keeps plain pytest from collecting it."""
 
 import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 
-import httpx
 import pytest
 
-from support.servers import free_port
+from support.servers import model_process
 
 MODEL = os.environ.get("APIBANK_TEST_MODEL", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
@@ -17,27 +14,9 @@ MODEL = os.environ.get("APIBANK_TEST_MODEL", "HuggingFaceTB/SmolLM2-360M-Instruc
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     """The options that point a command at the model."""
-    port, log = free_port(), tmp_path_factory.mktemp("server") / "log"
-    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    with log.open("wb") as output:
-        command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, *options]
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-    try:
-        while not _is_up(port):
-            assert process.poll() is None, log.read_text()
-            time.sleep(0.5)
-        url = f"http://127.0.0.1:{port}/v1"
+    command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu", "--dtype", "float32"]
+    with model_process(command, tmp_path_factory.mktemp("server") / "log") as url:
         yield ("--model", MODEL, "--base-url", url, "--max-tokens", 40, "--concurrency", 1, "--timeout", 900, "--json")
-    finally:
-        process.kill()
-        process.wait()
-
-
-def _is_up(port):
-    try:
-        return httpx.get(f"http://127.0.0.1:{port}/health").is_success
-    except httpx.TransportError:
-        return False
 
 
 @pytest.mark.parametrize("calling", [(), ("--native",)])

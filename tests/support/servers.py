@@ -72,3 +72,26 @@ class App:
     def restart(self):
         self.__exit__()
         self.__enter__()
+
+
+@contextmanager
+def model_process(command, log):
+    """A real model server, once it is ready. Gives its base URL."""
+    port = free_port()
+    with log.open("wb") as output:
+        process = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)], stdout=output, stderr=output)
+    try:
+        while not _is_healthy(port):
+            assert process.poll() is None, log.read_text()
+            time.sleep(0.5)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _is_healthy(port):
+    try:
+        return httpx.get(f"http://127.0.0.1:{port}/health").is_success
+    except httpx.TransportError:
+        return False
