@@ -5,7 +5,8 @@ from starlette.middleware import Middleware
 
 from apibank.store.people import Role
 from apibank.ui.kit.actions import show_error
-from apibank.ui.kit.frame import closed_page, configure, database, warmed_up
+from apibank.ui.kit.address import DeadLinkError
+from apibank.ui.kit.frame import closed_page, configure, database, dead_link, warmed_up
 from apibank.ui.kit.sign_in import check_in, may
 from apibank.ui.team.gate import Gate
 
@@ -32,7 +33,7 @@ PAGES = {
         ("apis", "APIs", "api", Role.VIEWER),
         ("data", "Data", "database", Role.ANNOTATOR),
     ],
-    "Manage": [("team", "Team", "group", Role.LEAD)],
+    "Manage": [("team", "Team", "group", Role.LEAD), ("restore", "Restore", "history", Role.LEAD)],
 }
 
 
@@ -54,10 +55,13 @@ def main() -> None:
     }
     chosen = st.navigation(sections, position="sidebar" if role else "hidden", expanded=True)
     needed = next(needed for pages in PAGES.values() for _, title, _, needed in pages if title == chosen.title)
-    if may(needed):
-        chosen.run()
-    else:
+    if not may(needed):
         closed_page(chosen.title, needed)
+        return
+    try:
+        chosen.run()
+    except DeadLinkError as error:
+        dead_link(error)
 
 
 # Given a script in place of a function, Streamlit would let a direct link run a page without this file.

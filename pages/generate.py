@@ -5,18 +5,20 @@ import streamlit as st
 from apibank.generate.generations import list_generations
 from apibank.generate.report import report_on
 from apibank.ui import generate
+from apibank.ui.generate_forms import job_name, new_dialog, resume_dialog
 from apibank.ui.kit import frame, text
-from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.actions import button, job_status
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.server_fields import is_running
 
 user = frame.page("Generate", "Have a model write dialogues, as the paper's five agents did, and test them.")
-db = frame.database()
-generations = list_generations(db)
+db, address = frame.database(), Address("generate")
+generations = {each.name: each for each in list_generations(db)}
 
 with (toolbar := st.container(horizontal=True, vertical_alignment="center")):
-    if st.button("Generate dialogues", type="primary", icon=":material/add:"):
-        generate.new_dialog(db, user)
-if not generations:
+    if button("Generate dialogues", type="primary", icon=":material/add:"):
+        new_dialog(db, address, user)
+if not (generations or address.get("generation")):
     text.notice(
         "Nothing has been generated yet. You need a model on an OpenAI-compatible server. "
         "What its tester accepts, and what it rejects, become two datasets that you can audit."
@@ -24,17 +26,18 @@ if not generations:
     st.stop()
 
 with toolbar:
-    generation = generate.choose_generation(generations)
-    running = is_running(db, generate.job_name(generation.name))
+    generation = generations[address.pick("Generation", "generation", list(generations), width=260)]
+    address.publish()
+    running = is_running(db, job_name(generation.name))
     report = report_on(db, generation)
     resume = f"Resume ({report.unfinished:,} to go)" if report.unfinished else "Generate more"
-    if not running and st.button(resume, icon=":material/play_arrow:"):
-        generate.resume_dialog(db, generation, user)
+    if not running and button(resume, key="resume", about=generation.key, icon=":material/play_arrow:"):
+        resume_dialog(db, generation.name, user)
     if report.accepted:
         generate.next_step(generation)
 
 with st.container():
-    job = job_status(db, generate.job_name(generation.name))
+    job = job_status(db, job_name(generation.name))
     for warning in job.result.warnings() if job and job.result else ():
         text.notice(warning, "warning")
 
@@ -46,5 +49,6 @@ elif recipe.open:
     with recipe:
         generate.recipe(generation)
 else:
-    with overview:
+    # A fragment is known by its place, and its timer would go on drawing the generation that was there before.
+    with overview, st.container(key=f"generation-{generation.key}"):
         st.fragment(generate.overview, run_every=2 if running else None)(db, generation)

@@ -16,6 +16,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.drafts import empty_drafts, new_draft, world_to_write_in
+from apibank.store.old_versions import Kind, keep_replaced
 from apibank.store.people import Role, require
 from apibank.store.reviews import Brief, add_entry, entries_of
 from apibank.store.work_reports import Coverage, Scope, approval_pace, briefs_of, coverage_of
@@ -101,6 +102,8 @@ def update_batch(db: Database, name: str, plan: Plan, *, closed: bool, user: str
         batch = get_batch(db, name)
         if plan.apis.keys() - batch.plan.apis.keys():  # A batch can be closed while its world cannot run.
             _check_apis(db, batch.dataset, plan)
+        before = {"plan": batch.plan.model_dump(mode="json"), "closed": batch.closed}
+        keep_replaced(db, Kind.PLAN, name, before, {"plan": plan.model_dump(mode="json"), "closed": closed}, user)
         sql = "UPDATE batches SET plan = ?, closed = ?, updated_by = ? WHERE name = ?"
         db.execute(sql, plan.model_dump_json(), closed, user, name)
     return get_batch(db, name)

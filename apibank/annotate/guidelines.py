@@ -5,6 +5,7 @@ from pathlib import Path
 
 from apibank.core.errors import ConflictError, InputError
 from apibank.store.database import Database
+from apibank.store.old_versions import Kind, keep_replaced
 from apibank.store.people import Role, require
 
 MAX_GUIDELINES = 50_000
@@ -32,5 +33,6 @@ def save_guidelines(db: Database, seen_version: int, text: str, *, user: str) ->
         current = current_guidelines(db)
         if current.version != seen_version:
             raise ConflictError(f"{current.saved_by} changed the guidelines meanwhile. Save again to replace theirs.")
+        keep_replaced(db, Kind.GUIDELINES, "", {"text": current.text.strip()}, {"text": text.strip()}, user)
         db.insert("guidelines", text=text.strip(), saved_by=user, saved_at=db.now())
         return current_guidelines(db)

@@ -12,6 +12,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, set_approvals_needed
 from apibank.store.dialogues import StoredDialogue, check_unchanged, load_dialogue, revisions_of
 from apibank.store.drafts import empty_drafts, new_draft, prepare_target, writing_targets
+from apibank.store.old_versions import Kind, keep_replaced
 from apibank.store.people import Role, require
 from apibank.store.queue import own_waiting
 from apibank.store.reviews import (
@@ -143,6 +144,8 @@ def set_review_rules(db: Database, dataset: str, *, approvals_needed: int, solo:
     """What is approved stays so. What has gathered enough approvals for the new number becomes approved."""
     require(db, user, Role.LEAD)
     with db.write():
+        before = {"approvals_needed": get_dataset(db, dataset).approvals_needed, "solo": approvals.is_solo(db, dataset)}
+        keep_replaced(db, Kind.RULES, dataset, before, {"approvals_needed": approvals_needed, "solo": solo}, user)
         set_approvals_needed(db, dataset, approvals_needed)
         approvals.set_solo(db, dataset, solo, user)
         for key in partly_approved(db, dataset):

@@ -12,6 +12,7 @@ from apibank.audit.sampling import Allocation, Population, allocate, draw
 from apibank.core.errors import ConflictError, InputError, unknown
 from apibank.core.records import GOLD_STATUSES, Record, Status
 from apibank.store.database import Database
+from apibank.store.old_versions import Kind, keep_deleted, keep_replaced
 from apibank.store.people import Role, require
 from apibank.store.populations import holds_rejects, members_of
 
@@ -69,6 +70,12 @@ def paper_claim(db: Database, dataset: str) -> Claim:
     return Claim(rate=PAPER_CLAIMS[counted], counted=counted)
 
 
+def check_size(dataset: str, available: int, size: int, pilot: int) -> None:
+    if size + pilot > available:
+        outside = f" and a pilot of {pilot} outside it" if pilot else ""
+        raise InputError(f"{dataset!r} has {available:,} dialogues, too few for a sample of {size:,}{outside}.")
+
+
 def create_audit(db: Database, name: str, design: Design, *, user: str) -> Audit:
     """Draws the sample. It is frozen at once, unless the design has a pilot."""
     require(db, user, Role.LEAD)
@@ -79,11 +86,7 @@ def create_audit(db: Database, name: str, design: Design, *, user: str) -> Audit
             "and use up to 80 letters, digits, spaces and . _ + - %."
         )
     members = members_of(db, design.dataset, design.statuses, design.strata)
-    if design.size + design.pilot > len(members):
-        pilot = f" and a pilot of {design.pilot} outside it" if design.pilot else ""
-        raise InputError(
-            f"{design.dataset!r} has {len(members):,} dialogues, too few for a sample of {design.size:,}{pilot}."
-        )
+    check_size(design.dataset, len(members), design.size, design.pilot)
     population = Population.of(members)
     drawn = draw(members, allocate(population.strata, design.size, design.allocation), design.seed, design.pilot)
     with db.write():
@@ -110,6 +113,10 @@ def change_rubric(db: Database, audit: Audit, rubric: Rubric, *, user: str) -> A
     with db.write():
         audit = _still_piloting(db, audit)
         design = audit.design.replace(rubric=rubric)
+        before, after = (
+            {"audit": audit.key, "rubric": each.rubric.model_dump(mode="json")} for each in (audit.design, design)
+        )
+        keep_replaced(db, Kind.RUBRIC, audit.name, before, after, user)
         db.execute("UPDATE audits SET design = ? WHERE key = ?", design.model_dump_json(), audit.key)
     return get_audit(db, audit.name)
 
@@ -134,6 +141,7 @@ def delete_audit(db: Database, audit: Audit, *, user: str) -> None:
     with db.write():
         if not is_deletable(db, audit):
             raise InputError(f"Rating of {audit.name!r} has begun, so it stays on record.")
+        keep_deleted(db, Kind.AUDIT, "audits", audit.key, user)
         db.execute("DELETE FROM audits WHERE key = ?", audit.key)
 
 
@@ -144,6 +152,14 @@ def get_audit(db: Database, name: str) -> Audit:
     return _audit(row)
 
 
+def audit_with_key(db: Database, key: int) -> Audit:
+    """A deleted audit's name can be given to another. Its key never is."""
+    row = db.row("SELECT * FROM audits WHERE key = ?", key)
+    if row is None:
+        raise ConflictError("That audit has been deleted. A lead can bring it back on the Restore page.")
+    return _audit(row)
+
+
 def audit_names(db: Database) -> list[str]:
     """Newest first."""
     return db.column("SELECT name FROM audits ORDER BY key DESC")
@@ -151,12 +167,12 @@ def audit_names(db: Database) -> list[str]:
 
 def check_current(db: Database, audit: Audit) -> None:
     """For a write that rests on the audit as someone saw it a while ago."""
-    if get_audit(db, audit.name) != audit:
+    if audit_with_key(db, audit.key) != audit:
         raise ConflictError(CHANGED_MEANWHILE)
 
 
 def _still_piloting(db: Database, audit: Audit) -> Audit:
-    audit = get_audit(db, audit.name)
+    audit = audit_with_key(db, audit.key)
     if not audit.piloting:
         raise ConflictError(f"The audit {audit.name!r} is frozen already, and its rubric with it.")
     return audit

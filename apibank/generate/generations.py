@@ -33,8 +33,13 @@ class Generation:
         return Log(db, f"generation {self.key}")
 
 
-def prepare_generation(db: Database, name: str, recipe: Recipe, quota: Quota, *, user: str) -> Generation:
-    """A new generation with its two datasets, or the one of that name with this quota, if its recipe is the same."""
+def prepare_generation(
+    db: Database, name: str, recipe: Recipe, quota: Quota, *, resume: bool = True, user: str
+) -> Generation:
+    """A new generation with its two datasets.
+
+    With `resume`, it may be the one of that name, with this quota, if its recipe is the same.
+    """
     require(db, user, Role.LEAD)
     name = name.strip()
     recipe = recipe.replace(prompts={each: recipe.prompts[each].strip() for each in recipe.mode.prompts})
@@ -43,6 +48,8 @@ def prepare_generation(db: Database, name: str, recipe: Recipe, quota: Quota, *,
         raise InputError(f"Give the new dataset a name of 1 to {MAX_NAME} characters.")
     with db.write():
         if earlier := _find_generation(db, name):
+            if not (resume or earlier.log(db).is_empty()):
+                raise InputError(f"There is already a dataset {name!r}. Give another name, or open it and go on there.")
             _check_same_recipe(db, earlier, recipe)
             db.execute("UPDATE generations SET recipe = ? WHERE key = ?", recipe.model_dump_json(), earlier.key)
         else:

@@ -9,9 +9,10 @@ from itertools import chain, count
 from typing import Any
 
 from apibank.core.briefing import Briefing
-from apibank.core.errors import InputError, unknown
+from apibank.core.errors import ConflictError, InputError, unknown
 from apibank.store.database import Database, marks
 from apibank.store.datasets import get_dataset
+from apibank.store.old_versions import Kind, keep_deleted
 from apibank.store.people import Role, require
 
 MAX_NAME = 100
@@ -247,11 +248,14 @@ def rename_run(db: Database, run: Run, name: str, *, user: str) -> Run:
     with db.write():
         if (other := find_run(db, run.dataset, name)) and other.key != run.key:
             raise InputError(f"{run.dataset} already has a run {name!r}.")
-        db.execute("UPDATE runs SET name = ? WHERE key = ?", name, run.key)
+        if not db.execute("UPDATE runs SET name = ? WHERE key = ? AND name = ?", name, run.key, run.name).rowcount:
+            raise ConflictError(f"The run {run.name!r} has been renamed or deleted meanwhile.")
         return get_run(db, run.dataset, name)
 
 
 def delete_run(db: Database, run: Run, *, user: str) -> None:
-    """With its answers and verdicts."""
+    """With its answers and their tags. It can be brought back."""
     require(db, user, Role.LEAD)
-    db.execute("DELETE FROM runs WHERE key = ?", run.key)
+    with db.write():
+        keep_deleted(db, Kind.RUN, "runs", run.key, user)
+        db.execute("DELETE FROM runs WHERE key = ?", run.key)

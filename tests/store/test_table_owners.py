@@ -17,6 +17,7 @@ OWNERS = {
     "store/indexes": "dialogue_texts dialogue_trigrams dialogue_bands",
     "store/reviews": "authors reviews comments waivers guesses corrections active_time briefs",
     "store/queue": "claims",
+    "store/old_versions": "old_versions old_rows",
     "store/authors_prompts": "authors_prompts",
     "store/runs": "runs predictions run_problems",
     "store/completions": "completions",

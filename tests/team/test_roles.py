@@ -27,7 +27,7 @@ FOR_A_LEAD = """
     import_dialogues restore_dataset restore_world restore_runs set_briefing
     prepare_generation set_quota generate
     create_batch update_batch save_guidelines set_hourly_rate set_review_rules
-    start_job
+    start_job bring_back take_back
     save_account set_role revoke invite withdraw_link allow_domain disallow_domain
 """
 # A person's first draft makes its dataset.

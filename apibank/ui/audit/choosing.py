@@ -7,10 +7,11 @@ import streamlit as st
 from apibank.audit.audits import Audit, audit_names, get_audit
 from apibank.store.database import Database
 from apibank.store.people import Role
-from apibank.ui.kit.address import Address
+from apibank.ui.kit.address import Address, DeadLinkError
 from apibank.ui.kit.sign_in import may
 
 _AUDIT = "audit"
+_KEY = "id"
 _VIEW = "step"
 
 
@@ -29,14 +30,17 @@ def is_open(view: View) -> bool:
 
 
 def choose_audit(db: Database) -> Audit | None:
-    names = audit_names(db)
-    if not names:
+    names, address = audit_names(db), Address("audit")
+    if not (names or address.get(_AUDIT)):
         return None
-    address = Address("audit")
-    name = address.select("Audit", _AUDIT, names, default=names[0], width=240)
-    address.set(audit=name)  # Also the default, or a newer audit would replace a rater's own.
+    current = get_audit(db, address.pick("Audit", _AUDIT, names, resets=[_KEY], width=240))
+    if address.get(_KEY) not in (None, str(current.key)):
+        raise DeadLinkError(
+            address, f"That audit was deleted. Another is now called “{current.name}”.", restorable=True
+        )
+    address.set(**{_KEY: current.key})
     address.publish()
-    return get_audit(db, name)
+    return current
 
 
 def choose_view(current: Audit | None) -> View:
@@ -49,13 +53,12 @@ def choose_view(current: Audit | None) -> View:
 
 
 def open_audit(name: str) -> None:
-    """Runs the page again, ready to rate this audit."""
-    st.query_params.update({_AUDIT: name, _VIEW: View.RATE.value})
-    st.rerun()
+    """The next screen is ready to rate this audit."""
+    Address("audit").restart(**{_AUDIT: name, _VIEW: View.RATE.value})
 
 
-def audit_link(label: str, view: View, name: str = "") -> None:
-    parameters = {_VIEW: view.value} | ({_AUDIT: name} if name else {})
+def audit_link(label: str, view: View, name: str = "", **more: str) -> None:
+    parameters = {_VIEW: view.value} | ({_AUDIT: name} if name else {}) | more
     if is_open(view):
         st.page_link("pages/audit.py", label=label, icon=":material/rule:", query_params=parameters)
 

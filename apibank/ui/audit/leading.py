@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from apibank.audit import votes
 from apibank.audit.audits import Audit, change_rubric, delete_audit, freeze, is_deletable
@@ -21,11 +22,13 @@ from apibank.ui.audit.choosing import open_audit, report_link
 from apibank.ui.audit.desk import JudgingDesk, Seen
 from apibank.ui.audit.screen import aside, history_html, item_reading, item_screen, note_box, verdict_form
 from apibank.ui.audit.setup import edited_rubric, rubric_editor
-from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.actions import button, flash
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.deck import Screen
+from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import html, muted, notice
+from apibank.ui.kit.undoing import undoable
 
-_UPLOADS = "audit.uploads"
 _KINDS: tuple[SheetKind, ...] = ("xlsx", "csv")
 
 
@@ -37,9 +40,17 @@ def design(db: Database, current: Audit, user: str) -> None:
         html(votes.progress_of(db, current).summary())
         html(rubric_html(current.design.rubric))
     if is_deletable(db, current):
-        with st.popover("Delete this audit", icon=":material/delete:", type="tertiary"):
-            st.write("Nobody has rated its sample. A pilot's ratings go with it.")
-            st.button("Delete", on_click=action(partial(delete_audit, db, current, user=user), "Deleted."))
+        _delete_menu(db, current, user)
+
+
+def _delete_menu(db: Database, current: Audit, user: str) -> None:
+    def delete() -> None:
+        delete_audit(db, current, user=user)
+        Address("audit").restart()
+
+    with st.popover("Delete this audit", icon=":material/delete:", type="tertiary", key=f"audit.delete.{current.key}"):
+        st.write("Nobody has rated its sample. A pilot's ratings go with it. The Restore page can bring it back.")
+        button("Delete", undoable(db, user, delete, f"Deleted {current.name}."), about=current.key)
 
 
 def adjudication(desk: JudgingDesk, current: Audit) -> None:
@@ -113,26 +124,38 @@ def _pilot_verdicts(desk: JudgingDesk, current: Audit) -> None:
 
 def _end_of_pilot(db: Database, current: Audit, user: str) -> None:
     html(tag("b", "Agreement in the pilot"), agreement_html(agreement(votes.votes_of(db, current))))
-    buttons = st.container(horizontal=True)
-    table = rubric_editor(current.design.rubric, f"audit.pilot.{current.key}.{hash(current.design.rubric)}")
-    freezing = buttons.button("Freeze and start rating", type="primary", icon=":material/lock:")
-    if buttons.button("Save the rubric and go on piloting") or freezing:
-        try:
-            change_rubric(db, current, edited_rubric(table), user=user)
-            if freezing:
-                freeze(db, current, user=user)
-        except InputError as error:
-            with buttons:
-                notice(str(error), "bad")
-        else:
-            flash("The rubric is frozen, and the sample is open." if freezing else "The rubric is saved.")
-            open_audit(current.name)
+    with Form("pilot rubric", about=current.key, saved=current.design.rubric) as form:
+        buttons = st.container(horizontal=True)
+        table = rubric_editor(form, current.design.rubric)
+
+    def save() -> None:
+        change_rubric(db, current, edited_rubric(table), user=user)
+        open_audit(current.name)
+
+    def save_and_freeze() -> None:
+        with db.write():
+            save()
+            freeze(db, current, user=user)
+
+    with buttons:
+        frozen = "The rubric is frozen, and the sample is open."
+        form.submit(
+            "Freeze and start rating", save_and_freeze, done=frozen, type="primary", icon=":material/lock:", enter=False
+        )
+        form.submit("Save the rubric and go on piloting", undoable(db, user, save, "The rubric is saved."), enter=False)
 
 
 def _send_out(db: Database, current: Audit) -> None:
     st.subheader("Send out", anchor=False)
     muted("A sheet has each dialogue's text and nobody's verdict. The xlsx has the rubric on a second tab.")
-    rater = st.text_input("For", placeholder="Anyone", live=True, help="With a name, only the items that want them.")
+    rater = st.text_input(
+        "For",
+        placeholder="Anyone",
+        live=True,
+        help="With a name, only the items that want them.",
+        key="audit.sheet.for",
+        persist_state="session",
+    )
     tallied = votes.votes_of(db, current)
     wanted = sum(not rater.strip() or tally.open_to(rater) for tally in tallied)
     _downloads(db, current, plural(wanted, "item"), rater.strip(), ties=False, disabled=not wanted)
@@ -157,12 +180,13 @@ def _downloads(db: Database, current: Audit, label: str, rater: str, *, ties: bo
 def _take_back(db: Database, current: Audit, user: str) -> None:
     st.subheader("Take back", anchor=False)
     muted("It needs the columns item, rater and verdict, and may have reasons and note. You see a preview first.")
-    uploads = st.file_uploader(
-        "Filled sheets", accept_multiple_files=True, key=f"{_UPLOADS}.{st.session_state.get(_UPLOADS, 0)}"
-    )
-    if not uploads:
-        return
-    rater = st.text_input("Rater of the rows that name none", live=True).strip()
+    with Form("sheets", about=current.key) as form:
+        if uploads := form.files("Filled sheets"):
+            _import_sheets(db, current, user, form, uploads)
+
+
+def _import_sheets(db: Database, current: Audit, user: str, form: Form, uploads: list[UploadedFile]) -> None:
+    rater = st.text_input("Rater of the rows that name none", live=True, **form.field("rater")).strip()
     try:
         files = [file for upload in uploads for file in unpack(upload.name, upload.getvalue())]
         importing = partial(import_ratings, db, current, files, rater=rater, user=user)
@@ -174,9 +198,4 @@ def _take_back(db: Database, current: Audit, user: str) -> None:
     notice(f"\n{preview.summary()}{raters}\nAfterwards: {preview.progress}", "info", "Preview: nothing is saved yet.")
     if preview.warnings:
         notice("\n".join(preview.brief_warnings()), "warning")
-
-    def save() -> None:
-        flash(importing().summary())
-        st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
-
-    st.button("Import these ratings", type="primary", on_click=action(save))
+    form.submit("Import these ratings", lambda: flash(importing().summary()), enter=False, type="primary")

@@ -18,6 +18,7 @@ from apibank.store.database import Database
 from apibank.store.people import Role
 from apibank.ui.audit.choosing import View, audit_link
 from apibank.ui.audit.screen import meter
+from apibank.ui.kit.actions import button
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted, notice
 
@@ -34,7 +35,7 @@ def sealed(db: Database, current: Audit, user: str) -> None:
         if may(Role.LEAD):
             notice(f"{hidden} If you look now, the report will say that you did.")
             look = partial(unseal, db, current, user=user)
-            st.button("Show the running rate", icon=":material/visibility:", on_click=look)
+            button("Show the running rate", look, about=current.key, icon=":material/visibility:")
         else:
             notice(hidden)
         _what_next(db, current, user)

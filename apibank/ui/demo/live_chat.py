@@ -28,7 +28,8 @@ from apibank.store.examples import openings
 from apibank.store.people import Role, has_accounts
 from apibank.store.worlds import load_world, world_names
 from apibank.ui.demo.stage import file_button, stage
-from apibank.ui.kit.actions import action
+from apibank.ui.kit.actions import button
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.server_fields import endpoint_fields
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, literal, muted, notice
@@ -88,7 +89,7 @@ def _conversation(db: Database, chat: Chat) -> None:
         st.html(tag("div", tag("b", "What shall it do?"), css="demo-opening demo-low"))
         for number, words in enumerate(openings(db, chat.world.name, chat.settings.toolkit, chat.settings.level)):
             label = literal(chat.masker.text(words))
-            st.button(label, key=f"demo_say_{number}", width="stretch", wrap=True, on_click=partial(chat.say, words))
+            button(label, partial(chat.say, words), about=number, width="stretch", wrap=True)
 
 
 def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:
@@ -98,9 +99,9 @@ def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:
 
 def _controls(db: Database, chat: Chat, user: str) -> None:
     if chat.steps_left:
-        st.button("Stop", icon=":material/stop:", on_click=chat.stop)
+        button("Stop", chat.stop, icon=":material/stop:")
     elif chat.halt:
-        st.button("Try again" if chat.halt.tone == "bad" else "Go on", type="primary", on_click=chat.resume)
+        button("Try again" if chat.halt.tone == "bad" else "Go on", chat.resume, type="primary")
     if messages := logins(chat.world, chat.settings.toolkit):
         st.menu_button(
             "Give a login",
@@ -122,11 +123,11 @@ def _controls(db: Database, chat: Chat, user: str) -> None:
             query_params={"dialogue": str(key)},
         )
     elif may(Role.ANNOTATOR):
-        save = action(partial(_save, db, chat, user), "Saved as a draft. Write shows its passwords unmasked.")
-        st.button("Save as draft", icon=":material/edit_note:", type="tertiary", on_click=save, disabled=unready)
+        save, done = partial(_save, db, chat, user), "Saved as a draft. Write shows its passwords unmasked."
+        button("Save as draft", save, done=done, icon=":material/edit_note:", type="tertiary", disabled=unready)
     file_button(partial(chat_file, chat), "chat.html", disabled=unready)
-    st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=chat.reset)
-    st.button("Set up", icon=":material/tune:", type="tertiary", on_click=partial(_set_up_again, chat))
+    button("Reset", chat.reset, icon=":material/restart_alt:", type="tertiary")
+    button("Set up", partial(_set_up_again, chat), icon=":material/tune:", type="tertiary")
 
 
 def _save(db: Database, chat: Chat, user: str) -> None:
@@ -144,21 +145,22 @@ def _set_up_chat(db: Database, last: Chat | None, user: str) -> Chat | None:
     if not (shared or may(Role.LEAD)):
         notice("The live chat needs a model, which a lead can share from this page. The stories need none.")
         return None
-    server, task = st.columns(2, gap="large")
+    with Form("chat") as form:
+        server, task = st.columns(2, gap="large")
     try:
         with server:
             st.subheader("The model", anchor=False)
-            choose_endpoint = _model_fields(db, last.endpoint if last else shared, user)
+            choose_endpoint = _model_fields(db, form, last.endpoint if last else shared, user)
             with st.container(horizontal=True):
-                starting = st.button("Start a new chat" if last else "Start the chat", type="primary")
-                checking = may(Role.LEAD) and st.button("Check the server", icon=":material/network_check:")
-                if last and st.button("Back to the chat", type="tertiary"):
+                starting = button("Start a new chat" if last else "Start the chat", type="primary")
+                checking = may(Role.LEAD) and button("Check the server", icon=":material/network_check:")
+                if last and button("Back to the chat", type="tertiary"):
                     return last
             if may(Role.LEAD) and has_accounts(db):
                 _sharing(db, shared, choose_endpoint, user)
         with task:
             st.subheader("The task", anchor=False)
-            world, settings = _task_fields(db, last)
+            world, settings = _task_fields(db, form, last)
         if not (starting or checking):
             if not shared:
                 with server:
@@ -176,12 +178,12 @@ def _set_up_chat(db: Database, last: Chat | None, user: str) -> Chat | None:
     return None
 
 
-def _model_fields(db: Database, known: Endpoint | None, user: str) -> Callable[[], Endpoint]:
+def _model_fields(db: Database, form: Form, known: Endpoint | None, user: str) -> Callable[[], Endpoint]:
     """The result raises InputError if what was typed is no endpoint."""
     if known and not may(Role.LEAD):
         html("A lead has shared ", tag("b", known.model), " with the team.")
         return lambda: known
-    typed = endpoint_fields(*((known.base_url, known.model) if known else ("", "")))
+    typed = endpoint_fields(form, *((known.base_url, known.model) if known else ("", "")))
     return partial(name_endpoint, db, *typed, known, user=user)
 
 
@@ -190,32 +192,45 @@ def _sharing(db: Database, shared: Endpoint | None, choose: Callable[[], Endpoin
         muted("The team can chat with ", tag("b", shared.model), f" at {shared.base_url}, until a restart.")
     tip = "Everyone who is signed in can then chat with this model, on your key, which they never see."
     with st.container(horizontal=True):
-        if st.button("Share with the team", icon=":material/group:", help=tip):
+        if button("Share with the team", icon=":material/group:", help=tip):
             share_endpoint(db, choose(), user=user)
             st.rerun()
         if shared:
-            st.button("Stop sharing", on_click=partial(share_endpoint, db, None, user=user))
+            stop = partial(share_endpoint, db, None, user=user)
+            button("Stop sharing", stop, about=shared, now=partial(shared_endpoint, db))
 
 
-def _task_fields(db: Database, last: Chat | None) -> tuple[World, ChatSettings]:
+def _task_fields(db: Database, form: Form, last: Chat | None) -> tuple[World, ChatSettings]:
     before = last.settings if last else ChatSettings(toolkit="")
     with st.container(horizontal=True, wrap=False):
-        worlds = world_names(db)
-        world = load_world(db, st.selectbox("World", worlds, _place(worlds, last and last.world.name)))
-        toolkits = list(world.toolkits)
-        toolkit = world.toolkit(st.selectbox("Toolkit", toolkits, _place(toolkits, before.toolkit)) or "")
-    level = st.radio("Level", _LEVELS, before.level - 1, lambda each: f"Level {each}: {LEVELS[each].lower()}")
+        world = load_world(db, choice("World", world_names(db), **form.field("world")))
+        toolkit = world.toolkit(choice("Toolkit", world.toolkits, **form.field((world.name, "toolkit"))) or "")
+    level = st.radio(
+        "Level", _LEVELS, before.level - 1, lambda each: f"Level {each}: {LEVELS[each].lower()}", **form.field("level")
+    )
     apis = []
     if level == 1:
         names = [api.name for api in toolkit if api.name != SEARCHER]
         chosen = [name for name in before.apis if name in names]
         tip = "A small model does better with only a few."
-        apis = st.multiselect("Tools to hand it", names, chosen, placeholder=f"All {len(names)}", help=tip)
+        apis = st.multiselect(
+            "Tools to hand it",
+            names,
+            chosen,
+            placeholder=f"All {len(names)}",
+            help=tip,
+            **form.field((world.name, toolkit.name)),
+        )
     ways = list(CALLING_NAMES)
-    calling = st.radio("How it calls", ways, ways.index(before.calling), CALLING_NAMES.__getitem__, horizontal=True)
-    limit = st.number_input("Step limit for each message", 1, MAX_STEPS, before.step_limit, width=220)
+    calling = st.radio(
+        "How it calls",
+        ways,
+        ways.index(before.calling),
+        CALLING_NAMES.__getitem__,
+        horizontal=True,
+        **form.field("calling"),
+    )
+    limit = st.number_input(
+        "Step limit for each message", 1, MAX_STEPS, before.step_limit, width=220, **form.field("limit")
+    )
     return world, ChatSettings(toolkit=toolkit.name, level=level, calling=calling, apis=tuple(apis), step_limit=limit)
-
-
-def _place(options: list[str], wanted: object) -> int:
-    return next((at for at, option in enumerate(options) if option == wanted), 0)

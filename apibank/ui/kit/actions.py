@@ -69,7 +69,7 @@ def button(
     `key` is needed if the label can change. `done` is said afterwards, and `undo` is given what the work returned.
     """
     name, book = digest(key or label, about), ledger()
-    times, page = book.acted[name], _page()
+    times, offer = book.acted[name], undo_offer()
 
     def once() -> None:
         if work is None or book.acted[name] != times:
@@ -83,7 +83,7 @@ def button(
             book.acted[name] -= 1
             raise
         if undo:
-            book.undo = _Undo(done, partial(undo, result), page)
+            offer(done, partial(undo, result))
         elif done:
             book.flashes.append((done, "good"))
 
@@ -118,7 +118,17 @@ def flash(message: str, tone: Tone = "good") -> None:
 
 def offer_undo(message: str, undo: Callable[[], object]) -> None:
     """Shows the message with an Undo button, until it is closed or the person leaves the page."""
-    ledger().undo = _Undo(message, undo, _page())
+    undo_offer()(message, undo)
+
+
+def undo_offer() -> Callable[[str, Callable[[], object]], None]:
+    """`offer_undo`, made ready before the work so that no newer click can come between the two."""
+    book, page = ledger(), _page()
+
+    def offer(message: str, undo: Callable[[], object]) -> None:
+        book.undo = _Undo(message, undo, page)
+
+    return offer
 
 
 def flashes_waiting() -> bool:

@@ -12,9 +12,18 @@ from urllib.parse import urlencode
 import streamlit as st
 from markupsafe import Markup
 
+from apibank.core.phrases import clipped
 from apibank.store.runs import Run
 
 T = TypeVar("T")
+
+
+class DeadLinkError(Exception):
+    """Ends the page, which then says what is missing. Nothing else is opened in its place."""
+
+    def __init__(self, address: "Address", message: str, *, restorable: bool = False) -> None:
+        super().__init__(message)
+        self.address, self.restorable = address, restorable
 
 
 class Address:
@@ -82,9 +91,28 @@ class Address:
     ) -> Any:
         """A select box. With no default, it can be cleared."""
         value = self.choice(name, options) or default
-        arguments = self.bound(name, value, resets) | widget
-        st.selectbox(label, options, None if default is None else 0, shown, label_visibility="collapsed", **arguments)
+        arguments = {"label_visibility": "collapsed"} | self.bound(name, value, resets) | widget
+        st.selectbox(label, options, None if default is None else 0, shown, **arguments)
         return value
+
+    def pick(
+        self, label: str, name: str, names: Sequence[str], *, default: str | None = None, kind: str = "", **widget: Any
+    ) -> str:
+        """A select box for the stored thing that the page is about: at first `default`, or the first.
+
+        That goes into the address too, so that it stays when someone adds a newer one.
+        """
+        wanted = self.get(name) or default or names[0]
+        self.set(**{name: wanted})
+        self.select(label, name, names, default=wanted if wanted in names else None, **widget)
+        if wanted not in names:
+            raise self.dead(kind or label.lower(), wanted)
+        return wanted
+
+    def dead(self, kind: str, name: str, where: str = "") -> DeadLinkError:
+        deletable = kind in ("run", "audit")
+        cause = "It may have been deleted" if deletable else "It may be archived, or the link cut short"
+        return DeadLinkError(self, f"There is no {kind} “{clipped(name, 100)}”{where}. {cause}.", restorable=deletable)
 
     def switch(self, label: str, name: str, options: Sequence[T], shown: Callable[[T], str] = str) -> T:
         """A row of buttons of which one is always on: at first, the first."""

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
+import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from apibank.core.errors import InputError
-from apibank.ui.kit.actions import button, digest, ledger
-from apibank.ui.kit.text import notice
+from apibank.ui.kit.actions import action, button, digest, ledger
+from apibank.ui.kit.text import muted, notice
 
 T = TypeVar("T")
 
@@ -23,10 +25,11 @@ class _Filling:
     round: int = 0
     """Part of each field's key, so a new round starts the fields afresh."""
     touched: bool = False
+    files: list[UploadedFile] = field(default_factory=list)
     submitting: Lock = field(default_factory=Lock)
 
     def restart(self) -> None:
-        self.round, self.touched = self.round + 1, False
+        self.round, self.touched, self.files = self.round + 1, False, []
 
     def touch(self) -> None:
         self.touched = True
@@ -45,7 +48,7 @@ class Form:
         if not self._filling.touched and self._filling.saved != saved:
             self._filling.saved = saved
             self._filling.restart()
-        self._round = self._filling.round
+        self._round, self._warned = self._filling.round, False
         self._box = st.container(key=f"form-{self._name}", **look)
 
     def __enter__(self) -> "Form":
@@ -67,6 +70,34 @@ class Form:
         value: T = st.session_state.setdefault(self.key(f"first {name}"), make())
         return value
 
+    def files(self, label: str, on_change: Callable[[], object] | None = None, **look: Any) -> list[UploadedFile]:
+        """Streamlit forgets an uploader's files when it is not drawn, and cannot be given them again."""
+        key = self.key("files")
+        kept = self._filling.files
+
+        def changed() -> None:
+            kept[:] = st.session_state[key]
+            if on_change:
+                on_change()
+
+        if not st.file_uploader(label, accept_multiple_files=True, key=key, on_change=changed, **look) and kept:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                muted(f"Chosen: {', '.join(file.name for file in kept)}")
+                button("Remove", kept.clear, about=key, type="tertiary", disabled=look.get("disabled", False))
+        return list(kept)
+
+    def table(self, start: pd.DataFrame, **look: Any) -> pd.DataFrame:
+        """An editor that is drawn anew has lost its edits, so it then starts from their result."""
+        key, state = self.key("table"), st.session_state
+        if key not in state:
+            state[f"{key} start"] = state.get(f"{key} edited", start)
+        edited: pd.DataFrame = st.data_editor(state[f"{key} start"], key=key, on_change=self._filling.touch, **look)
+        state[f"{key} edited"] = edited.reset_index(drop=True)
+        return edited
+
+    def clear(self) -> None:
+        self._filling.restart()
+
     def submit(
         self, label: str, work: Callable[[], object], *, key: str = "", done: str = "", enter: bool = True, **look: Any
     ) -> None:
@@ -79,7 +110,7 @@ class Form:
         name = f"once-{'enter-' * enter}{digest(self._name, key or label)}-{self._round}"
         pressed = st.button(label, key=name, on_click=filling.touch, **look)
         if filling.saved != self._saved:
-            self._overtaken(name, pressed)
+            self._overtaken(pressed)
             return
         if not pressed:
             return
@@ -95,15 +126,18 @@ class Form:
         else:
             st.rerun()
 
-    def _overtaken(self, name: str, pressed: bool) -> None:
+    def _overtaken(self, pressed: bool) -> None:
         def keep() -> None:
             self._filling.saved = self._saved
 
+        if self._warned:  # By its other button.
+            return
+        self._warned = True
         with self._box:
             notice(f"{'Nothing was saved. ' * pressed}{_OVERTAKEN}", "warning")
             with st.container(horizontal=True):
-                button("Load the saved version", self._filling.restart, about=name)
-                button("Keep mine, to save over it", keep, about=(name, self._saved))
+                button("Load the saved version", self._filling.restart, about=self._name)
+                button("Keep mine, to save over it", keep, about=(self._name, self._saved))
 
 
 def choice(
@@ -124,7 +158,7 @@ def choice(
     labels = {option: shown(option) for option in options}
     kept = f"{key} kept"
     value, was = st.session_state.get(kept, (default, None))
-    if value is None and "placeholder" not in look and None not in labels:
+    if value is None and "placeholder" not in look:
         value = next(iter(labels), None)
     if value is not None and value not in labels:
         labels[value] = was or str(value)
@@ -144,3 +178,11 @@ def choice(
 
     st.selectbox(label, labels, None if "placeholder" in look else 0, label_of, key=key, on_change=changed, **look)
     return value
+
+
+def setting(
+    label: str, options: Iterable[T], stored: T, change: Callable[[T], object], *, key: str, **look: Any
+) -> None:
+    """A select box that shows a stored value, and changes it as soon as another is picked."""
+    st.session_state[key] = stored
+    st.selectbox(label, options, key=key, on_change=action(lambda: change(st.session_state[key])), **look)

@@ -16,8 +16,9 @@ from apibank.env.apis import TOOLKITS
 from apibank.render.elements import STYLE
 from apibank.store.database import Database
 from apibank.store.people import Role
-from apibank.ui.kit.actions import show_flashes
-from apibank.ui.kit.sign_in import current_user
+from apibank.ui.kit.actions import button, show_flashes
+from apibank.ui.kit.address import DeadLinkError
+from apibank.ui.kit.sign_in import current_user, may
 from apibank.ui.kit.text import notice
 from apibank.workspace import open_workspace
 
@@ -74,3 +75,12 @@ def closed_page(title: str, needed: Role) -> None:
     page(title)
     notice(f"You need to be {needed.one} to open this page. A lead can change your role.")
     st.page_link("pages/home.py", label="Go to the home page", icon=":material/home:")
+
+
+def dead_link(error: DeadLinkError) -> None:
+    """In place of the rest of a page whose address names something that is not there."""
+    notice(str(error), "warning")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button("Show what there is", error.address.restart)
+        if error.restorable and may(Role.LEAD):
+            st.page_link("pages/restore.py", label="Restore what was deleted", icon=":material/history:")

@@ -4,7 +4,7 @@
   window.abGuard = true;
 
   const DOUBLE_CLICK_MS = 400;
-  const ACTING = '[class*="st-key-once-"] button, [data-once]';
+  const ACTING = '[class*="st-key-once-"] button, [data-testid="stFormSubmitButton"] button, [data-once]';
   const OPENING = '[data-testid="stPopoverButton"], [data-testid="stDownloadButton"] button';
   const FORM = '[class*="st-key-form-"]';
   const FIELDS = `${FORM}, [role="dialog"], [data-testid="stPopoverBody"]`;

@@ -1,6 +1,7 @@
 """Choosing the runs to look at, renaming one, and waiting while they are judged."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -11,8 +12,9 @@ from apibank.store.derived.scores import judging_job, judging_name
 from apibank.store.jobs import dismiss
 from apibank.store.people import Role
 from apibank.store.runs import MAX_NAME, PredictionKind, Run, rename_run, runs_with
-from apibank.ui.kit.actions import action, job_progress
+from apibank.ui.kit.actions import button, digest, job_progress, undo_offer
 from apibank.ui.kit.address import Address
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import literal, muted, notice
 from apibank.ui.runs.importing import import_button
@@ -32,16 +34,19 @@ def runs_or_stop(db: Database, address: Address, user: str, *kinds: PredictionKi
 def choose_runs(address: Address, runs: Sequence[Run], most: int, resets: Sequence[str] = ()) -> tuple[Run, ...]:
     """A dataset and up to `most` of its runs. At first, the newest."""
     datasets = sorted({run.dataset for run in runs})
-    dataset = address.select(
-        "Dataset", "dataset", datasets, default=runs[-1].dataset, resets=("run", *resets), width=150
+    dataset = address.pick(
+        "Dataset",
+        "dataset",
+        datasets,
+        default=runs[-1].dataset,
+        kind="dataset with runs",
+        resets=("run", *resets),
+        width=150,
     )
     named = {run.name: run for run in runs if run.dataset == dataset}
     chosen = [name for name in dict.fromkeys(address.get_all("run")) if name in named][:most]
-    if absent := [name for name in address.get_all("run") if name not in named]:
-        st.toast(
-            literal(f"{dataset} has no run “{absent[0]}” to show here."), icon=":material/warning:", duration="long"
-        )
-    if not chosen and not address.emptied("run"):
+    absent = [name for name in address.get_all("run") if name not in named]
+    if not (chosen or absent or address.emptied("run")):
         chosen = list(named)[-most:]
     st.multiselect(
         "Runs",
@@ -52,7 +57,13 @@ def choose_runs(address: Address, runs: Sequence[Run], most: int, resets: Sequen
         wrap=False,
         **address.bound("run", chosen),
     )
-    address.set(dataset=dataset, run=chosen)
+    if absent and not chosen:
+        raise address.dead("run", absent[0], f" with answers in {dataset}")
+    if absent:
+        st.toast(
+            literal(f"{dataset} has no run “{absent[0]}” to show here."), icon=":material/warning:", duration="long"
+        )
+    address.set(run=chosen)
     return tuple(named[name] for name in chosen)
 
 
@@ -67,7 +78,7 @@ def judged(
     job, name = judging_job(db, runs, protocols, statuses, user=user), judging_name(runs[0].dataset)
     if job and job.error:
         notice(job.error, "bad", "Judging has stopped.")
-        st.button("Try again", key=f"again {name}", on_click=dismiss, args=(db, name))
+        button("Try again", partial(dismiss, db, name), about=name)
     elif job:
         job_progress(job, name, stoppable=False)  # Others may be waiting for it too.
         muted("Each dialogue is judged once for everyone. This goes on if you leave the page.")
@@ -77,20 +88,25 @@ def judged(
 def rename_menu(db: Database, address: Address, runs: Sequence[Run], user: str) -> None:
     if not may(Role.LEAD):
         return
-    menu = st.popover("Rename", key="rename", on_change="rerun", disabled=not runs)
+    named, offer = {run.name: run for run in runs}, undo_offer()
+    # The key changes with the names, so that the menu closes once a run is renamed.
+    menu = st.popover("Rename", key=f"rename {digest(*named)}", on_change="rerun", disabled=not runs)
     if not (menu.open and runs):
         return
-    named = {run.name: run for run in runs}
+
+    def give_name(run: Run, name: str) -> Run:
+        renamed = rename_run(db, run, name, user=user)
+        address.go(run=[renamed.name if each == run.name else each for each in address.get_all("run")])
+        return renamed
+
     with menu:
-        run = named[st.selectbox("Run to rename", list(named), width=340)]
-        key = f"new name {run.key}"
+        run = named[choice("Run to rename", named, key=f"to rename {digest(*named)}", width=340)]
+        with Form("rename", about=(run.key, run.name)) as form:
+            name = st.text_input("New name", run.name, max_chars=MAX_NAME, **form.field("name"))
+            muted("Links that name the run will need the new name.")
 
-        def rename() -> None:
-            renamed = rename_run(db, run, st.session_state[key], user=user)
-            address.go(run=[renamed.name if name == run.name else name for name in named])
-            st.session_state.rename = False
+            def rename() -> None:
+                offer(f"Renamed {run.name}.", partial(give_name, give_name(run, name), run.name))
 
-        st.text_input("New name", run.name, max_chars=MAX_NAME, key=key)
-        muted("Links that name the run will need the new name.")
-        st.button("Rename the run", type="primary", on_click=action(rename, "Renamed."))
+            form.submit("Rename the run", rename, type="primary")
         st.page_link("pages/runs.py", label="Delete a run on the Runs page", icon=":material/delete:")

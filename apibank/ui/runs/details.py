@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from apibank.agent.adapting import NO_TEMPERATURE
+from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, level_name
 from apibank.render.elements import fields_html, tag
@@ -18,30 +19,40 @@ from apibank.store.derived.listing import judged_tasks
 from apibank.store.derived.scores import Score
 from apibank.store.run_settings import RunSettings, settings_of
 from apibank.store.runs import Run, answer_counts, delete_run
-from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.actions import button, digest, job_status
+from apibank.ui.kit.address import Address
+from apibank.ui.kit.forms import choice
 from apibank.ui.kit.server_fields import is_running, resume_form
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
+from apibank.ui.kit.undoing import undoable
 from apibank.ui.runs.choosing import judged
-from apibank.ui.runs.starting import SHOWN, job_name, start
+from apibank.ui.runs.starting import job_name, start
 
 _ROWS_IN_VIEW = 6
 
 
-def choose_run(db: Database, runs: Sequence[Run]) -> Run:
-    """Lists the runs, and returns the one that is selected."""
+def choose_run(db: Database, address: Address, runs: Sequence[Run]) -> Run:
+    """Lists the runs, and returns the one in the address: at first, the newest. A run's key is never used again."""
     answers, keys = answer_counts(db), [run.key for run in runs]
-    wanted = st.session_state.get(SHOWN)
-    selection = st.dataframe(
+    if wanted := address.get("run"):
+        if (chosen := address.choice("run", keys)) is None:
+            raise address.dead("run", wanted)
+    else:
+        chosen = keys[0]
+    address.set(run=chosen)
+    address.publish()
+    table = f"runs {digest(keys)}"  # A selection is a position, so it must not outlive its rows.
+    st.session_state[table] = {"selection": {"rows": [keys.index(chosen)]}}
+    st.dataframe(
         [_row(db, run, answers.get(run.key, 0)) for run in runs],
         hide_index=True,
         height="content" if len(runs) <= _ROWS_IN_VIEW else 35 * _ROWS_IN_VIEW + 55,
-        on_select="rerun",
+        on_select=lambda: address.go(run=keys[st.session_state[table]["selection"]["rows"][0]]),
         selection_mode="single-row-required",
-        selection_default={"selection": {"rows": [keys.index(wanted) if wanted in keys else 0]}},
-        key=f"runs {wanted} {keys[0]} {len(keys)}",  # A selection is a position, so it must not outlive its rows.
+        key=table,
         placeholder="",
-    ).selection
-    return runs[selection.rows[0] if selection.rows else 0]
+    )
+    return runs[keys.index(chosen)]
 
 
 def follow_others(db: Database, runs: Sequence[Run], chosen: Run) -> None:
@@ -67,9 +78,9 @@ def _row(db: Database, run: Run, answers: int) -> dict[str, object]:
     }
 
 
-def show_run(db: Database, run: Run, user: str) -> None:
+def show_run(db: Database, address: Address, run: Run, user: str) -> None:
     settings = settings_of(run)
-    _heading(db, run, settings, user)
+    _heading(db, address, run, user)
     job_status(db, job_name(run))
     statuses = settings.statuses if settings else GOLD_STATUSES
     ready = not is_running(db, job_name(run)) and judged(db, [run], user, statuses=statuses)
@@ -92,7 +103,13 @@ def show_run(db: Database, run: Run, user: str) -> None:
             _prompt(db, run, settings)
 
 
-def _heading(db: Database, run: Run, settings: RunSettings | None, user: str) -> None:
+def _heading(db: Database, address: Address, run: Run, user: str) -> None:
+    def delete() -> None:
+        if is_running(db, job_name(run)):
+            raise InputError(f"{run.name} has been started again. Stop it first.")
+        delete_run(db, run, user=user)
+        address.go(run=None)
+
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(literal(run.name), anchor=False)
         query = {"dataset": run.dataset, "run": run.name}
@@ -100,9 +117,8 @@ def _heading(db: Database, run: Run, settings: RunSettings | None, user: str) ->
         outputs = partial(outputs_jsonl, db, run)
         st.download_button("Outputs", outputs, f"{run.name}.jsonl", icon=":material/download:", on_click="ignore")
         with st.popover("Delete", disabled=is_running(db, job_name(run)), key=f"delete {run.key}"):
-            muted("Its answers, and the causes tagged on them, go too. This cannot be undone.")
-            delete = action(partial(delete_run, db, run, user=user), f"Deleted {run.name}.")
-            st.button("Delete the run", type="primary", on_click=delete)
+            muted("Its answers, and the causes tagged on them, go too. The Restore page can bring it back.")
+            button("Delete the run", undoable(db, user, delete, f"Deleted {run.name}."), about=run.key, type="primary")
 
 
 def _summary(db: Database, run: Run, settings: RunSettings | None, score: Score | None) -> None:
@@ -160,8 +176,10 @@ def _tasks(db: Database, run: Run, settings: RunSettings) -> None:
         repeat = f", repeat {task[1] + 1}" if settings.repeats > 1 else ""
         return f"{'Done' if verdicts[task].correct else 'Failed'}: {task[0]}{repeat}"
 
-    task = st.selectbox("Task", list(verdicts), format_func=label, key=f"task of {run.key}")
-    verdict = verdicts[task]
+    task = choice("Task", verdicts, shown=label, key=f"task of {run.key}")
+    if (verdict := verdicts.get(task)) is None:
+        muted("This task is no longer scored.")
+        return
     notice(
         verdict.reason, "good" if verdict.correct else "bad", f"{verdict.error.label}." if verdict.error else "Done."
     )

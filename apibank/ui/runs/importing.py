@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from uuid import uuid4
+from functools import partial
+from uuid import UUID, uuid4
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -16,8 +17,9 @@ from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.people import Role
 from apibank.store.runs import MAX_NAME, PredictionKind
-from apibank.ui.kit.actions import flash
+from apibank.ui.kit.actions import button, flash
 from apibank.ui.kit.address import Address
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted, notice
 
@@ -28,12 +30,18 @@ _EXAMPLES = 20
 def import_button(db: Database, address: Address, user: str, *, primary: bool = False) -> None:
     if not may(Role.LEAD):
         return
-    if st.button("Import predictions", icon=":material/upload:", type="primary" if primary else "secondary"):
-        _dialog(db, address, user, f"uploads {uuid4()}")  # A new key, or it would open with the last files in it.
+    if button("Import predictions", icon=":material/upload:", type="primary" if primary else "secondary"):
+        _dialog(db, address, user, uuid4())  # A new form, or it would open with the last files in it.
 
 
 @st.dialog("Import predictions", width="medium")
-def _dialog(db: Database, address: Address, user: str, key: str) -> None:
+def _dialog(db: Database, address: Address, user: str, opening: UUID) -> None:
+    with Form("predictions", about=opening) as form:
+        _fields(db, address, user, form)
+
+
+def _fields(db: Database, address: Address, user: str, form: Form) -> None:
+    key = form.key("files")
     uploaded = st.file_uploader("Prediction files", accept_multiple_files=True, key=key, label_visibility="collapsed")
     if not uploaded:
         muted(
@@ -45,24 +53,30 @@ def _dialog(db: Database, address: Address, user: str, key: str) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = [dataset.name for dataset in list_datasets(db)]
-        dataset = st.selectbox("Gold to score against", names, None, placeholder="The dataset that fits")
-        one_run = st.checkbox("One run from all files", help="For one model's files, such as one a level.")
-        replies = st.checkbox("Replies", help="Rows that name a case hold the reply after the call, for ROUGE-L.")
+        dataset = choice("Gold to score against", names, placeholder="The dataset that fits", **form.field("gold"))
+        one_run = st.checkbox(
+            "One run from all files", help="For one model's files, such as one a level.", **form.field("one run")
+        )
+        replies = st.checkbox(
+            "Replies", help="Rows that name a case hold the reply after the call, for ROUGE-L.", **form.field("replies")
+        )
     try:
-        uploads = [_named(*each) for each in enumerate(_preview(db, uploaded, dataset, one_run, replies))]
-        if not st.button(f"Import {plural(len(uploads), 'run')}", type="primary"):
-            return
-        runs = store_uploads(db, uploads, user=user)
+        uploads = [_named(form, *each) for each in enumerate(_preview(db, uploaded, dataset, one_run, replies))]
     except InputError as error:
         notice(str(error), "bad")
         return
+    store = partial(_store, db, address, uploads, user)
+    form.submit(f"Import {plural(len(uploads), 'run')}", store, key="import", enter=False, type="primary")
+
+
+def _store(db: Database, address: Address, uploads: Sequence[Upload], user: str) -> None:
+    runs = store_uploads(db, uploads, user=user)
     del st.session_state[_PREVIEW]
     dataset = runs[-1].dataset
     beside = address.get_all("run") if address.get("dataset") == dataset else []
     new = [run.name for run in runs if run.dataset == dataset]
     address.restart(dataset=dataset, run=list(dict.fromkeys([*new, *beside])))
     flash(f"Imported {' and '.join(run.name for run in runs)}.")
-    st.rerun()
 
 
 def _preview(
@@ -77,11 +91,11 @@ def _preview(
     return uploads
 
 
-def _named(number: int, upload: Upload) -> Upload:
+def _named(form: Form, number: int, upload: Upload) -> Upload:
     matched = upload.matched
     with st.container(border=True, gap="xsmall"):
-        key = f"run name {number} {upload.name}"
-        name = st.text_input("Name of the run", upload.name[:MAX_NAME], max_chars=MAX_NAME, key=key)
+        field = form.field((number, upload.name))
+        name = st.text_input("Name of the run", upload.name[:MAX_NAME], max_chars=MAX_NAME, **field)
         calls, replies = matched.count(PredictionKind.CALL), matched.count(PredictionKind.REPLY)
         also = f", and has replies after {replies:,}" if replies else ""
         summary = [tag("div", f"It answers {plural(calls, 'case')} of ", tag("b", matched.dataset), f"{also}.")]

@@ -5,7 +5,7 @@ import streamlit as st
 from apibank.agent.endpoint import Endpoint, Pace
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress
-from apibank.core.records import level_name
+from apibank.core.records import LEVEL_NAMES, level_name
 from apibank.formats.files import reading
 from apibank.runs.runner import ask_model, prepare_run
 from apibank.runs.usage import score_of
@@ -13,14 +13,13 @@ from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.jobs import start_job
 from apibank.store.run_settings import RunSettings, settings_of
-from apibank.store.runs import MAX_NAME, Run, list_runs
+from apibank.store.runs import MAX_NAME, Run, find_run, list_runs
+from apibank.ui.kit.address import Address
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, is_running
-from apibank.ui.kit.text import notice
-
-SHOWN = "run shown"
-"""In the session: the key of the run to select when the list is next drawn anew."""
 
 _TASKS = ("Calls", "Calls and replies", "Whole level-3 tasks, as an agent")
+_CALLING = {"text": "Text prompts", "native": "Native function calling"}
 
 
 def job_name(run: Run) -> str:
@@ -36,54 +35,55 @@ def start(db: Database, run: Run, user: str, key: str, pace: Pace) -> None:
 
 
 @st.dialog("New run", width="medium")
-def new_run_dialog(db: Database, user: str) -> None:
-    runs = list_runs(db)
-    earlier = (settings_of(run) for run in reversed(runs) if run.created_by == user)
+def new_run_dialog(db: Database, address: Address, user: str) -> None:
+    earlier = (settings_of(run) for run in reversed(list_runs(db)) if run.created_by == user)
     last = next(filter(None, earlier), RunSettings(model="", base_url=""))
     names = [dataset.name for dataset in list_datasets(db)]
-    with st.form("new run", border=False):
-        typed = endpoint_fields(last.base_url, last.model)
+    with Form("new run") as form:
+        typed = endpoint_fields(form, last.base_url, last.model)
         with st.container(horizontal=True, wrap=False):
-            dataset = st.selectbox("Dataset", names)
-            level = st.selectbox("Level", (None, 1, 2, 3), format_func=lambda each: level_name(each) if each else "All")
-            task = st.selectbox("Ask for", _TASKS)
+            dataset = choice("Dataset", names, **form.field("dataset"))
+            level = choice("Level", LEVEL_NAMES, shown=level_name, placeholder="All", **form.field("level"))
+            task = choice("Ask for", _TASKS, **form.field("task"))
         with st.container(horizontal=True, wrap=False):
-            native = st.selectbox("Calling", ("Text prompts", "Native function calling")) != "Text prompts"
-            shots = st.number_input("Examples in each prompt", 0, 20, 0)
-            name = st.text_input("Name", max_chars=MAX_NAME, placeholder="The model's")
+            calling = choice("Calling", _CALLING, shown=_CALLING.__getitem__, **form.field("calling"))
+            shots = st.number_input("Examples in each prompt", 0, 20, 0, **form.field("shots"))
+            name = st.text_input("Name", max_chars=MAX_NAME, placeholder="The model's", **form.field("name"))
         with st.expander("Sampling and speed", type="compact"):
             with st.container(horizontal=True, wrap=False):
-                temperature = st.number_input("Temperature", 0.0, 2.0, 0.0, 0.1)
-                repeats = st.number_input("Repeats", 1, 100, 1)
-                max_tokens = st.number_input("Token limit of an answer", 1, 1_000_000, last.max_tokens, 128)
+                temperature = st.number_input("Temperature", 0.0, 2.0, 0.0, 0.1, **form.field("temperature"))
+                repeats = st.number_input("Repeats", 1, 100, 1, **form.field("repeats"))
+                max_tokens = st.number_input(
+                    "Token limit of an answer", 1, 1_000_000, last.max_tokens, 128, **form.field("max tokens")
+                )
             with st.container(horizontal=True, wrap=False):
-                concurrency = concurrency_field()
-                examples_from = st.selectbox("Examples from", names, None, placeholder="The same dataset")
-        if not st.form_submit_button("Start the run", type="primary", icon=":material/play_arrow:"):
-            return
-    try:
-        endpoint = Endpoint.checked(*typed)
-        with reading("The settings"):
-            settings = RunSettings(
-                model=endpoint.model,
-                base_url=endpoint.base_url,
-                calling="native" if native else "text",
-                agent=task == _TASKS[2],
-                replies=task == _TASKS[1],
-                level=level,
-                shots=shots,
-                examples_from=examples_from,
-                repeats=repeats,
-                temperature=temperature,
-                max_tokens=max_tokens,
-            )
-        name = name.strip() or settings.default_name()
-        if any((run.dataset, run.name) == (dataset, name) and is_running(db, job_name(run)) for run in runs):
-            raise InputError(f"A run {name!r} is going on now. Stop it, or give this one another name.")
-        run = prepare_run(db, dataset, name, settings, user=user)
-    except InputError as error:
-        notice(str(error), "bad")
-        return
-    start(db, run, user, endpoint.key, Pace(concurrency=concurrency))
-    st.session_state[SHOWN] = run.key
-    st.rerun()
+                concurrency = concurrency_field(form)
+                examples_from = choice("Examples from", names, placeholder="The same dataset", **form.field("examples"))
+
+        def begin() -> None:
+            endpoint = Endpoint.checked(*typed)
+            with reading("The settings"):
+                settings = RunSettings(
+                    model=endpoint.model,
+                    base_url=endpoint.base_url,
+                    calling=calling,
+                    agent=task == _TASKS[2],
+                    replies=task == _TASKS[1],
+                    level=level,
+                    shots=shots,
+                    examples_from=examples_from,
+                    repeats=repeats,
+                    temperature=temperature,
+                    max_tokens=max_tokens,
+                )
+            run = _prepare(db, dataset, name.strip() or settings.default_name(), settings, user)
+            start(db, run, user, endpoint.key, Pace(concurrency=concurrency))
+            address.restart(run=run.key)
+
+        form.submit("Start the run", begin, type="primary", icon=":material/play_arrow:", disabled=not names)
+
+
+def _prepare(db: Database, dataset: str, name: str, settings: RunSettings, user: str) -> Run:
+    if (namesake := find_run(db, dataset, name)) and is_running(db, job_name(namesake)):
+        raise InputError(f"A run {name!r} is going on now. Stop it, or give this one another name.")
+    return prepare_run(db, dataset, name, settings, user=user)

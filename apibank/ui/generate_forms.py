@@ -1,0 +1,141 @@
+"""Starting a generation, and going on with one."""
+
+from typing import Any
+
+import streamlit as st
+
+from apibank.agent.endpoint import Endpoint, Pace
+from apibank.core.errors import InputError
+from apibank.core.progress import Progress
+from apibank.core.records import LEVEL_NAMES, level_name
+from apibank.formats.files import reading
+from apibank.generate import pipeline
+from apibank.generate.generations import MAX_NAME, Generation, list_generations, prepare_generation, set_quota
+from apibank.generate.recipe import PLACEHOLDERS, Mode, Quota, Recipe, read_prompts
+from apibank.store.database import Database
+from apibank.store.jobs import start_job
+from apibank.store.worlds import world_names
+from apibank.ui.kit.address import Address
+from apibank.ui.kit.forms import Form, choice
+from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, is_running, key_field
+from apibank.ui.kit.text import muted
+
+MODES = {
+    Mode.AGENTS: ("Five agents", "The paper's method: a domain, its APIs, a request, a dialogue, and a tester."),
+    Mode.SINGLE_PROMPT: ("Single prompt", "The paper's baseline: everything in one answer, then only the checks."),
+    Mode.GROUNDED: ("Grounded", "Calls really execute in a world, and what passes becomes your draft in Write."),
+}
+
+
+def job_name(name: str) -> str:
+    return f"generation {name}"
+
+
+@st.dialog("Generate dialogues", width="medium")
+def new_dialog(db: Database, address: Address, user: str) -> None:
+    own = (each.recipe for each in list_generations(db) if each.created_by == user)
+    last = next(own, Recipe(model="", base_url="", prompts={}))
+    with Form("new generation") as form:
+        mode: Mode = st.segmented_control(
+            "Method",
+            MODES,
+            default=Mode.AGENTS,
+            required=True,
+            format_func=lambda each: MODES[each][0],
+            **form.field("mode"),
+        )
+        st.caption(MODES[mode][1])
+        typed = endpoint_fields(form, last.base_url, last.model)
+        with st.container(horizontal=True, wrap=False):
+            name = st.text_input("New dataset", max_chars=MAX_NAME, placeholder="Its name", **form.field("name"))
+            attempts = st.number_input("Attempts", 1, 1_000_000, Quota().attempts, 10, **form.field("attempts"))
+            level = choice("Level", LEVEL_NAMES, shown=level_name, placeholder="All", **form.field("level"))
+            world = choice("World", world_names(db), **form.field("world")) if mode is Mode.GROUNDED else None
+        with st.expander("Budget", type="compact"):
+            limits = _budget_fields(form, Quota())
+        with st.expander("Sampling and speed", type="compact"), st.container(horizontal=True, wrap=False):
+            temperature = st.number_input("Temperature", 0.0, 2.0, last.temperature, 0.1, **form.field("temperature"))
+            max_tokens = st.number_input(
+                "Token limit of an answer", 1, 1_000_000, last.max_tokens, 128, **form.field("max tokens")
+            )
+            concurrency = concurrency_field(form)
+        with st.expander("Prompts", type="compact"):
+            prompts = _prompt_fields(form, mode)
+
+        def begin() -> None:
+            endpoint = Endpoint.checked(*typed)
+            with reading("The settings"):
+                sampling = {"temperature": temperature, "max_tokens": max_tokens, "prompts": prompts}
+                place = {"model": endpoint.model, "base_url": endpoint.base_url, "world": world}
+                recipe, quota = Recipe(mode=mode, level=level, **place, **sampling), Quota(attempts=attempts, **limits)
+            _refuse_if_running(db, name.strip())
+            generation = prepare_generation(db, name, recipe, quota, resume=False, user=user)
+            _start(db, generation, user, endpoint.key, concurrency)
+            address.restart(generation=generation.name)
+
+        form.submit("Start generating", begin, type="primary", icon=":material/play_arrow:")
+
+
+@st.dialog("Go on generating", width="medium")
+def resume_dialog(db: Database, name: str, user: str) -> None:
+    generation = next(each for each in list_generations(db) if each.name == name)
+    quota = generation.quota
+    with Form("resume generation", about=generation.key, saved=quota) as form:
+        muted(f"This asks {generation.recipe.model} at {generation.recipe.base_url}. Limits count what is used so far.")
+        with st.container(horizontal=True, wrap=False):
+            attempts = st.number_input("Attempts in all", 1, 1_000_000, quota.attempts, 10, **form.field("attempts"))
+            key, concurrency = key_field(form), concurrency_field(form)
+        limits = _budget_fields(form, quota)
+
+        def go_on() -> None:
+            with reading("The settings"):
+                wanted = Quota(attempts=attempts, **limits)
+            _refuse_if_running(db, name)
+            _start(db, set_quota(db, generation, wanted, user=user), user, key, concurrency)
+
+        form.submit("Go on", go_on, type="primary", icon=":material/play_arrow:")
+
+
+def _prompt_fields(form: Form, mode: Mode) -> dict[str, str]:
+    prompts = read_prompts()
+    for name, tab in zip(mode.prompts, st.tabs(mode.prompts), strict=True):
+        with tab:
+            field = form.field(f"{name} prompt")
+            prompts[name] = st.text_area(
+                f"The {name} prompt", prompts[name], 240, label_visibility="collapsed", **field
+            )
+            placeholders = ", ".join(f"${each}" for each in PLACEHOLDERS[name])
+            muted(f"Placeholders: {placeholders}" if placeholders else "One to a line.")
+    return prompts
+
+
+def _budget_fields(form: Form, quota: Quota) -> dict[str, Any]:
+    def limit(label: str, name: str, least: float, step: float) -> Any:
+        # Streamlit lets a number be cleared only if it has no default.
+        st.session_state.setdefault(form.key(name), getattr(quota, name))
+        return st.number_input(label, least, None, None, step, placeholder="No limit", **form.field(name))
+
+    def price(name: str, where: str) -> Any:
+        label = f"Price of a million tokens in {where}"
+        return st.number_input(label, 0.0, None, getattr(quota, name), 0.1, "%g", **form.field(name))
+
+    with st.container(horizontal=True, wrap=False):
+        limits = {"token_budget": limit("Most tokens", "token_budget", 1, 10_000)}
+        limits["budget"] = limit("Most money", "budget", 0.0, 1.0)
+    with st.container(horizontal=True, wrap=False):
+        limits["prompt_price"] = price("prompt_price", "prompts")
+        limits["completion_price"] = price("completion_price", "answers")
+    return limits
+
+
+def _refuse_if_running(db: Database, name: str) -> None:
+    if is_running(db, job_name(name)):
+        raise InputError(f"{name} is being generated now, and its settings stay as they are.")
+
+
+def _start(db: Database, generation: Generation, user: str, key: str, concurrency: int) -> None:
+    def work(progress: Progress) -> pipeline.Interruptions:
+        pace = Pace(concurrency=concurrency)
+        return pipeline.generate(db, generation, key=key, pace=pace, user=user, progress=progress)
+
+    start_job(db, job_name(generation.name), work, user=user)
