@@ -7,17 +7,16 @@ from apibank.ui.annotate.coverage import coverage_view
 from apibank.ui.annotate.guidelines import guidelines_editor
 from apibank.ui.annotate.progress import people_view, progress_view, throughput_view
 from apibank.ui.kit import frame
+from apibank.ui.kit.address import Address
 
 user = frame.page("Batches")
-db = frame.database()
+db, address = frame.database(), Address("batches")
 
-scope, batch = planning.choose_scope(db, user)
-progress, throughput, people, coverage, rules, new, guidelines = st.tabs(
-    ["Progress", "Throughput", "People", "Coverage", "Rules and plan", "New batch", "Guidelines"],
-    key=planning.VIEW,
-    on_change="rerun",
-    bind="query-params",
-)
+views = ["Progress", "Throughput", "People", "Coverage", "Rules and plan", "New batch", "Guidelines"]
+scope, batch = planning.choose_scope(db, address, user)
+bound = address.bound("view", address.choice("view", views) or views[0])
+progress, throughput, people, coverage, rules, new, guidelines = st.tabs(views, **bound)
+address.publish()
 if progress.open:
     with progress:
         progress_view(db, scope, batch, user)
@@ -35,7 +34,7 @@ if rules.open:
         planning.settings(db, scope, batch, user)
 if new.open:
     with new:
-        planning.new_batch_form(db, user)
+        planning.new_batch_form(db, address, user)
 if guidelines.open:
     with guidelines:
         guidelines_editor(db, user)

@@ -12,7 +12,7 @@ db = frame.database()
 if has_accounts(db):
     listing, inviting = st.columns([2, 1], gap="medium")
     with listing:
-        members.new_link()
+        members.new_links(db)
         members.accounts(db, user)
     with inviting:
         members.invitation_form(db, user)

@@ -140,9 +140,17 @@ def _free_address(db: Database, email: str, name: str) -> str | None:
     return address
 
 
+def is_only_lead(db: Database, name: str) -> bool:
+    return _active_leads(db) == [name]
+
+
+def _active_leads(db: Database) -> list[str]:
+    return db.column("SELECT name FROM accounts WHERE role = 'lead' AND seen_on IS NOT NULL")
+
+
 def _keep_a_lead(db: Database, user: str) -> None:
     """A command is exempt: whoever runs it can invite a new lead."""
-    if not is_reserved(user) and not db.value("SELECT 1 FROM accounts WHERE role = 'lead' AND seen_on IS NOT NULL"):
+    if not is_reserved(user) and not _active_leads(db):
         raise InputError("That would leave the team without a lead. Another lead must have signed in first.")
 
 

@@ -10,6 +10,7 @@ from apibank.core.records import Record, Status
 from apibank.env.world import World
 from apibank.formats.dialogue_files import DatasetSettings
 from apibank.store.database import Database, stored_time
+from apibank.store.old_versions import Kind, keep_replaced, list_old_versions
 from apibank.store.people import Role, require
 from apibank.store.worlds import load_world
 
@@ -142,19 +143,14 @@ def set_briefing(db: Database, name: str, briefing: Briefing, *, user: str) -> N
     prompt = checked_prompt(briefing.system_prompt, "The prompt") if briefing.system_prompt.strip() else ""
     briefing = briefing.replace(system_prompt=prompt)
     with db.write():
-        if (before := get_dataset(db, name).briefing) != briefing:
-            db.insert("earlier_briefings", dataset=name, **dict(before), replaced_by=user, replaced_at=db.now())
-            _store_briefing(db, name, briefing)
+        keep_replaced(db, Kind.BRIEFING, name, dict(get_dataset(db, name).briefing), dict(briefing), user)
+        _store_briefing(db, name, briefing)
 
 
 def earlier_briefings(db: Database, name: str) -> list[EarlierBriefing]:
     """The latest first."""
-    sql = """SELECT key, replaced_by, replaced_at, system_prompt, offers_all_tools FROM earlier_briefings
-        WHERE dataset = ? ORDER BY key DESC"""
-    return [
-        EarlierBriefing(key, person, time, Briefing(system_prompt=prompt, offers_all_tools=offers_all))
-        for key, person, time, prompt, offers_all in db.rows(sql, name)
-    ]
+    kept = (old for old in list_old_versions(db, Kind.BRIEFING) if old.subject == name)
+    return [EarlierBriefing(old.key, old.person, old.at, Briefing(**old.content)) for old in kept]
 
 
 def _store_briefing(db: Database, name: str, briefing: Briefing) -> None:

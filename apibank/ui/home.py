@@ -22,7 +22,8 @@ from apibank.store.queue import corrections_waiting, queue_size
 from apibank.ui.annotate.progress import batch_meter
 from apibank.ui.audit.choosing import View, audit_link, is_open, report_link
 from apibank.ui.audit.screen import meter
-from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.actions import button, job_status
+from apibank.ui.kit.forms import Form
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.surface import row
 from apibank.ui.kit.text import html, muted, notice
@@ -109,7 +110,7 @@ def official_data(db: Database, user: str) -> None:
         notice("\n".join(job.result.summary()), "good")
         for warning in job.result.warnings():
             notice(warning, "warning")
-        st.button("Dismiss", on_click=dismiss, args=(db, _DOWNLOAD))
+        button("Dismiss", partial(dismiss, db, _DOWNLOAD))
     elif find_dataset(db, OFFICIAL):
         with st.expander("Download the official data again", expanded=job is not None, type="compact"):
             muted("This fetches whatever is absent, and keeps your corrections.")
@@ -120,27 +121,17 @@ def official_data(db: Database, user: str) -> None:
 
 
 def _download_form(db: Database, user: str) -> None:
-    with st.form("download", border=False):
+    with Form("download") as form:
         with st.container(horizontal=True):
-            st.text_input(
-                "From a folder or mirror instead (optional)",
-                key="download_source",
-                placeholder="Folder or URL",
-                persist_state="session",
-            )
-            st.text_input(
-                "Search model's folder (optional)", key="download_model", placeholder=MODEL, persist_state="session"
-            )
-        st.form_submit_button(
-            "Download the official data",
-            icon=":material/download:",
-            type="primary",
-            on_click=partial(_start_download, db, user),
-        )
+            label = "From a folder or mirror instead (optional)"
+            source = st.text_input(label, placeholder="Folder or URL", **form.field("source"))
+            model = st.text_input("Search model's folder (optional)", placeholder=MODEL, **form.field("model"))
+        start = partial(_start_download, db, user, source.strip(), model.strip())
+        # The fields stay filled, since the download may fail.
+        form.submit("Download the official data", start, empties=False, icon=":material/download:", type="primary")
 
 
-def _start_download(db: Database, user: str) -> None:
-    source, model = st.session_state.download_source.strip(), st.session_state.download_model.strip()
+def _start_download(db: Database, user: str, source: str, model: str) -> None:
     start_job(
         db,
         _DOWNLOAD,

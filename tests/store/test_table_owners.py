@@ -12,7 +12,7 @@ OWNERS = {
     "store/people": "people",
     "store/accounts": "accounts invitations sessions allowed_domains",
     "store/worlds": "worlds world_tables",
-    "store/datasets": "datasets earlier_briefings",
+    "store/datasets": "datasets",
     "store/dialogues": "dialogues revisions called_apis",
     "store/indexes": "dialogue_texts dialogue_trigrams dialogue_bands",
     "store/reviews": "authors reviews comments waivers guesses corrections active_time briefs",

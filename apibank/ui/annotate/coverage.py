@@ -33,7 +33,13 @@ def coverage_view(db: Database, scope: Scope, batch: Batch | None) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         counted = st.segmented_control(
-            "Count", list(_COUNTED), default="Approved or imported", required=True, label_visibility="collapsed"
+            "Count",
+            list(_COUNTED),
+            default="Approved or imported",
+            required=True,
+            label_visibility="collapsed",
+            key="coverage.counted",
+            persist_state="session",
         )
         coverage, apis = coverage_of(db, scope, _COUNTED[counted]), api_labels(world)
         covered = sum(bool(coverage.calling(api)) for api in apis)

@@ -10,10 +10,9 @@ from apibank.annotate.guidelines import current_guidelines, save_guidelines
 from apibank.render.elements import join, tag
 from apibank.store.database import Database
 from apibank.ui.annotate.history import when
-from apibank.ui.kit.actions import action
+from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import html, muted
-
-_SEEN = "guidelines_seen"
+from apibank.ui.kit.undoing import undoable
 
 
 def guidelines_button(db: Database) -> None:
@@ -23,27 +22,17 @@ def guidelines_button(db: Database) -> None:
 
 def guidelines_editor(db: Database, user: str) -> None:
     current = current_guidelines(db)
-    if "guidelines_text" not in st.session_state:
-        st.session_state.guidelines_text, st.session_state[_SEEN] = current.text, current.version
     editing, preview = st.columns(2, gap="large")
-    with editing, st.form("guidelines", border=False):
+    with editing, Form("guidelines", saved=current.version) as form:
         label = "Guidelines: start a line with # for a heading, or with - for a point"
-        st.text_area(label, key="guidelines_text", height=480)
-        st.form_submit_button(
-            "Save the guidelines", type="primary", on_click=action(partial(_save, db, user), "Guidelines saved.")
-        )
+        text = st.text_area(label, current.text, 480, **form.field("text"))
+        save = partial(save_guidelines, db, current.version, text, user=user)
+        form.submit("Save the guidelines", undoable(db, user, save, "The guidelines are saved."), type="primary")
     with preview:
         muted(
             f"Saved by {current.saved_by}, {when(current.saved_at)}" if current.saved_at else "The standard guidelines"
         )
         html(_as_html(current.text))
-
-
-def _save(db: Database, user: str) -> None:
-    try:
-        save_guidelines(db, st.session_state[_SEEN], st.session_state.guidelines_text, user=user)
-    finally:  # After a conflict the other version is on show, so a second save is an informed one.
-        st.session_state[_SEEN] = current_guidelines(db).version
 
 
 def _as_html(text: str) -> Markup:

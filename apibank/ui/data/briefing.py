@@ -17,6 +17,7 @@ from apibank.ui.kit.actions import button
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted, notice, text
+from apibank.ui.kit.undoing import undoable
 
 _EARLIER_SHOWN = 10
 _OFFERS = {True: "All tools of the dialogue's toolkit", False: "Only the gold's tools, and any distractors"}
@@ -62,7 +63,7 @@ def _form(db: Database, dataset: Dataset, user: str) -> None:
             muted("This dataset has no world, so a model sees all the tools that each dialogue lists.")
         briefing = Briefing(system_prompt=prompt or "", offers_all_tools=offers_all)
         save = partial(set_briefing, db, dataset.name, briefing, user=user)
-        form.submit("Save", save, done="Saved. New runs will use it.", enter=False, type="primary")
+        form.submit("Save", undoable(db, user, save, "Saved. New runs will use it."), enter=False, type="primary")
         muted("Runs that exist keep the prompt and the tools with which they began.")
 
 

@@ -20,8 +20,8 @@ from apibank.store.jobs import start_job
 from apibank.store.people import Role
 from apibank.store.search import FindingFilter, Hit, Query, checked, count_matches, has_levels, search_dialogues
 from apibank.ui.data.catalogue import choose_dataset, go_to
-from apibank.ui.kit.actions import action, job_status
-from apibank.ui.kit.address import Address
+from apibank.ui.kit.actions import button, job_status
+from apibank.ui.kit.address import Address, DeadLinkError
 from apibank.ui.kit.findings import STATUS_TONES, finding_notes
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
 
@@ -36,8 +36,7 @@ def follow_link(db: Database, address: Address) -> None:
     if linked := _linked_dialogue(db):
         address.go(view="Dialogues", dataset=linked.dataset)
     elif address.get("dialogue"):
-        notice("The dialogue in that link is not in this database.", "warning")
-        address.go(dialogue=None)
+        raise DeadLinkError(address, "The dialogue in that link is not in this database.")
 
 
 def _linked_dialogue(db: Database) -> StoredDialogue | None:
@@ -74,17 +73,24 @@ def browser(db: Database, user: str) -> None:
 
 
 def _filters(with_levels: bool) -> Query:
-    def choice(label: str, options: list[str], width: int) -> str | None:
-        bound = address.bound(label.lower(), address.choice(label.lower(), options), resets=["dialogue"])
-        chosen: str | None = st.selectbox(label, options, None, placeholder="Any", width=width, **bound)
+    def one_of(label: str, options: list[str], width: int) -> str | None:
+        chosen: str | None = address.select(
+            label,
+            label.lower(),
+            options,
+            resets=["dialogue"],
+            placeholder="Any",
+            label_visibility="visible",
+            width=width,
+        )
         return chosen
 
     address = Address("data")
     words = address.bound("q", address.get("q") or "", resets=["dialogue"])
     text = st.text_input("Search", type="search", placeholder='words, "a phrase", an API', **words)
-    level = choice("Level", ["1", "2", "3"], 110) if with_levels or address.get("level") else None
-    status = choice("Status", [each.value for each in Status], 170)
-    findings = choice("Findings", list(_FINDINGS.values()), 180)
+    level = one_of("Level", ["1", "2", "3"], 110) if with_levels or address.get("level") else None
+    status = one_of("Status", [each.value for each in Status], 170)
+    findings = one_of("Findings", list(_FINDINGS.values()), 180)
     having = next((key for key, label in _FINDINGS.items() if label == findings), None)
     return Query(text.strip(), (Status(status),) if status else (), int(level) if level else None, having)
 
@@ -92,7 +98,7 @@ def _filters(with_levels: bool) -> Query:
 def _empty(dataset: Dataset) -> None:
     notice("This dataset has no dialogues yet.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Import files", icon=":material/upload:", on_click=go_to, args=("Import", dataset.name))
+        button("Import files", partial(go_to, "Import", dataset.name), icon=":material/upload:")
         if dataset.world:
             st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
 
@@ -106,15 +112,10 @@ def _checking(db: Database, user: str, dataset: Dataset, size: int) -> bool:
     done = checked(db, dataset.name)
     with st.container(horizontal=True, vertical_alignment="center"):
         if done.dialogues < size:
-            st.button(
-                "Run the checks",
-                icon=":material/rule:",
-                on_click=action(
-                    partial(
-                        start_job, db, name, partial(check_changed, db, dataset.name), needs=Role.ANNOTATOR, user=user
-                    )
-                ),
+            check = partial(
+                start_job, db, name, partial(check_changed, db, dataset.name), needs=Role.ANNOTATOR, user=user
             )
+            button("Run the checks", check, about=dataset.name, icon=":material/rule:")
         found = f"{done.with_errors:,} with errors, {done.with_warnings_only:,} with only warnings."
         counted = f"All {size:,}" if done.dialogues == size else f"{done.dialogues:,} of {size:,}"
         muted(f"{counted} checked: {found}" if done.dialogues else f"{plural(size, 'dialogue')}, not checked yet.")

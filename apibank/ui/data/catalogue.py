@@ -38,9 +38,9 @@ def go_to(view: str, dataset: str) -> None:
 def choose_dataset(db: Database) -> Dataset:
     listed = sorted(list_datasets(db, with_archived=True), key=lambda each: each.archived)
     named, address = {each.name: each for each in listed}, Address("data")
-    name = address.choice("dataset", list(named)) or listed[0].name
-    st.selectbox("Dataset", list(named), width=230, **address.bound("dataset", name, resets=["dialogue"]))
-    return named[name]
+    return named[
+        address.pick("Dataset", "dataset", list(named), resets=["dialogue"], label_visibility="visible", width=230)
+    ]
 
 
 def catalogue(db: Database, user: str) -> None:

@@ -12,7 +12,7 @@ from apibank.store.datasets import dataset_sizes
 from apibank.store.exchange.exporting import export_bytes
 from apibank.store.jobs import dismiss, start_job
 from apibank.ui.data.catalogue import choose_dataset
-from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.actions import button, job_status
 from apibank.ui.kit.text import literal, muted, notice
 
 _ASKED = "data.export.asked"
@@ -27,6 +27,7 @@ def export_form(db: Database, user: str) -> None:
         format_func=lambda name: formats[name].title,
         captions=[each.purpose for each in formats.values()],
         key="data.export.format",
+        persist_state="session",
     )
     counts = dataset_sizes(db)[dataset].by_status
     present = [status for status in Status if counts[status]]
@@ -38,9 +39,10 @@ def export_form(db: Database, user: str) -> None:
         present,
         selection_mode="multi",
         default=[status for status in present if status in GOLD_STATUSES],
-        format_func=lambda status: f"{status} ({counts[status]:,})",
         key=f"data.export.statuses.{dataset}",
+        persist_state="session",
     )
+    muted(", ".join(f"{counts[status]:,} {status}" for status in present))  # In the options, a count would reset them.
     name, asked = f"export by {user}", (dataset, chosen, statuses)
     if st.session_state.get(_ASKED) != asked:  # A file made for another choice is not offered.
         dismiss(db, name)
@@ -56,7 +58,9 @@ def export_form(db: Database, user: str) -> None:
     elif not job or job.finished.is_set():
         total = sum(counts[status] for status in statuses)
         start = partial(_start, db, name, user, asked)
-        st.button(f"Export {plural(total, 'dialogue')}", type="primary", disabled=not total, on_click=start)
+        button(
+            f"Export {plural(total, 'dialogue')}", start, key="export", about=asked, type="primary", disabled=not total
+        )
 
 
 def _start(db: Database, name: str, user: str, asked: tuple[str, str, list[Status]]) -> None:

@@ -21,30 +21,27 @@ from apibank.store.jobs import dismiss, start_job
 from apibank.store.search import Query, search_dialogues
 from apibank.store.worlds import world_names
 from apibank.ui.data.catalogue import NO_WORLD, go_to
-from apibank.ui.kit.actions import action, job_status
+from apibank.ui.kit.actions import button, digest, job_status
 from apibank.ui.kit.address import Address
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.text import html, muted, notice, transcript
 
-_READ, _ROUND = "data.import.read", "data.import.round"
+_READ = "data.import.read"
 
 
 def import_form(db: Database, user: str) -> None:
     name = f"import by {user}"
     job = job_status(db, name)
-    # The form stays while the job runs: a widget that is not drawn is forgotten, and the job may fail.
+    # The form stays while the job runs, since that may fail.
     running = job is not None and not job.finished.is_set()
+    form = Form("import")
     if job and not running and job.result:
-        _finished(db, name, job.result)
+        _finished(db, form, name, job.result)
         return
-    form, preview = st.columns([1, 1.6], gap="large")
     with form:
-        uploads = st.file_uploader(
-            "Files or archives",
-            accept_multiple_files=True,
-            key=f"data.import.files.{st.session_state.get(_ROUND)}",
-            on_change=partial(dismiss, db, name),
-            disabled=running,
-        )
+        fields, preview = st.columns([1, 1.6], gap="large")
+    with fields:
+        uploads = form.files("Files or archives", partial(dismiss, db, name), disabled=running)
     with preview:
         if not uploads and running:  # It was started in another tab.
             return
@@ -56,8 +53,8 @@ def import_form(db: Database, user: str) -> None:
             return
         try:
             contents = _contents(uploads)
-            with form:
-                dataset, world = _destination(db, contents, running)
+            with fields:
+                dataset, world = _destination(db, form, contents, running)
             if running:
                 return
             planned = preview_with_runs(db, contents, dataset, world=world) if dataset else None
@@ -67,12 +64,12 @@ def import_form(db: Database, user: str) -> None:
         _preview(contents, planned)
     if planned and (planned.added or planned.runs):
         work = partial(_import, db, contents, dataset, world, user)
-        form.button(
-            f"Import {_amount(planned)}",
-            type="primary",
-            icon=":material/upload:",
-            on_click=action(partial(start_job, db, name, work, user=user)),
-        )
+        about = dataset, world, [upload.file_id for upload in uploads]
+        with fields:
+            start = partial(start_job, db, name, work, user=user)
+            button(
+                f"Import {_amount(planned)}", start, key="import", about=about, type="primary", icon=":material/upload:"
+            )
 
 
 def _contents(uploads: list[UploadedFile]) -> Contents:
@@ -86,19 +83,22 @@ def _contents(uploads: list[UploadedFile]) -> Contents:
     return contents
 
 
-def _destination(db: Database, contents: Contents, disabled: bool) -> tuple[str, str | None]:
+def _destination(db: Database, form: Form, contents: Contents, disabled: bool) -> tuple[str, str | None]:
     known, opened = [each.name for each in list_datasets(db)], Address("data").get("dataset") or ""
     # The empty dataset that the person came from, or else the one that the file names.
     own = [opened] if opened in known and not search_dialogues(db, opened, Query(), limit=1) else []
     own += [contents.settings.name] if contents.settings else []
     names = list(dict.fromkeys([*own, *known]))
-    dataset = st.selectbox(
+    # A file that names its own dataset or world starts the choice afresh.
+    named = [each.name for each in (contents.settings, contents.world) if each]
+    dataset = choice(
         "Into the dataset",
         names,
-        index=0 if own else None,
+        default=next(iter(own), None),
         accept_new_options=True,
         placeholder="Choose one, or type a new name",
         disabled=disabled,
+        **form.field(digest("dataset", *named)),
     )
     dataset = (dataset or "").strip()
     existing = find_dataset(db, dataset)
@@ -107,13 +107,14 @@ def _destination(db: Database, contents: Contents, disabled: bool) -> tuple[str,
     if not dataset or (existing and not contents.world):
         return dataset, None
     default = f"The file's own ({contents.world.name})" if contents.world else NO_WORLD
-    world = st.selectbox(
+    world = choice(
         "World",
         [default, *world_names(db)],
         accept_new_options=contents.world is not None,
         help="With a world, the dialogues' calls can be replayed and scored by execution."
         + " Type a new name to keep the file's world under it." * bool(contents.world),
         disabled=disabled,
+        **form.field(digest("world", *named)),
     )
     return dataset, None if world == default else world
 
@@ -149,10 +150,10 @@ def _import(
     return done.dataset, f"Added {_amount(done)} to {done.dataset}.", done.warnings
 
 
-def _finished(db: Database, name: str, result: tuple[str, str, list[str]]) -> None:
+def _finished(db: Database, form: Form, name: str, result: tuple[str, str, list[str]]) -> None:
     def move_on(view: str) -> None:
         dismiss(db, name)
-        st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+        form.clear()
         go_to(view, dataset)
 
     dataset, summary, warnings = result
@@ -161,5 +162,5 @@ def _finished(db: Database, name: str, result: tuple[str, str, list[str]]) -> No
     for warning in warnings:
         notice(warning, "warning")
     with st.container(horizontal=True):
-        st.button("Open the dataset", type="primary", on_click=move_on, args=("Dialogues",))
-        st.button("Import more", on_click=move_on, args=("Import",))
+        button("Open the dataset", partial(move_on, "Dialogues"), type="primary")
+        button("Import more", partial(move_on, "Import"))

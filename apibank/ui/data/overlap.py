@@ -15,7 +15,7 @@ from apibank.store.jobs import dismiss, find_job, start_job
 from apibank.store.overlap import KINDS, Overlap, find_overlap, overlap_stamp
 from apibank.store.people import Role
 from apibank.ui.data.catalogue import choose_dataset
-from apibank.ui.kit.actions import job_status
+from apibank.ui.kit.actions import button, job_status
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
 
@@ -28,8 +28,11 @@ def overlap(db: Database, user: str) -> None:
         a = choose_dataset(db).name
         names = [each.name for each in list_datasets(db, with_archived=True)]
         address = Address("data")
-        bound = address.bound("other", address.choice("other", names))
-        b = st.selectbox("Compare with", names, None, placeholder="Choose a dataset", width=230, **bound)
+        b = address.select(
+            "Compare with", "other", names, placeholder="Choose a dataset", label_visibility="visible", width=230
+        )
+    if b is None and (other := address.get("other")):
+        raise address.dead("dataset", other)
     if b is None:
         notice(
             "Choose a dataset to compare with: a gold set, to see whether training data leaks into it, "
@@ -59,7 +62,7 @@ def _result(db: Database, user: str, a: str, b: str) -> Overlap | None:
     if stamp != overlap_stamp(db, a, b):
         if found:
             notice("Dialogues have changed since this comparison.", "warning")
-        st.button("Compare again", icon=":material/refresh:", on_click=partial(dismiss, db, name))
+        button("Compare again", partial(dismiss, db, name), about=name, icon=":material/refresh:")
     return found
 
 

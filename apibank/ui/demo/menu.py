@@ -13,7 +13,8 @@ from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.ui.demo.player import open_story
-from apibank.ui.kit.actions import action
+from apibank.ui.kit.actions import button, step_button
+from apibank.ui.kit.forms import choice
 from apibank.ui.kit.text import html, muted
 
 _COLUMNS = 3
@@ -34,8 +35,8 @@ def _playlist(db: Database) -> None:
         return
     minutes = sum(running_time(story, stories.setting_of(db, story.stored)) for story in playlist) / 60
     with st.container(horizontal=True, vertical_alignment="center"):
-        play_all = action(partial(open_story, db, playlist[0], playing=True))
-        st.button("Play all", key="demo_play", type="primary", icon=":material/play_arrow:", on_click=play_all)
+        play_all = partial(open_story, db, playlist[0], playing=True)
+        step_button("Play all", play_all, key="demo_play", type="primary", icon=":material/play_arrow:")
         muted(f"About {plural(max(1, round(minutes)), 'minute')}. It needs no model and no network.")
     for start in range(0, len(playlist), _COLUMNS):
         for column, story in zip(st.columns(_COLUMNS), playlist[start : start + _COLUMNS], strict=False):
@@ -48,7 +49,7 @@ def _playlist(db: Database) -> None:
 def _search(db: Database) -> None:
     with st.container(horizontal=True, wrap=False):
         names = [each.name for each in list_datasets(db)]
-        dataset = st.selectbox("Dataset", names, key="demo_dataset", width=220, persist_state="session")
+        dataset = choice("Dataset", names, key="demo_dataset", width=220)
         words = st.text_input(
             "Search",
             key="demo_words",
@@ -57,9 +58,7 @@ def _search(db: Database) -> None:
             placeholder="A word, an API or an id",
             persist_state="session",
         )
-        level = st.selectbox(
-            "Level", list(LEVEL_NAMES), None, _LEVELS.__getitem__, placeholder="Any", width=220, key="demo_level"
-        )
+        level = choice("Level", LEVEL_NAMES, shown=_LEVELS.__getitem__, placeholder="Any", width=220, key="demo_level")
     if dataset is None:
         muted("Every dataset is archived. Bring one back, or import one, on the Data page.")
         return
@@ -75,7 +74,7 @@ def _search(db: Database) -> None:
         muted(f"{first + 1:,} to {first + len(found):,} of {plural(count, 'gold dialogue')}")
         for name, to in (("Previous", page - 1), ("More", page + 1)):
             turn = partial(st.session_state.update, {key: to})
-            st.button(name, on_click=turn, disabled=not 0 <= to * stories.PAGE < count)
+            step_button(name, turn, key=f"demo_{name}_page", disabled=not 0 <= to * stories.PAGE < count)
 
 
 def _hits(db: Database, found: Sequence[Story]) -> None:
@@ -88,4 +87,4 @@ def _hits(db: Database, found: Sequence[Story]) -> None:
 
 
 def _open_button(db: Database, story: Story) -> None:
-    st.button("Open", key=f"demo_open_{story.stored.key}", on_click=action(partial(open_story, db, story)))
+    button("Open", partial(open_story, db, story), about=story.stored.key)

@@ -21,7 +21,9 @@ from apibank.render.elements import Note, tag
 from apibank.store.database import Database
 from apibank.store.runs import Run
 from apibank.ui.demo.stage import file_button, stage
+from apibank.ui.kit.actions import button, digest, step_button
 from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
+from apibank.ui.kit.forms import choice
 from apibank.ui.kit.text import literal, notice
 
 _SHOW = "demo.show"
@@ -160,21 +162,21 @@ def _opening(show: Show) -> Markup:
 def _transport(show: Show) -> None:
     playback, playing = show.playback, show.due is not None
     at_start = not playback.steps and show.neighbour(-1) is None
-    st.button("Back", key="demo_back", icon=":material/arrow_back:", on_click=show.back, disabled=at_start)
-    st.button(
+    step_button("Back", show.back, key="demo_back", icon=":material/arrow_back:", disabled=at_start)
+    step_button(
         "Pause" if playing else "Play",
+        partial(show.play, not playing),
         key="demo_play",
         icon=":material/pause:" if playing else ":material/play_arrow:",
-        on_click=partial(show.play, not playing),
         disabled=show.at_end,
         width=90,
     )
-    st.button(
+    step_button(
         "The end" if show.at_end else "Next story" if playback.finished else "Next",
+        show.forward,
         key="demo_next",
         type="primary",
         icon=":material/arrow_forward:",
-        on_click=show.forward,
         disabled=show.at_end,
         width=125,
     )
@@ -182,8 +184,8 @@ def _transport(show: Show) -> None:
 
 def _extras(show: Show) -> None:
     playback = show.playback
-    pause, fixed = partial(show.play, False), not playback.editable()
-    if st.button("Change a value", icon=":material/edit:", type="tertiary", on_click=pause, disabled=fixed):
+    if button("Change a value", icon=":material/edit:", type="tertiary", disabled=not playback.editable()):
+        show.play(False)
         _edit_dialog(playback)
     if show.runs:
         st.menu_button(
@@ -196,15 +198,17 @@ def _extras(show: Show) -> None:
             on_click=lambda: show.compare_with(st.session_state.demo_run),
         )
     file_button(partial(story_file, playback, show.run, show.beside), "story.html")
-    st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=show.reset)
-    st.button("All stories", icon=":material/grid_view:", type="tertiary", on_click=_close_story)
+    button("Reset", show.reset, icon=":material/restart_alt:", type="tertiary")
+    button("All stories", _close_story, icon=":material/grid_view:", type="tertiary")
 
 
 @st.dialog("Change a value")
 def _edit_dialog(playback: Playback) -> None:
     calls = playback.editable()
     names = {at: f"{number}. {_title(step)}" for number, (at, step) in enumerate(calls.items(), 1)}
-    at = st.selectbox("In the call", list(calls), len(calls) - 1, names.__getitem__)
+    at = choice(
+        "In the call", calls, default=max(calls), shown=names.__getitem__, key=digest(playback.story.stored.key, names)
+    )
     api, arguments = calls[at].tool, calls[at].call.arguments
     assert api is not None
     key = f"demo_edit_{playback.story.stored.key}_{at}_{crc32(repr(playback.masker.value(arguments)).encode())}"

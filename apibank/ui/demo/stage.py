@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from apibank.demo.cards import STYLE
+from apibank.ui.kit.actions import button
 
 _SCRIPT = f"<script>{Path(__file__).with_name('stage.js').read_text(encoding='utf-8')}</script>"
 _PRESENTING = "demo.presenting"
@@ -30,11 +31,11 @@ def choose_mode() -> str:
             bind="query-params",
             label_visibility="collapsed",
         )
-        st.button(
+        button(
             "Show menu" if presenting else "Hide menu",
+            lambda: st.session_state.update({_PRESENTING: not presenting}),
             icon=":material/fullscreen_exit:" if presenting else ":material/fullscreen:",
             type="tertiary",
-            on_click=lambda: st.session_state.update({_PRESENTING: not presenting}),
         )
     return str(mode)
 

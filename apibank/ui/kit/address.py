@@ -91,7 +91,7 @@ class Address:
     ) -> Any:
         """A select box. With no default, it can be cleared."""
         value = self.choice(name, options) or default
-        arguments = {"label_visibility": "collapsed"} | self.bound(name, value, resets) | widget
+        arguments: dict[str, Any] = {"label_visibility": "collapsed"} | self.bound(name, value, resets) | widget
         st.selectbox(label, options, None if default is None else 0, shown, **arguments)
         return value
 
@@ -103,7 +103,7 @@ class Address:
         That goes into the address too, so that it stays when someone adds a newer one.
         """
         wanted = self.get(name) or default or names[0]
-        self.set(**{name: wanted})
+        self.go(**{name: wanted})
         self.select(label, name, names, default=wanted if wanted in names else None, **widget)
         if wanted not in names:
             raise self.dead(kind or label.lower(), wanted)

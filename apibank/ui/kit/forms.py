@@ -24,6 +24,7 @@ class _Filling:
     """The version that the fields were filled from."""
     round: int = 0
     """Part of each field's key, so a new round starts the fields afresh."""
+    submitted: int = 0
     touched: bool = False
     files: list[UploadedFile] = field(default_factory=list)
     submitting: Lock = field(default_factory=Lock)
@@ -48,7 +49,7 @@ class Form:
         if not self._filling.touched and self._filling.saved != saved:
             self._filling.saved = saved
             self._filling.restart()
-        self._round, self._warned = self._filling.round, False
+        self._round, self._submitted, self._warned = self._filling.round, self._filling.submitted, False
         self._box = st.container(key=f"form-{self._name}", **look)
 
     def __enter__(self) -> "Form":
@@ -99,15 +100,23 @@ class Form:
         self._filling.restart()
 
     def submit(
-        self, label: str, work: Callable[[], object], *, key: str = "", done: str = "", enter: bool = True, **look: Any
+        self,
+        label: str,
+        work: Callable[[], object],
+        *,
+        key: str = "",
+        done: str = "",
+        enter: bool = True,
+        empties: bool = True,
+        **look: Any,
     ) -> None:
         """Does the work once, empties the form and runs the page again. A refusal is shown here, and empties nothing.
 
         Unlike `button` it works as it is drawn, so `work` may use what the fields above it returned.
         With `enter`, that key in a field presses it.
         """
-        filling, flashes = self._filling, ledger().flashes
-        name = f"once-{'enter-' * enter}{digest(self._name, key or label)}-{self._round}"
+        filling, flashes, times = self._filling, ledger().flashes, self._submitted
+        name = f"once-{'enter-' * enter}{digest(self._name, key or label)}-{self._round}-{times}"
         pressed = st.button(label, key=name, on_click=filling.touch, **look)
         if filling.saved != self._saved:
             self._overtaken(pressed)
@@ -116,10 +125,13 @@ class Form:
             return
         try:
             with filling.submitting:  # A second click starts a run beside this one.
-                if filling.round == self._round:
+                if filling.submitted == times:
                     work()
-                    filling.restart()
-                    flashes.extend([(done, "good")] if done else [])
+                    filling.submitted += 1
+                    if empties:
+                        filling.restart()
+                    if done:
+                        flashes.append((done, "good"))
         except InputError as error:
             with self._box:
                 notice(str(error), "bad")

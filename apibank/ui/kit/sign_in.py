@@ -5,6 +5,7 @@ The gate therefore looks a tab's visit up here before it passes on anything that
 """
 
 import json
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,10 +19,10 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from apibank.core.network import HOW_TO_SET_UP, is_local
 from apibank.render.elements import tag
-from apibank.store.accounts import admit, end_session, note_visit, prolong_session, session_owner
+from apibank.store.accounts import admit, end_session, is_only_lead, note_visit, prolong_session, session_owner
 from apibank.store.database import Database
 from apibank.store.people import ForbiddenError, Role, has_accounts, join, people, role_of
-from apibank.ui.kit.actions import action
+from apibank.ui.kit.actions import action, button
 from apibank.ui.kit.text import literal, muted, notice
 
 COOKIE_PREFIX = "apibank_session_"
@@ -122,10 +123,20 @@ def current_user(db: Database) -> str:
         muted("Working as ", tag("b", visit.access.account), f", {visit.access.role}")
         with st.popover("Sign out", icon=":material/logout:", type="tertiary"):
             if visit.credentials.claims is None:
-                st.write("To sign in again, you will need a new link from a lead.")
-            if st.button("Sign out of this browser"):
+                muted(way_back_in(db, visit.access.account))
+            if button("Sign out of this browser"):
                 _sign_out(visit)
     return visit.access.account
+
+
+def way_back_in(db: Database, name: str) -> str:
+    """For someone who signed in by a link, and is about to be signed out."""
+    if is_only_lead(db, name):
+        return (
+            "You are the only lead, so nobody in the app could let you back in. "
+            f"You would have to run this on the server: apibank users invite {shlex.quote(name)}"
+        )
+    return "To sign in again, you will need a new link from a lead."
 
 
 @cache
@@ -177,12 +188,12 @@ def _ask_to_sign_in(visit: Visit) -> None:
             return
         if visit.access.refusal:
             notice(visit.access.refusal, "bad")
-            if st.button("Use another account"):
+            if button("Use another account"):
                 _sign_out(visit)
             return
         for provider in providers():
             label = f"Sign in with {literal(provider.capitalize()) if provider else 'your organisation'}"
-            st.button(label, type="primary", icon=":material/login:", on_click=st.login, args=(provider,))
+            button(label, partial(st.login, provider), type="primary", icon=":material/login:")
         st.write(f"{'Or open' if providers() else 'Open'} the invitation link that a lead sent you.")
         st.caption(
             "Each link works once. A lead makes a new one on the Team page, "
@@ -212,7 +223,7 @@ def _given_name(db: Database) -> str:
         st.stop()
     with st.sidebar:
         muted("Working as ", tag("b", user))
-        st.button("Switch person", icon=":material/switch_account:", type="tertiary", on_click=_forget)
+        button("Switch person", _forget, icon=":material/switch_account:", type="tertiary")
     return user
 
 

@@ -27,7 +27,7 @@ from apibank.store.accounts import JOIN_PATH
 from apibank.store.database import Database
 from apibank.store.people import Role, has_accounts
 from apibank.ui.kit.frame import database
-from apibank.ui.kit.sign_in import CONNECTION_HEADER, COOKIE_PREFIX, session_secrets, visits
+from apibank.ui.kit.sign_in import CONNECTION_HEADER, COOKIE_PREFIX, session_secrets, visits, way_back_in
 
 _UPLOADS = "/_stcore/upload_file/"
 _PLAIN_RERUN = BackMsg(rerun_script=ClientState()).SerializeToString()
@@ -138,7 +138,16 @@ async def _asked(request: Request) -> tuple[str, bool]:
 def _look(request: Request, db: Database, secret: str) -> Response:
     account = accounts.invited(db, secret)
     said = f"This link signs you in as {account.name}, {account.role.one}. It works once, so use your usual browser."
-    return JSONResponse({"said": said}, headers=_HEADERS)
+    owners = (accounts.session_owner(db, each) for each in session_secrets(request.cookies))
+    if (leaving := next(filter(None, owners), account.name)) == account.name:
+        return JSONResponse({"said": said}, headers=_HEADERS)
+    warning = (
+        f"This link is for {account.name}, and you are signed in as {leaving}. "
+        f"To invite {account.name}, send them the link: it is still unused.\n\n"
+        f"If you use it here, {leaving} is signed out of this browser. {way_back_in(db, leaving)}"
+    )
+    choices = {"stay": f"Stay signed in as {leaving}", "go": f"Sign in as {account.name} anyway"}
+    return JSONResponse({"said": warning, **choices}, headers=_HEADERS)
 
 
 def _accept(request: Request, db: Database, secret: str) -> Response:

@@ -1,6 +1,7 @@
 """The parts of the Team page."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from apibank.store.accounts import (
     allowed_domains,
     disallow_domain,
     find_account,
+    get_account,
     invite,
     list_accounts,
     revoke,
@@ -22,11 +24,12 @@ from apibank.store.accounts import (
 )
 from apibank.store.database import Database
 from apibank.store.people import MAX_NAME, Role, people
-from apibank.ui.kit.actions import action, flash
+from apibank.ui.kit.actions import CHANGED, button, offer_undo
+from apibank.ui.kit.forms import Form, choice, setting
 from apibank.ui.kit.sign_in import providers, redirect
 from apibank.ui.kit.text import html, muted, notice
 
-_LINK = "team.link"
+_LINKS = "team.links"
 _ROLES = {
     Role.VIEWER: "Sees the Demo and the reports",
     Role.ANNOTATOR: "Also writes, verifies and rates",
@@ -44,30 +47,36 @@ def first_account(db: Database, user: str) -> None:
             ", become its first lead, and invite the others by link. Everybody keeps the work under their name.",
         )
         notice("From then on every page needs sign-in, on this machine too. It cannot be turned off.", "warning")
-        if st.button("Turn on sign-in", type="primary", icon=":material/lock:"):
+        if button("Turn on sign-in", type="primary", icon=":material/lock:"):
             redirect(invite(db, user, Role.LEAD, user=user).link("."))
 
 
 def invitation_form(db: Database, user: str) -> None:
     with_accounts = {each.name for each in list_accounts(db)}
-    with st.form("team.invite"):
+    with Form("invitation", border=True) as form:
         st.subheader("Invite someone", anchor=False)
-        st.text_input("Name", key="team.name", max_chars=MAX_NAME, autocomplete="off")
-        if earlier := [name for name in people(db) if name not in with_accounts]:
+        name = st.text_input("Name", max_chars=MAX_NAME, autocomplete="off", **form.field("name"))
+        if earlier := [each for each in people(db) if each not in with_accounts]:
             muted(f"Invite these under the same name, and they keep their work: {', '.join(earlier)}.")
-        if providers():
-            st.text_input("Email (optional)", key="team.email", help="With it, they need no link to sign in.")
-        st.radio("Role", list(Role), 1, str.capitalize, key="team.role", captions=list(_ROLES.values()))
-        st.form_submit_button("Make a link", type="primary", on_click=action(partial(_invite, db, user)))
+        tip = "With it, they need no link to sign in."
+        email = st.text_input("Email (optional)", help=tip, **form.field("email")) if providers() else ""
+        role = st.radio("Role", list(Role), 1, str.capitalize, captions=list(_ROLES.values()), **form.field("role"))
+        form.submit("Make a link", partial(_invite, db, user, _links(), name, role, email), type="primary")
 
 
-def new_link() -> None:
-    made: Invitation | None = st.session_state.pop(_LINK, None)
-    if made:
+def new_links(db: Database) -> None:
+    """Only a link's hash is stored, so it stays here until it is used, replaced or put away."""
+    links = _links()
+    for name, made in reversed(list(links.items())):
+        if get_account(db, name).link_expires_at != made.account.link_expires_at:
+            del links[name]
+            continue
         with st.container(border=True, gap="xsmall"):
-            html("Send this link to ", tag("b", made.account.name), " alone: whoever opens it signs in as them.")
+            html("Send this link to ", tag("b", name), " alone: whoever opens it signs in as them.")
             st.code(made.link(str(st.context.url).rpartition("/")[0]), language=None, wrap_lines=True)
-            muted(f"It works once, within {LINK_DAYS} days, and is not shown again.")
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                muted(f"It works once, within {LINK_DAYS} days. After a reload, it cannot be shown again.")
+                button("I have sent it", partial(links.pop, name, None), about=name, type="tertiary")
 
 
 def accounts(db: Database, user: str) -> None:
@@ -86,16 +95,22 @@ def domains(db: Database, user: str) -> None:
         for domain, role in allowed.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 html(tag("b", domain), f", as {role}s")
-                remove = action(partial(disallow_domain, db, domain, user=user), "Its accounts stay.")
-                st.button("Remove", key=f"team.disallow.{domain}", type="tertiary", on_click=remove)
-        with st.form("team.allow", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-            st.text_input("Domain", key="team.domain", placeholder="example.org")
-            st.selectbox("As", [Role.VIEWER, Role.ANNOTATOR], format_func=str.capitalize, key="team.domain_role")
-            st.form_submit_button("Allow", on_click=action(partial(_allow, db, user)))
+                button(
+                    "Remove",
+                    partial(disallow_domain, db, domain, user=user),
+                    about=domain,
+                    done=f"Removed {domain}. Its accounts stay.",
+                    undo=partial(allow_domain, db, role=role, user=user),
+                    type="tertiary",
+                )
+        with Form("domain") as form, st.container(horizontal=True, vertical_alignment="bottom"):
+            domain = st.text_input("Domain", placeholder="example.org", **form.field("domain"))
+            role = choice("As", [Role.VIEWER, Role.ANNOTATOR], shown=str.capitalize, **form.field("role"))
+            form.submit("Allow", partial(allow_domain, db, domain, role, user=user))
 
 
 def _row(db: Database, user: str, account: Account) -> None:
-    name, key = account.name, f"team.role.{account.name}"
+    name = account.name
     facts = [
         account.email,
         account.seen_on and f"last seen {account.seen_on}",
@@ -107,48 +122,56 @@ def _row(db: Database, user: str, account: Account) -> None:
             tag("div", tag("b", name), " (you) " if name == user else " ", state, css="ab-text"),
             tag("div", " · ".join(filter(None, facts)), css="ab-text ab-muted"),
         )
-        relink = action(partial(_link, db, user, name))
-        if account.revoked:
-            st.button(f"Invite again as {account.role.one}", key=f"team.again.{name}", on_click=relink)
-            return
-        st.session_state[key] = account.role
-        st.selectbox(
-            "Role",
-            list(Role),
-            format_func=str.capitalize,
-            key=key,
-            on_change=action(partial(_set_role, db, user, name, key)),
-            label_visibility="collapsed",
-            width=130,
-        )
-        st.button("New link", key=f"team.link.{name}", on_click=relink, help="For another browser, or a lost link.")
-        with st.popover("Revoke", key=f"team.revoking.{name}.{account.link_expires_at}"):
-            st.write("They are signed out everywhere, at once. Their work stays.")
-            revoking = action(partial(revoke, db, name, user=user), f"{name}'s access is revoked.")
-            st.button("Revoke access", key=f"team.revoke.{name}", type="primary", on_click=revoking)
-            if account.link_expires_at:
-                withdraw = action(partial(withdraw_link, db, name, user=user), "The link no longer works.")
-                st.button("Only withdraw the unused link", key=f"team.withdraw.{name}", on_click=withdraw)
+        _controls(db, user, account)
 
 
-def _invite(db: Database, user: str) -> None:
-    state = st.session_state
-    name, email = state["team.name"], state.get("team.email", "").strip() or None
-    taken = find_account(db, name)
-    if taken and not taken.revoked:  # A namesake must not be handed someone else's account.
-        raise InputError(f"{taken.name} has an account already. Use their New link button, or give another name.")
-    state[_LINK] = invite(db, name, state["team.role"], email=email, user=user)
-    state.update({"team.name": "", "team.email": ""})
+def _controls(db: Database, user: str, account: Account) -> None:
+    name, links = account.name, _links()
+    as_seen = partial(button, about=_access(account), now=lambda: _access(get_account(db, name)))
+
+    def relink() -> None:
+        links[name] = invite(db, name, user=user)
+
+    if account.revoked:
+        as_seen(f"Invite again as {account.role.one}", relink)
+        return
+    change = partial(_change_role, db, user, name, account.role)
+    look: dict[str, Any] = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 130}
+    setting("Role", Role, account.role, change, key=f"team.role.{name}", **look)
+    as_seen("New link", relink, help="For another browser, or a lost link.")
+    with st.popover("Revoke", key=f"team.revoking.{name}.{account.link_expires_at}"):
+        st.write("They are signed out everywhere, at once. Their work stays, and you can invite them again.")
+        done = f"{name}'s access is revoked."
+        button("Revoke access", partial(revoke, db, name, user=user), about=name, done=done, type="primary")
+        if account.link_expires_at:
+            withdraw = partial(withdraw_link, db, name, user=user)
+            as_seen("Only withdraw the unused link", withdraw, done="The link no longer works.")
 
 
-def _link(db: Database, user: str, name: str) -> None:
-    st.session_state[_LINK] = invite(db, name, user=user)
+def _access(account: Account) -> tuple[object, ...]:
+    return account.name, account.role, account.revoked, account.link_expires_at
 
 
-def _set_role(db: Database, user: str, name: str, key: str) -> None:
-    flash(f"{name} is now {set_role(db, name, st.session_state[key], user=user).role.one}.")
+def _links() -> dict[str, Invitation]:
+    links: dict[str, Invitation] = st.session_state.setdefault(_LINKS, {})
+    return links
 
 
-def _allow(db: Database, user: str) -> None:
-    allow_domain(db, st.session_state["team.domain"], st.session_state["team.domain_role"], user=user)
-    st.session_state["team.domain"] = ""
+def _invite(db: Database, user: str, links: dict[str, Invitation], name: str, role: Role, email: str) -> None:
+    with db.write():
+        taken = find_account(db, name)
+        if taken and not taken.revoked:  # A namesake must not be handed someone else's account.
+            raise InputError(f"{taken.name} has an account already. Use their New link button, or give another name.")
+        made = invite(db, name, role, email=email.strip() or None, user=user)
+    links[made.account.name] = made
+
+
+def _change_role(db: Database, user: str, name: str, seen: Role, role: Role) -> None:
+    def put(was: Role, wanted: Role) -> None:
+        with db.write():
+            if get_account(db, name).role is not was:
+                raise InputError(CHANGED)
+            set_role(db, name, wanted, user=user)
+
+    put(seen, role)
+    offer_undo(f"{name} is now {role.one}.", partial(put, role, seen))
