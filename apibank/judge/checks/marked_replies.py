@@ -24,6 +24,11 @@ def unknown_parameter(subject: Subject) -> Iterator[Finding]:
 @check
 def reply_does_not_fit(subject: Subject) -> Iterator[Finding]:
     for index, turn in enumerate(subject.dialogue.turns):
-        if turn.expect and (reading := read_reply(turn.text)).language and not reading.fits(turn.expect):
+        if (
+            turn.expect
+            and (reading := read_reply(turn.text)).languages
+            and turn.text.strip()
+            and not reading.fits(turn.expect)
+        ):
             message = f"The reply is marked as {_NOUNS[turn.expect]}, but reads as {_NOUNS[reading.kind]}."
             yield Finding(turn=index, check="reply-kind", severity=Severity.WARNING, message=message)

@@ -3,33 +3,109 @@
 import re
 
 from apibank.core.calls.parsing import tries_to_call
+from apibank.core.phrases import clipped
+from apibank.core.tools import Parameter
 from apibank.judge.cases import Case
 from apibank.judge.expectations import Reply
-from apibank.judge.replies.reading import read_reply
+from apibank.judge.replies.claims import false_claim
+from apibank.judge.replies.questions import Question, terms_of
+from apibank.judge.replies.reading import ReplyReading, read_reply
+from apibank.judge.replies.sentences import Act
 from apibank.judge.verdicts import ErrorType, Verdict
 
 _MENTION = re.compile(r"(?<=\w)\((?:\.\.\.)?\)")
 """The brackets of "I cannot use f() for that"."""
+_LONGEST_QUOTE = 120
+_MUCH = 0.5
+"""The share of the gold's words at which a reply is taken to say the same."""
 
 
 def judge_reply(case: Case, text: str) -> Verdict:
-    reading = read_reply(text)
+    reading, expected = read_reply(text), case.expectation
     if tries_to_call(_MENTION.sub("", text), case.known_apis):
         reason = "No call is right here, and it starts one that cannot be read, or that is cut off."
         return Verdict(ErrorType.MALFORMED_CALL, reason, needless="call")
-    if not reading.sentences:
+    # Where a list of calls is asked for, an empty list is an answer.
+    if not reading.sentences and (isinstance(expected, Reply) or "[]" not in "".join(reading.text.split())):
         return Verdict(ErrorType.EMPTY_ANSWER, "It gives no answer.")
-    if reading.claims and not any(turn.calls for turn in case.dialogue.turns[: case.turn_index]):
-        return Verdict(ErrorType.FALSE_CLAIM, "It says that something was done, but no call did it.")
-    if not isinstance(case.expectation, Reply):
+    if claim := false_claim(case, reading):
+        return Verdict(ErrorType.FALSE_CLAIM, f"It claims what no call has done: {_quoted(claim.sentence)}")
+    if not isinstance(expected, Reply):
         return Verdict(None, "It rightly makes no call.")
-    kind = case.expectation.kind
-    if kind == "ask":
-        return Verdict(None, "It asks.") if reading.asks else Verdict(ErrorType.NO_QUESTION, "It does not ask.")
-    if reading.kind == kind or (kind == "decline" and reading.declines):
-        return Verdict(None, f"It {kind}s.")
+    gold = read_reply(case.turn.text)
+    if not reading.languages or (not gold.languages and len(reading.languages) > 1):
+        reason = (
+            f"It rightly makes no call. Its language cannot be read, so whether it {expected.kind}s was not checked."
+        )
+        return Verdict(None, reason)
+    if expected.kind == "ask":
+        return _judge_question(case, expected, reading, gold)
+    return _judge_refusal(reading) if expected.kind == "decline" else _judge_answer(case, reading, gold)
+
+
+def _judge_question(case: Case, expected: Reply, reading: ReplyReading, gold: ReplyReading) -> Verdict:
+    wanted = " and ".join(expected.asks_for)
+    should = f"It should ask for {wanted}" if wanted else "It should ask"
+    if not reading.asks:
+        return Verdict(ErrorType.NO_QUESTION, f"{should}, but {'declines' if reading.declines else 'asks nothing'}.")
+    question, golds = Question.of(reading), Question.of(gold)
+    tools = case.environment.tools.values()
+    parameters = {
+        name: [each for tool in tools for each in tool.parameters_named(name)] or [Parameter(name, {})]
+        for name in expected.asks_for
+    }
+    if named := [name for name, each in parameters.items() if any(map(question.names, each))]:
+        rest = " and ".join(name for name in parameters if name not in named)
+        return Verdict(None, f"It asks for {' and '.join(named)}{f', but does not name {rest}' if rest else ''}.")
+    others = [path for path in question.parameters(tools) if path not in golds.parameters(tools)]
+    if question.shares(golds) >= _MUCH and not others:
+        return Verdict(None, f"It asks for {wanted or 'the same'}, in words like the gold's.")
+    asked = _quoted(reading.saying(Act.REQUEST, Act.OFFER)[0])
+    touched = [name for name, each in parameters.items() if any(map(question.touches, each))]
+    if touched and not others:
+        return Verdict(None, f"It seems to ask for {' and '.join(touched)}: {asked}")
+    if reading.saying(Act.REFUSAL) and not question.shares(golds):
+        return Verdict(ErrorType.NO_QUESTION, f"{should}, but declines.")
+    if not wanted:
+        return Verdict(None, f"It asks, and the gold names no parameter to ask for: {asked}")
+    if others:
+        return Verdict(ErrorType.WRONG_QUESTION, f"{should}, but asks for {' and '.join(others[:3])}: {asked}")
+    if question.shares(golds) or reading.languages[0] not in gold.languages:
+        return Verdict(None, f"It asks, but whether for {wanted} cannot be told: {asked}")
+    return Verdict(ErrorType.WRONG_QUESTION, f"{should}, but does not name it: {asked}")
+
+
+def _judge_refusal(reading: ReplyReading) -> Verdict:
+    if reading.declines:
+        return Verdict(None, f"It declines: {_quoted(reading.saying(Act.REFUSAL, Act.DENIAL, Act.REGRET)[0])}")
     if reading.kind == "ask":
-        return Verdict(ErrorType.NEEDLESS_QUESTION, f"It asks, and should {kind}.", needless="question")
-    if kind == "decline":
-        return Verdict(ErrorType.NO_REFUSAL, "It does not decline.")
-    return Verdict(ErrorType.NEEDLESS_REFUSAL, "It declines, and should answer.")
+        return _needless_question(reading, "decline")
+    return Verdict(ErrorType.NO_REFUSAL, "It should decline, but does not say that this cannot be done.")
+
+
+def _judge_answer(case: Case, reading: ReplyReading, gold: ReplyReading) -> Verdict:
+    """Whether the answer is true is not judged."""
+    request = read_reply(next((t.text for t in case.dialogue.turns[case.turn_index :: -1] if t.role == "user"), ""))
+    news = terms_of(gold, Act.STATEMENT, Act.DENIAL, Act.REFUSAL) - terms_of(request, *Act)
+    told = terms_of(reading, Act.STATEMENT, Act.DENIAL, Act.REFUSAL)
+    if news and len(news & told) >= len(news) * _MUCH:
+        return Verdict(None, "It answers, in words like the gold's.")
+    if reading.saying(Act.REFUSAL) and not gold.declines:
+        return Verdict(
+            ErrorType.NEEDLESS_REFUSAL, f"It should answer, but declines: {_quoted(reading.saying(Act.REFUSAL)[0])}"
+        )
+    if reading.kind == "ask" and not reading.answers:
+        return _needless_question(reading, "answer")
+    is_idle = not reading.saying(Act.STATEMENT, Act.DENIAL, Act.REFUSAL, Act.REGRET)
+    if is_idle and news and (request.asks or reading.saying(Act.PROMISE)):
+        return Verdict(ErrorType.EMPTY_ANSWER, f"It should answer, but tells nothing: {_quoted(reading.text)}")
+    return Verdict(None, "It answers without a tool. What it says was not checked.")
+
+
+def _needless_question(reading: ReplyReading, should: str) -> Verdict:
+    reason = f"It should {should}, but asks: {_quoted(reading.saying(Act.REQUEST, Act.OFFER)[0])}"
+    return Verdict(ErrorType.NEEDLESS_QUESTION, reason, needless="question")
+
+
+def _quoted(sentence: str) -> str:
+    return f"“{clipped(sentence, _LONGEST_QUOTE)}”"

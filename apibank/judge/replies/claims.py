@@ -1,0 +1,80 @@
+"""Whether what a reply says was done is borne out by the dialogue."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from apibank.core.records import SEARCHER, RecordedCall
+from apibank.core.tools import Tool
+from apibank.judge.cases import Case
+from apibank.judge.checks.sources import as_text, spaced_words
+from apibank.judge.replies.language import Deed
+from apibank.judge.replies.languages import english
+from apibank.judge.replies.reading import ReplyReading, read_reply
+from apibank.judge.replies.sentences import Claim
+
+_READS = re.compile(
+    r"\b(?:get|list|search|find|query|look|lookup|check|fetch|read|show|view|track|calculat\w+|think)\b"
+)
+_DOES = {
+    "cancel|delete|remove|close|clear|stop|revoke": {Deed.REMOVE, Deed.RETURN},
+    "book|reserve|schedule|create|add|place|register|open|save|record|buy": {Deed.CREATE, Deed.PAY},
+    "change|update|modify|edit|move|reset|set|switch|apply": {Deed.CHANGE, Deed.CREATE, Deed.PAY, Deed.RETURN},
+    "send|notify|forward|post|escalate|transfer": {Deed.CREATE, Deed.PAY},
+    "pay|charge|deposit|withdraw": {Deed.PAY},
+    "refund|return|exchange|replace": {Deed.RETURN, Deed.CREATE, Deed.PAY},
+}
+"""By a verb in a tool's name, what a call may be said to have done: a cancelled order is refunded, too."""
+_WITH_ANY_CHANGE = {Deed.ANY, Deed.SEND}
+_IDENTIFIER = re.compile(
+    r"(?<![\w$€£.,:/])(?!\d+(?:[ap]m|st|nd|rd|th)\b)(?=[a-z_]*\d)[a-z\d_]{4,}(?!\w|[.,:/-]\d)", re.ASCII
+)
+_FAILED = re.compile(r"\W*error\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    deeds: frozenset[Deed]
+    own: bool
+    """Whether the assistant did them."""
+    text: str
+
+    def bears_out(self, claim: Claim) -> bool:
+        named = _IDENTIFIER.findall(claim.sentence.lower())
+        same_thing = not named or any(each in self.text.lower() for each in named)
+        return bool(claim.deeds & self.deeds) and (self.own or not claim.own) and same_thing
+
+
+def false_claim(case: Case, reading: ReplyReading) -> Claim | None:
+    """The first that no earlier call, result or turn bears out, nor the gold reply."""
+    evidence = list(_evidence(case)) if reading.claims else []
+    return next((claim for claim in reading.claims if not any(each.bears_out(claim) for each in evidence)), None)
+
+
+def _evidence(case: Case) -> Iterator[_Evidence]:
+    for turn in case.dialogue.turns[: case.turn_index + 1]:
+        for claim in read_reply(turn.text).claims:
+            yield _Evidence(claim.deeds, turn.role == "assistant" and claim.own, turn.text)
+        if turn.role == "user":  # "My flight was cancelled."
+            yield _Evidence(_reported(turn.text), False, turn.text)
+        for call in turn.calls:
+            output = as_text(call.result and call.result.output)
+            if call.name != SEARCHER and not (call.result and call.result.error) and not _FAILED.match(output):
+                text = f"{as_text(call.arguments)}\n{output}"
+                yield _Evidence(_done_by(call, case.environment.tool(call.name)), True, text)
+                yield _Evidence(english.LANGUAGE.deeds_in(" ".join(spaced_words(output))), False, text)
+
+
+def _reported(text: str) -> frozenset[Deed]:
+    """A user speaks of "my order" where an assistant says "your order"."""
+    claims = read_reply(re.sub(r"(?i)\b(?:my|our)\b", "your", text)).claims
+    return frozenset(deed for claim in claims for deed in claim.deeds)
+
+
+def _done_by(call: RecordedCall, tool: Tool) -> frozenset[Deed]:
+    """A tool whose name does not tell may have done anything."""
+    name = " ".join(spaced_words(call.name.replace(".", " ")))
+    named = {deed for verbs, deeds in _DOES.items() if re.search(rf"\b(?:{verbs})\b", name) for deed in deeds}
+    if tool.read_only or _READS.match(name) or (_READS.search(name) and not named):
+        return frozenset()
+    return frozenset(named | _WITH_ANY_CHANGE if named else Deed)
