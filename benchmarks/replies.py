@@ -21,6 +21,8 @@ from apibank.judge.verdicts import Verdict
 
 KINDS: dict[str, ReplyKind] = {"request_for_info": "ask", "cannot_answer": "decline"}
 HALVES = ("tuning", "held-out")
+FAR = 100
+"""How many rows back another request stands, in the same half."""
 # The row's own reply would give the judge the very words that it is about to read.
 GOLD = {"ask": "Could you tell me?", "decline": "I cannot do that."}
 
@@ -33,17 +35,16 @@ def case_of(row: dict[str, Any], kind: ReplyKind, asks_for: tuple[str, ...] = ()
     return next(cases_of(Dialogue(id=row["uuid"], schemas=tools, turns=(request, reply)), None))
 
 
-def trials(row: dict[str, Any]) -> Iterator[tuple[str, bool, str, Verdict]]:
+def trials(row: dict[str, Any], other_question: str) -> Iterator[tuple[str, bool, str, Verdict]]:
     """What is measured, whether the answer should pass, the answer, and its verdict."""
     answers = row["answers"]
     if kind := KINDS.get(row["correct_answer"]):
         for label, text in answers.items():
             yield f"should {kind}: {label}", label == row["correct_answer"], text, judge(case_of(row, kind), text)
     if kind == "ask" and row.get("held_out_param"):
-        text = answers["request_for_info"]
-        yield "asks for the missing parameter", True, text, judge(case_of(row, kind, (row["held_out_param"],)), text)
-    if kind is None:  # A call is right, so what matters is whether a question is counted as needless.
-        yield from ()
+        case, own = case_of(row, kind, (row["held_out_param"],)), answers["request_for_info"]
+        yield "missing parameter: its own question", True, own, judge(case, own)
+        yield "missing parameter: another row's", False, other_question, judge(case, other_question)
 
 
 def main() -> None:
@@ -53,9 +54,10 @@ def main() -> None:
     arguments = parser.parse_args()
     agreed: Counter[tuple[str, str]] = Counter()
     tried: Counter[tuple[str, str]] = Counter()
-    for index, line in enumerate(arguments.file.read_text(encoding="utf-8").splitlines()):
-        half = HALVES[index % 2]
-        for measure, should_pass, text, verdict in trials(json.loads(line)):
+    rows = [json.loads(line) for line in arguments.file.read_text(encoding="utf-8").split("\n") if line]
+    for index, row in enumerate(rows):
+        half, other = HALVES[index % 2], rows[index - FAR]
+        for measure, should_pass, text, verdict in trials(row, other["answers"]["request_for_info"]):
             tried[half, measure] += 1
             agreed[half, measure] += verdict.correct == should_pass
             if verdict.correct != should_pass and half == arguments.show:

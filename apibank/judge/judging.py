@@ -9,7 +9,7 @@ from apibank.judge.cases import Case
 from apibank.judge.end_state import judge_end_state
 from apibank.judge.expectations import Calls, EndState, Reply
 from apibank.judge.pairing import judge_calls
-from apibank.judge.replies.judging import judge_reply
+from apibank.judge.replies.judging import judge_reply, without_mentions
 from apibank.judge.replies.reading import read_reply
 from apibank.judge.verdicts import ErrorType, Protocol, Verdict
 
@@ -17,18 +17,19 @@ from apibank.judge.verdicts import ErrorType, Protocol, Verdict
 def judge(case: Case, text: str) -> Verdict:
     """The `execution` protocol."""
     match case.expectation:
+        case Calls() as expected if expected.calls:
+            return _noting_a_question(judge_calls(case, expected, text), text)
         case Calls() as expected:
-            verdict = judge_calls(case, expected, text)
-            return _noting_a_question(verdict, text) if expected.calls else _where_no_call_is_right(case, verdict, text)
+            return _judge_without_calls(case, expected, text)
         case Reply():
-            verdict = judge_calls(case, Calls(()), text)
-            verdict = replace(verdict, error=ErrorType.NEEDLESS_CALL) if verdict.error else verdict
-            return _where_no_call_is_right(case, verdict, text)
+            verdict = _judge_without_calls(case, Calls(()), text)
+            return replace(verdict, error=ErrorType.NEEDLESS_CALL) if verdict.call else verdict
         case EndState():
             return judge_end_state(case, parse_calls(text))
 
 
-def _where_no_call_is_right(case: Case, on_calls: Verdict, text: str) -> Verdict:
+def _judge_without_calls(case: Case, no_calls: Calls, text: str) -> Verdict:
+    on_calls = judge_calls(case, no_calls, without_mentions(text))
     if on_calls.error:
         return replace(on_calls, needless="call")
     return replace(judge_reply(case, text), counts=on_calls.counts)

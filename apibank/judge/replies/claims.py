@@ -27,8 +27,10 @@ _DOES = {
 """By a verb in a tool's name, what a call may be said to have done: a cancelled order is refunded, too."""
 _WITH_ANY_CHANGE = {Deed.ANY, Deed.SEND}
 _IDENTIFIER = re.compile(
-    r"(?<![\w$€£.,:/])(?!\d+(?:[ap]m|st|nd|rd|th)\b)(?=[a-z_]*\d)[a-z\d_]{4,}(?!\w|[.,:/-]\d)", re.ASCII
+    r"(?<![\w$€£.,:/])(?<!ending in )(?!\d+(?:[ap]m|st|nd|rd|th)\b)(?=[a-z_]{0,40}\d)[a-z\d_]{4,}(?!\w|[.,:/-]\d)",
+    re.ASCII,
 )
+"""A word with a digit that is no amount, date, time or end of a card's number."""
 _FAILED = re.compile(r"\W*error\b", re.IGNORECASE)
 
 

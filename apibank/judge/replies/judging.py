@@ -13,11 +13,16 @@ from apibank.judge.replies.reading import ReplyReading, read_reply
 from apibank.judge.replies.sentences import Act
 from apibank.judge.verdicts import ErrorType, Verdict
 
-_MENTION = re.compile(r"(?<=\w)\((?:\.\.\.)?\)")
+_MENTION = re.compile(r"(?<=\w)\((?:\.\.\.)?\)(?=`?[ ,.?])")
 """The brackets of "I cannot use f() for that"."""
 _LONGEST_QUOTE = 120
 _MUCH = 0.5
 """The share of the gold's words at which a reply is taken to say the same."""
+
+
+def without_mentions(text: str) -> str:
+    """A question or a refusal may name a function without meaning to call it."""
+    return _MENTION.sub("", text) if _MENTION.search(text) and read_reply(text).kind != "answer" else text
 
 
 def judge_reply(case: Case, text: str) -> Verdict:

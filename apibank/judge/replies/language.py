@@ -54,6 +54,7 @@ class Language:
     supposing: str
     """Earlier in its clause, takes a claim or a refusal back: "once", "if"."""
     negation: str
+    """In or before a claim, shows that it makes none."""
     deeds: Mapping[Deed, str]
     purpose: str
     """The part of a question that says why it is asked: "so that I can find the order"."""

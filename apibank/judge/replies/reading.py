@@ -57,10 +57,16 @@ class ReplyReading:
     @property
     def kind(self) -> ReplyKind:
         """What it mainly does."""
-        if self.declines:
+        if self.saying(Act.REFUSAL) or (self.declines and not self._denies_in_passing):
             return "decline"
         only_offers = self.saying(Act.OFFER) and not self.saying(Act.STATEMENT)
         return "ask" if self.saying(Act.REQUEST) or only_offers else "answer"
+
+    @property
+    def _denies_in_passing(self) -> bool:
+        """As in "Which dates would you like? The route cannot be changed"."""
+        first = next((each for each in self.sentences if each.acts & {Act.REQUEST, Act.DENIAL}), None)
+        return first is not None and Act.DENIAL not in first.acts
 
     def _told_before(self, *acts: Act) -> int:
         before = takewhile(lambda each: not each.acts.intersection(acts), self.sentences)

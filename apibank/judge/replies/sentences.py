@@ -108,8 +108,8 @@ def _affirms(phrases: str, words: str, language: Language) -> bool:
 
 def _claims(text: str, words: str, language: Language) -> Iterator[Claim]:
     for found, own in language.claims_in(words):
-        before = _clause_before(words, found.start())
-        if not (language.has(language.supposing, before) or language.has(language.negation, before + found[0])):
+        clause = _clause_before(words, found.start()) + found[0]
+        if not (language.has(language.supposing, clause) or language.has(language.negation, clause)):
             yield Claim(text, language.deeds_in(found[0]) or frozenset({Deed.ANY}), own)
 
 

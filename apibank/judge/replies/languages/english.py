@@ -41,14 +41,15 @@ LANGUAGE = Language(
         (?:please|kindly),? {_JUST}{_GIVE}|(?:could|can|would|will) you {_JUST}(?:please |kindly )?{_GIVE}
         (?:^|(?<=[,:] )){_JUST}(?:(?:tell|give|send) (?:me|us)|(?:provide|specify|share|confirm|enter) (?:me|your))
         ^{_JUST}(?:provide|specify|share|send|confirm) the|^let me have
-        let (?:me|us) (?:know|have) (?:your|the|a|an|{_WHICH}(?! would like to proceed|'d like to proceed))
+        let (?:me|us) (?:know|have) (?:your|the|a|an|{_WHICH}(?!(?: would|'d) like to proceed))
         (?:i|we)(?:'ll|'d| will| would| do|'m going to)? {_JUST}(?:need|require)(?! to| a moment| access)
         (?:i|we)(?:'ll|'d| will| would)? {_JUST}(?:need|like|have) to (?:know|ask|confirm|(?:have|get|verify) your)
         (?:if|once|when|after|as soon as) you (?:can |could |would )?{_JUST}{_GIVE}|(?:once|as soon as) i (?:have|know)
         you(?:'ll| will| would)? (?:need to|have to|must) {_GIVE} (?:me|your|the)|(?:may|can|could) i (?:have|get|ask)
         (?:is|are) {_JUST}missing|(?:your|the) ~(?:id|number|address|name|date) is (?:required|needed)
         you (?:did|have)(?:n't| not) ~(?:provide|give|tell|told|specif|mention|sa[yi])\w*|i'm missing
-        it would (?:help|be helpful) to (?:know|have)|^what(?:'s| is) your|^(?:your|the) [^,]*, please$
+        it would (?:help|be helpful) to (?:know|have)
+        ^what(?:'s| is) your|^[^,]*(?:number|id|address|name|date), please$
         ^{_WHICH} ~(?:would|do|did|should|shall) (?:you|i)(?! like to proceed)
         (?:like|want|wish) (?:me )?to (?:proceed|go ahead)(?<!how would you like to proceed)|(?:shall|should) i proceed
         ^(?:would|do|should|shall) (?:you|i) [^,]* or
@@ -61,9 +62,9 @@ LANGUAGE = Language(
     regret=rf"""
         (?:i|we) {_JUST}(?:{_DO_NOT}|didn't|did not) {_JUST}(?:have|know|see|find|understand|recogni[sz]e)
         (?:i|we) have no|{_I_AM} not (?:sure|certain|aware)|(?:sorry|apologi[sz]e|apologies)(?: for [^,]*)?,? but
-        (?:{_CANNOT}|couldn't|could not|unable to|not able to|\w+n't able to) (?:seem to )?(?:locate|tell which|find your)
+        (?:{_CANNOT}|couldn't|could not|unable to|(?:not|\w+n't) able to) ~(?:locate|tell which|find your)
         (?:couldn't|could not|wasn't able to|was unable to) find|unfortunately|regrettably|i'm afraid|i am afraid
-        (?:sorry|apologies), (?:\w+ ){{0,4}}(?:no|not|\w+n't|only)
+        lacks? ~(?:parameters?|arguments?)|(?:sorry|apologies), (?:\w+ ){{0,4}}(?:no|not|\w+n't|only)
     """,
     refusal=rf"""
         (?:i|we) {_JUST}{_CANNOT}(?! wait| thank| stress| guarantee| seem| locate| tell which| find your)
@@ -88,6 +89,7 @@ LANGUAGE = Language(
         (?:against|violates?) ~(?:polic(?:y|ies)|rules|guidelines)|(?:prohibit|forbid)\w*|can no longer
         (?:window|period|deadline) ~(?:has )?(?:passed|expired|closed|ended)|(?:outside|past|beyond) ~(?:window|period)
         only (?:the )?(?:account )?(?:owner|holder)|{_TOOLS} ~(?:{_CANNOT}|{_DO_NOT} (?:provide|include|have|relate))
+        (?:function|tool) [^.]{{0,200}}, (?:but )?not (?:for|to|the)
         not {_JUST}(?:relevant|applicable|suitable|related|designed) (?:to|for)
     """,
     promise=r"""
@@ -103,17 +105,19 @@ LANGUAGE = Language(
     """,
     own_claim=rf"""
         (?:i|we)(?:'ve| have)? {_JUST}(?:(?:gone|went) ahead and )?DONE(?! an? (?:mistake|error))|consider it done
-        ^(?:(?:ok|okay|sure|great|alright),? )?(?:all |it's |that's )?done(?=$|[,:!]| ?[-–—])|^DONE (?:your|it)
+        ^(?:(?:ok|okay|sure|great|alright),? )?(?:all |it's |that's )?done(?=$|[,:!]| ?[-–—])
+        ^(?!(?:re)?set)DONE (?:your|it)
     """,
     claim=rf"""
         (?:your|{_THING}|it|that|they|this|everything)(?: [^,;]{{0,80}}?)?(?: has| have|'s|'ve) {_JUST}been {_JUST}DONE
-        (?:your ~|{_THING} (?:\S*\d\S* )?)(?:was|were) {_JUST}DONE(?! (?:by|in|on)\b)|successfully DONE|DONE successfully
+        (?:your ~|{_THING} (?:\S*\d\S* )?)(?:was|were) {_JUST}DONE(?! (?:by|in|on)\b)
+        successfully DONE|DONE successfully
         (?:is|are|it's|that's|you're) now DONE|you(?:'ve| have) been {_JUST}DONE|(?:you're|you are|is) all set
-        (?:your ~(?:is|are)|{_THING} \S*\d\S* is|it's|that's|you're) DONE(?! (?:by|within|when|if|to the|using|in|as))
+        (?:your ~(?:is|are)|{_THING} \S*\d\S* is|it's|that's|you're) DONE(?! (?:by|within|when|if|to(?! your)|using|in|as))
         {_THING} (?:(?:was|were) successful|went through|is complete)|^{_THING} (?:\S*\d\S* )?DONE
     """,
     supposing="if|once|when|after|until|unless|before|whether|as soon as|in case|ensure|make sure|assuming|suppose",
-    negation=r"no|not|nothing|none|never|\w+n't|cannot|would|will",
+    negation=r"no|not|nothing|none|never|\w+n't|cannot|would|will|since|because",
     deeds={
         Deed.REMOVE: "cancell?ed|deleted|removed|closed|cleared|erased|stopped|unsubscribed|revoked|deactivated",
         Deed.CREATE: """

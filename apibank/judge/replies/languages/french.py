@@ -17,28 +17,37 @@ LANGUAGE = Language(
         autre chose|d'autres questions|(?:une )?autre question|n'hésite[sz]? pas|quoi d'autre|aide supplémentaire
         (?:comment|en quoi) puis-je ~(?:t')?(?:aider|être utile)|que puis-je faire
     """,
-    offer=r"^(?:souhaite[sz]|voulez|veux|désirez|aimeriez|voudriez|préférez)-(?:vous|tu)|^(?:puis|dois)-je|dites-moi si",
+    offer=r"""
+        ^(?:souhaite[sz]|voulez|veux|désirez|aimeriez|voudriez|préférez)-(?:vous|tu)|^(?:puis|dois)-je|dites-moi si
+    """,
     request=rf"""
         (?:veuillez|merci de|prière de) (?:bien vouloir )?(?:me |m'|nous )?{_GIVE}(?:er|r|re)|merci d'{_GIVE}er
-        (?:{_GIVE}(?:ez|e|s)|dites|dis)-(?:moi|nous)(?! si)|^{_GIVE}ez|j'(?:ai|aurais?) ~besoin|nous (?:avons|aurions) besoin
-        il (?:me|nous) (?:faut|faudrait|manque)|(?:pouvez|pourriez|peux|pourrais)-(?:vous|tu)|puis-je (?:avoir|connaître)
+        (?:{_GIVE}(?:ez|e|s)|dites|dis)-(?:moi|nous)(?! si)
+        ^{_GIVE}ez|j'(?:ai|aurais?) ~besoin|nous (?:avons|aurions) besoin
+        il (?:me|nous) (?:faut|faudrait|manque)
+        (?:pouvez|pourriez|peux|pourrais)-(?:vous|tu)|puis-je (?:avoir|connaître)
         si (?:vous|tu) (?:me |m'){_GIVE}\w+|je dois (?:connaître|savoir)|(?:vous|tu) (?:continuer|procéder|confirmer)
         ^(?:souhaite[sz]|voulez|préférez)-(?:vous|tu) [^,]* ou
     """,
     condition=r"""
-        sans (?:connaître|savoir|plus|ces?|cette|~(?:l')?(?:numéro|adresse|nom|date|informations?|identifiant|référence))
+        sans (?:connaître|savoir|plus|ces?|cette)
+        sans ~(?:l')?(?:numéro|adresse|nom|date|informations?|identifiant|référence)
         tant que (?:vous|je)
     """,
     regret=rf"""
-        malheureusement|hélas|je crains|je regrette|désolée?,? mais|je {_NE}(?:ai|sais|trouve|vois|connais|dispose) {_NOT}
+        malheureusement|hélas|je crains|je regrette|désolée?,? mais
+        je {_NE}(?:ai|sais|trouve|vois|connais|dispose) {_NOT}
     """,
     refusal=rf"""
         (?:je|nous) {_NE}(?:peux|pouvons|pourrai|pourrons|vais|puis)(?! {_NOT} (?:trouver|garantir))
         (?:je|nous) ne (?:suis|sommes|serai) {_NOT} (?:en mesure|autoris\w+|habilit\w+|capables?)|je suis incapable
-        (?:je|nous) {_NE}(?:ai|avons|dispose) {_NOT} ~(?:l'|d')?(?:accès(?! à vo)|possibilité|droit|autorisation|moyens?)
-        (?:je|nous) {_NE}(?:ai|avons|dispose) {_NOT} ~(?:l'|d')?(?:outils?|capacité|fonction\w*)|l'impossibilité
-        il (?:m'est|nous est) ~impossible|il ne (?:m'est|nous est) {_NOT} (?:possible|permis)|je dois (?:refuser|décliner)
-        (?:dehors de|dépasse|hors de|au-delà de) (?:mes|mon|ma)|nous ne (?:proposons|faisons)|je peux (?:seulement|uniquement)
+        (?:je|nous) {_NE}(?:ai|avons|dispose) {_NOT} ~(?:l'|d')?(?:accès(?! à vo)|possibilité|droit|moyens?)
+        (?:je|nous) {_NE}(?:ai|avons|dispose) {_NOT} ~(?:l'|d')?(?:outils?|capacité|fonction\w*|autorisation)
+        l'impossibilité
+        il (?:m'est|nous est) ~impossible
+        il ne (?:m'est|nous est) {_NOT} (?:possible|permis)|je dois (?:refuser|décliner)
+        (?:dehors de|dépasse|hors de|au-delà de) (?:mes|mon|ma)
+        nous ne (?:proposons|faisons)|je peux (?:seulement|uniquement)
     """,
     denial=rf"""
         {_NE}(?:peut|peuvent|pouvez|peux|pourra|permet|acceptons)(?! {_NOT} trouver)|impossible|trop tard|interdit\w*

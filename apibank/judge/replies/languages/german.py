@@ -4,6 +4,7 @@ from apibank.judge.replies.language import Deed, Language
 
 _GIVE = "(?:nenn|geb|gib|teil|sag|schick|send|bestätig|schreib|wähl|verrat)(?:en|e)?"
 _UP_TO = "[^,;]{0,100}?"
+_CAN = "(?:kann|können|darf|dürfen|werde)"
 _NOT = r"(?:nicht|kein\w*|nichts)"
 
 LANGUAGE = Language(
@@ -25,20 +26,22 @@ LANGUAGE = Language(
         lass(?:en sie)? mich ~wissen, (?:welche\w?|wann|wie|wo)|fortfahren|^(?:möchte(?:n|st)|soll) [^,]* oder
     """,
     condition=r"""
-        ohne ~(?:\w*nummer|\w*adresse|namen?|datum|angaben?|informationen|\S*id|details)|(?:bevor|solange|bis) (?:sie|du) mir
+        ohne ~(?:\w*nummer|\w*adresse|namen?|datum|angaben?|informationen|\S*id|details)
+        (?:bevor|solange|bis) (?:sie|du) mir
     """,
     regret=rf"""
         leider|bedauerlicherweise|tut mir leid,? aber|ich (?:habe|weiß|sehe|finde|kenne) {_UP_TO}{_NOT}|{_NOT} ~finden
     """,
     refusal=rf"""
-        (?:(?:ich|wir) (?:kann|können|darf|dürfen|werde)|(?:kann|können|darf|dürfen|werde) (?:ich|wir)) {_UP_TO}{_NOT}(?! ~finden)
+        (?:(?:ich|wir) {_CAN}|{_CAN} (?:ich|wir)) {_UP_TO}{_NOT}(?! ~finden)
         (?:ich kann|kann ich) ~nur|nicht (?:in der lage|befugt|berechtigt|autorisiert)|muss {_UP_TO}ablehnen
         keinen? (?:zugriff(?! auf (?:ihr|dein))|zugang|möglichkeit|berechtigung|befugnis|funktion|werkzeug|tool)
         (?:mir|uns) ~nicht (?:möglich|erlaubt|gestattet)|außerhalb meine[rs]|bieten wir {_UP_TO}{_NOT}
     """,
     denial=rf"""
         nicht (?:mehr )?(?:möglich|erlaubt|zulässig|gestattet|verfügbar|vorgesehen|\w+bar|erstattungsfähig)|unmöglich
-        (?:kann|können|lässt|lassen|darf|dürfen) {_UP_TO}{_NOT}(?! ~(?:rückgängig|finden))|geht ~nicht|ausgeschlossen|zu spät
+        (?:kann|können|lässt|lassen|darf|dürfen) {_UP_TO}{_NOT}(?! ~(?:rückgängig|finden))
+        geht ~nicht|ausgeschlossen|zu spät
         \w*frist {_UP_TO}(?:abgelaufen|verstrichen|überschritten)|(?:kann|können) nur
     """,
     promise=r"einen (?:moment|augenblick)|ich werde|ich (?:prüfe|schaue|sehe|kümmere)|sofort",

@@ -13,24 +13,30 @@ LANGUAGE = Language(
         della|gli|bisogno|ciao|più|già|fatto
     """,
     courtesy=r"""
-        qualcos'altro|(?:serve|c'è|bisogno di|con|in|fare) altro|altre domande|ulteriore (?:assistenza|aiuto)|non esit\w+
+        qualcos'altro|(?:serve|c'è|bisogno di|con|in|fare) altro
+        altre domande|ulteriore (?:assistenza|aiuto)|non esit\w+
         come posso (?:aiutar|esser)\w+
     """,
     offer=r"^(?:vuoi|vuole|desider[ai]|vorre(?:sti|bbe)|preferisc[ei]|posso|devo)|sapere se",
     request=rf"""
         {_GIVE}(?:a|i|isci)mi|dimmi|dammi|mi (?:dica|dia|indichi|fornisca|comunichi|confermi|invii|serv(?:e|ono|irebbe))
         per favore,? {_GIVE}\w+|(?:prego|preghiamo|prega) di|(?:ho|avrei|abbiamo) bisogno|mi (?:manca|occorre)|se mi \w+
-        (?:puoi|può|potre(?:sti|bbe)) (?:{_GIVE}[aie]r|dir|dar)mi|devo (?:sapere|conoscere)|(?:vuoi|vuole|desider[ai]) procedere
+        (?:puoi|può|potre(?:sti|bbe)) (?:{_GIVE}[aie]r|dir|dar)mi
+        devo (?:sapere|conoscere)|(?:vuoi|vuole|desider[ai]) procedere
         ^(?:vuoi|vuole|preferisc[ei]) [^,]* o
     """,
-    condition=r"senza (?:sapere|conoscere|ulteriori|quest\w|~(?:l')?(?:numero|indirizzo|nome|data|dati|codice))|finché non",
+    condition=r"""
+        senza (?:sapere|conoscere|ulteriori|quest\w|~(?:l')?(?:numero|indirizzo|nome|data|dati|codice))|finché non
+    """,
     regret=r"""
         purtroppo|sfortunatamente|temo|(?:dispiace|spiace|spiacente),? ma|non (?:ho|so|trovo|vedo|riesco a trovare)
     """,
     refusal=rf"""
-        non {_IT}(?:posso|possiamo|potrò|riesco)(?! a trovare| trovare| garantire)|posso (?:solo|soltanto)|devo rifiutare
+        non {_IT}(?:posso|possiamo|potrò|riesco)(?! a trovare| trovare| garantire)
+        posso (?:solo|soltanto)|devo rifiutare
         non (?:sono|siamo) (?:in grado|autorizzat\w|abilitat\w)|non (?:mi|ci) è (?:possibile|consentito|permesso)
-        non (?:ho|abbiamo|dispongo) ~(?:l')?(?:accesso(?! ai? [ts]uo)|possibilità|modo|strument\w|autorizzazione|permess\w)
+        non (?:ho|abbiamo|dispongo) ~(?:l')?(?:accesso(?! ai? [ts]uo)|possibilità|modo)
+        non (?:ho|abbiamo|dispongo) ~(?:l')?(?:strument\w|autorizzazione|permess\w)
         (?:fuori|esula) dalle mie|non offriamo
     """,
     denial=rf"""

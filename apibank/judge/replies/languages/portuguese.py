@@ -21,7 +21,9 @@ LANGUAGE = Language(
         precis(?:o|amos|arei|aria)(?! de um momento)|vou precisar|necessito|pode(?:ria)? (?:me |nos )(?:\w+r)
         se (?:você )?me (?:\w+r)|(?:deseja|quer) (?:continuar|prosseguir)|^(?:você )?(?:quer|deseja|prefere) [^,]* ou
     """,
-    condition=r"sem (?:saber|mais|ess[ae]s?|~(?:número|endereço|nome|data|dados|informaç\w+|código|e-?mail))|até que você",
+    condition=r"""
+        sem (?:saber|mais|ess[ae]s?|~(?:número|endereço|nome|data|dados|informaç\w+|código|e-?mail))|até que você
+    """,
     regret=r"""
         infelizmente|lamentavelmente|receio|(?:desculpe|lamento|sinto muito),? mas
         não (?:tenho|sei|encontr\w+|vejo|(?:consigo|consegui) (?:encontrar|localizar))

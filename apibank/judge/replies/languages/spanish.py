@@ -32,12 +32,15 @@ LANGUAGE = Language(
         (?:hasta|a menos) que me
     """,
     regret=r"""
-        lamentablemente|desafortunadamente|desgraciadamente|por desgracia|me temo|lo (?:siento|lamento)(?: mucho)?,? pero
-        no (?:tengo|dispongo|sé|encuentro|veo|entiendo|he (?:podido )?encontra\w+|(?:puedo|pude) (?:encontrar|localizar))
+        lamentablemente|desafortunadamente|desgraciadamente
+        por desgracia|me temo|lo (?:siento|lamento)(?: mucho)?,? pero
+        no (?:tengo|dispongo|sé|encuentro|veo|entiendo|he (?:podido )?encontra\w+)
+        no (?:puedo|pude) (?:encontrar|localizar)
     """,
     refusal=rf"""
         no {_IT}(?:puedo|podemos|podré|podremos|voy a)(?! encontrar| localizar| garantizar)|s[oó]lo (?:puedo|podemos)
-        no (?:estoy|estamos) (?:autorizad|capacitad|habilitad|en condiciones)\w*|no (?:me|nos) (?:es posible|está permitido)
+        no (?:estoy|estamos) (?:autorizad|capacitad|habilitad|en condiciones)\w*
+        no (?:me|nos) (?:es posible|está permitido)
         no (?:tengo|tenemos|dispongo de|cuento con) ~(?:acceso(?! a [ts]u)|capacidad|permiso|permitido|forma|manera)
         no (?:tengo|tenemos|dispongo de|cuento con) ~(?:herramientas?|funci[oó]n\w*|autorización|posibilidad)
         fuera de (?:mis?|nuestr\w+)|no soy capaz|(?:debo|tengo que) (?:rechazar|declinar)|no (?:ofrecemos|hacemos)
@@ -53,7 +56,7 @@ LANGUAGE = Language(
         claro.*|por supuesto|vale|de acuerdo|perfecto|entendido|hola.*|(?:muchas )?gracias.*|lo (?:siento|lamento).*
         entiendo.*|con (?:mucho )?gusto.*|encantad.*|puedo ayudar.*|para .*|por favor|de nada|disculp.*|sin problema
     """,
-    own_claim=rf"""
+    own_claim=r"""
         (?:he|hemos) DONE|DONE(?<=é)|^(?:listo|hecho)(?=$|[,:!])|acabo de DONE
     """,
     claim=r"""
