@@ -22,6 +22,7 @@ _EMPTY_WORDS = """
     do does did can could would will should may please like want need have has know let tell give provide specify share
     confirm what how if any some more there here about so just sure help also new specific exact particular e.g such
     i'd i'll you'd you're i'm what's information detail details use used get looking interested prefer kindly first
+    one mean referring include
 """
 _EMPTY = frozenset(map(stem, _EMPTY_WORDS.split()))
 _VAGUE = frozenset({"#id", "#name", *map(stem, ("type", "value", "list", "method", "option"))})
@@ -52,7 +53,8 @@ class Question:
         fields = (parameter.fields or parameter.item.fields).keys()
         choices = (str(each) for each in (*parameter.choices, *parameter.item.choices))
         about = _english_terms(" ".join([parameter.name, parameter.description, *choices, *fields]))
-        return bool(self.terms & about - _VAGUE) or _english_terms(parameter.name) & self.terms == {"#id"}
+        only_asks_which = self.terms == {"#id"} and "#id" in _english_terms(parameter.name)
+        return only_asks_which or bool(self.terms & (about - _VAGUE))
 
     def shares(self, other: "Question") -> float:
         """How much of the shorter one the other holds."""
