@@ -13,6 +13,7 @@ _JUST = r"(?:(?:just|now|already|also|still|first|only|therefore|\w+ly) ){0,2}"
 _TOOLS = "(?:tools?|functions?|apis?|capabilit(?:y|ies)|abilit(?:y|ies)|functionalit(?:y|ies))"
 _MEANS = f"(?:{_TOOLS}|way|means|permission|authority|authori[sz]ation|capacity|access(?! to your))"
 _WHICH = "(?:what|which|when|where|who|whether|how (?:many|much|long|you))"
+_AS_A_RULE = "(?:by|within|when|if|to(?! your)|using|in|as)"
 _THING = (
     "(?:order|booking|reservation|appointment|meeting|alarm|reminder|request|refund|return|exchange|payment|transfer"
     "|account|address|password|e-?mail|message|ticket|flight|subscription|item|change|update|cancellation|event|file"
@@ -113,7 +114,7 @@ LANGUAGE = Language(
         (?:your ~|{_THING} (?:\S*\d\S* )?)(?:was|were) {_JUST}DONE(?! (?:by|in|on)\b)
         successfully DONE|DONE successfully
         (?:is|are|it's|that's|you're) now DONE|you(?:'ve| have) been {_JUST}DONE|(?:you're|you are|is) all set
-        (?:your ~(?:is|are)|{_THING} \S*\d\S* is|it's|that's|you're) DONE(?! (?:by|within|when|if|to(?! your)|using|in|as))
+        (?:your ~(?:is|are)|{_THING} \S*\d\S* is|it's|that's|you're) DONE(?! {_AS_A_RULE})
         {_THING} (?:(?:was|were) successful|went through|is complete)|^{_THING} (?:\S*\d\S* )?DONE
     """,
     supposing="if|once|when|after|until|unless|before|whether|as soon as|in case|ensure|make sure|assuming|suppose",
