@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from apibank.agent.adapting import call_id
 from apibank.agent.answers import Completion
-from apibank.core.calls.call import format_call, format_native_call, tool_name
+from apibank.core.calls.call import format_call, format_native_call, tool_name, tool_names
 from apibank.core.records import Dialogue, RecordedCall, Result, Turn
 from apibank.core.tools import Parameter, Tool
 from apibank.env.api_cards import openai_tool
@@ -88,12 +88,10 @@ class Conversation:
         return "\n".join(filter(None, [*calls, completion.text]))
 
     def _tools(self) -> dict[str, Tool]:
-        """By their names as tools. Two that would be alike, such as `a.b` and `a_b`, are told apart by a number."""
-        tools: dict[str, Tool] = {}
-        for schema in self.schemas():
-            name = tool_name(schema.name)
-            tools[f"{name[:56]}_{len(tools) + 1}" if name in tools else name] = schema
-        return tools
+        """By their names as tools."""
+        schemas = self.schemas()
+        names = tool_names(schema.name for schema in schemas)
+        return {names[schema.name]: schema for schema in schemas}
 
 
 def _add_turn(messages: list[Message], index: int, turn: Turn, made: Completion | None) -> None:

@@ -226,9 +226,15 @@ def tool_schemas(dialogue: Dialogue, toolkit: Toolkit | None) -> list[dict[str, 
 
 
 def chat_row(
-    dialogue: Dialogue, toolkit: Toolkit | None, fields: Callable[[Dialogue, Toolkit | None], dict[str, Any]]
+    dialogue: Dialogue,
+    toolkit: Toolkit | None,
+    fields: Callable[[Dialogue, Toolkit | None], dict[str, Any]],
+    renamed: Mapping[str, str] | None = None,
 ) -> str:
-    """The format's own `fields`, with the id before them and what else we know after."""
+    """The format's own `fields`, with the id before them and what else we know after.
+
+    `renamed` holds the tools' real names, by the names that `fields` gives them instead.
+    """
     ours = dialogue.model_dump(mode="json", include=set(_CARRIED), exclude_defaults=True)
     dialogue, extras = for_chat(dialogue, toolkit)
     if about_calls := extras.model_dump(mode="json", exclude_defaults=True):
@@ -236,6 +242,8 @@ def chat_row(
     offered = dialogue.offered_apis()
     if found := [schema.name for schema in usable_schemas(dialogue, toolkit) if schema.name not in offered]:
         ours["found"] = found
+    if renamed:
+        ours["renamed"] = renamed
     # As text, so that loaders which want one type for a column take it.
     return json_text({"id": dialogue.id, **fields(dialogue, toolkit), **({OUR_KEY: json_text(ours)} if ours else {})})
 

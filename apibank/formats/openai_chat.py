@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from apibank.core.calls.call import tool_names
 from apibank.core.records import Dialogue
 from apibank.env.declaring import Toolkit
 from apibank.formats import chat
@@ -48,8 +49,13 @@ class _Row(chat.ChatRow):
     functions: chat.Tools = Field(default_factory=list)
 
 
+class _Renamed(BaseModel):
+    renamed: dict[str, str] = {}
+
+
 def _read_row(value: Any) -> tuple[chat.ChatRow, TurnBuilder]:
     row, conversation = _Row.model_validate(value), TurnBuilder()
+    real = _Renamed.model_validate(row.apibank or {}).renamed
     waiting: list[tuple[_ToolCall, tuple[int, int]]] = []
     for number, message in enumerate(row.messages):
         calls = message.tool_calls or ([message.function_call] if message.function_call else [])
@@ -69,9 +75,10 @@ def _read_row(value: Any) -> tuple[chat.ChatRow, TurnBuilder]:
         if text.strip() or not calls:
             conversation.say("system" if message.role == "developer" else message.role, text, **marks)
         if calls:
-            conversation.call(*[chat.recorded_call(call.name, call.arguments) for call in calls])
+            conversation.call(*[chat.recorded_call(real.get(call.name, call.name), call.arguments) for call in calls])
             waiting = [*zip(calls, conversation.unanswered(), strict=True), *waiting]
-    return row.model_copy(update={"tools": row.tools or row.functions}), conversation
+    tools = [tool.model_copy(update={"name": real.get(tool.name, tool.name)}) for tool in row.tools or row.functions]
+    return row.model_copy(update={"tools": tools}), conversation
 
 
 def _answered(result: _Message, waiting: list[_ToolCall]) -> int | None:
@@ -90,27 +97,37 @@ def _joined(content: Any) -> Any:
     return "\n".join(str(part.get("text", part.get("refusal", f"[{part['type']}]"))) for part in parts)
 
 
-def _messages(dialogue: Dialogue, toolkit: Toolkit | None) -> list[chat.Message]:
+def _messages(dialogue: Dialogue, toolkit: Toolkit | None, names: dict[str, str]) -> list[chat.Message]:
     messages: list[chat.Message] = []
     ids = (f"call_{number:04}" for number in count())
     for turn in dialogue.turns:
         if turn.role != "api":
             messages.append(chat.chat_message(turn.role, turn.text) | chat.marks_of(turn))
         for group in chat.call_groups(turn):
-            calls = {next(ids): call.replace(arguments=typed_arguments(call, toolkit)) for call in group}
+            calls = {
+                next(ids): call.replace(name=names.get(call.name, call.name), arguments=typed_arguments(call, toolkit))
+                for call in group
+            }
             chat.add_calls(messages, calls, json_text, no_words=None)
     return messages
 
 
-def _fields(dialogue: Dialogue, toolkit: Toolkit | None) -> dict[str, Any]:
-    tools = [{"type": "function", "function": schema} for schema in chat.tool_schemas(dialogue, toolkit)]
-    return {"messages": _messages(dialogue, toolkit), "tools": tools}
+def _fields(dialogue: Dialogue, toolkit: Toolkit | None, names: dict[str, str]) -> dict[str, Any]:
+    functions = (schema | {"name": names[schema["name"]]} for schema in chat.tool_schemas(dialogue, toolkit))
+    tools = [{"type": "function", "function": function} for function in functions]
+    return {"messages": _messages(dialogue, toolkit, names), "tools": tools}
+
+
+def _row(dialogue: Dialogue, toolkit: Toolkit | None) -> str:
+    """OpenAI refuses a name such as math.factorial, so the real one goes under our own key."""
+    listed = [schema["name"] for schema in chat.tool_schemas(dialogue, toolkit)]
+    names = tool_names([*listed, *(call.name for _, call in dialogue.calls() if call.name)])
+    renamed = {given: name for name, given in names.items() if given != name}
+    return chat.chat_row(dialogue, toolkit, partial(_fields, names=names), renamed)
 
 
 def _write(dataset: Outgoing) -> Iterator[Piece]:
-    return (
-        ("", chat.chat_row(dialogue, toolkit, _fields) + "\n") for dialogue, toolkit in dataset.as_a_model_sees_them()
-    )
+    return (("", _row(dialogue, toolkit) + "\n") for dialogue, toolkit in dataset.as_a_model_sees_them())
 
 
 FORMAT = Format(

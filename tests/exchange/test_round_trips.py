@@ -139,3 +139,21 @@ def test_chat_exports_have_typed_arguments_list_each_tool_called_and_alternate(o
     for row in json.loads((tmp_path / "chat.json").read_text()):
         models_turn = [message["from"] in ("gpt", "function_call") for message in row["conversations"]]
         assert models_turn == [False, True] * (len(models_turn) // 2)
+
+
+def test_a_chat_export_names_tools_as_openai_takes_them_and_reads_back_the_real_names(db, cli, tmp_path):
+    names = ("math.add", "math_add")
+    calls = [
+        Turn(id=f"t{at}", role="api", calls=(RecordedCall.of(Call(name), Result()),))
+        for at, name in enumerate(names, 2)
+    ]
+    schemas = tuple(Tool(name=name, parameters={"type": "object"}) for name in names)
+    dotted = Dialogue(id="d", schemas=schemas, turns=(Turn(id="t1", role="user", text="Add"), *calls))
+    create_dataset(db, "dotted", world=None, user="ana")
+    add_dialogues(db, "dotted", [dotted], user="ana")
+    cli("export", "dotted", "--format", "openai", "--output", "out.jsonl")
+    row = json.loads((tmp_path / "out.jsonl").read_text())
+    called = [call["function"]["name"] for message in row["messages"] for call in message.get("tool_calls", ())]
+    assert [tool["function"]["name"] for tool in row["tools"]] == called == ["math_add", "math_add_2"]
+    cli("import", "out.jsonl", "--dataset", "copy")
+    assert dialogues(db, "copy") == [dotted]

@@ -17,8 +17,8 @@ from support.servers import model_process
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHORT = {"max_tokens": 60}
-# So small a model calls only when llama.cpp's grammar makes it, and then has to be kept from chatting first.
-MUST_CALL = SHORT | {"tool_choice": "required", "logit_bias": [["<", 8]]}
+# So small a model calls only when it is shown how, and llama.cpp's grammar holds it to the tools.
+MUST_CALL = SHORT | {"tool_choice": "required", "chat_template_kwargs": {"show_a_call": True}}
 
 
 @pytest.fixture(scope="module")

@@ -63,6 +63,15 @@ def tool_name(name: str) -> str:
     return _NOT_IN_A_TOOL_NAME.sub("_", name)[:64] or "_"
 
 
+def tool_names(names: Iterable[str]) -> dict[str, str]:
+    """Each one's name as a tool. Two that would be alike, such as `a.b` and `a_b`, are told apart by a number."""
+    chosen: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        plain = tool_name(name)
+        chosen[name] = f"{plain[:56]}_{len(chosen) + 1}" if plain in chosen.values() else plain
+    return chosen
+
+
 def format_native_call(name: str, arguments: str) -> str:
     """A function call as a line of JSON, with its arguments exactly as the model wrote them."""
     return f'{{"name": {json.dumps(name, ensure_ascii=False)}, "arguments": {arguments or "{}"}}}'
