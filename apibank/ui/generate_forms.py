@@ -45,7 +45,7 @@ def new_dialog(db: Database, address: Address, user: str) -> None:
             **form.field("mode"),
         )
         st.caption(MODES[mode][1])
-        typed = endpoint_fields(form, last.base_url, last.model)
+        typed = endpoint_fields(form, last.base_url, last.model, last.extra_body)
         with st.container(horizontal=True, wrap=False):
             name = st.text_input("New dataset", max_chars=MAX_NAME, placeholder="Its name", **form.field("name"))
             attempts = st.number_input("Attempts", 1, 1_000_000, Quota().attempts, 10, **form.field("attempts"))
@@ -66,7 +66,12 @@ def new_dialog(db: Database, address: Address, user: str) -> None:
             endpoint = Endpoint.checked(*typed)
             with reading("The settings"):
                 sampling = {"temperature": temperature, "max_tokens": max_tokens, "prompts": prompts}
-                place = {"model": endpoint.model, "base_url": endpoint.base_url, "world": world}
+                place = {
+                    "model": endpoint.model,
+                    "base_url": endpoint.base_url,
+                    "extra_body": endpoint.extra_body,
+                    "world": world,
+                }
                 recipe, quota = Recipe(mode=mode, level=level, **place, **sampling), Quota(attempts=attempts, **limits)
             _refuse_if_running(db, name.strip())
             generation = prepare_generation(db, name, recipe, quota, resume=False, user=user)

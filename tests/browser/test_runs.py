@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from support.browsing import choose, open_as, settle
-from support.model_server import failure, model_server
+from support.model_server import completion, failure, model_server
 from support.oracle import Oracle
 
 KEY = "sk-very-secret"
@@ -18,11 +18,16 @@ def new_run(page, url, name):
 
 
 def test_a_run_is_started_stopped_resumed_after_a_restart_and_read(db, app, browser, tmp_path):
-    oracle, answered = Oracle(db), []
+    oracle, answered, filtered = Oracle(db), [], []
 
     def script(request):
         if len(answered) > 10 and "authorization" in request.headers:
             return failure(429, Retry_After=300)
+        if "temperature" in request.body:
+            return failure(400, "`temperature` is deprecated for this model.")
+        if not filtered:
+            filtered.append(request)
+            return completion(None, finish_reason="content_filter")
         answered.append(request)
         return oracle(request)
 
@@ -33,12 +38,18 @@ def test_a_run_is_started_stopped_resumed_after_a_restart_and_read(db, app, brow
         expect(page.get_by_text("Give the server's URL in full")).to_be_visible()
         page.get_by_label("Server URL").fill(server.url)
         page.get_by_role("dialog").get_by_label("API key", exact=True).fill(KEY)
+        page.get_by_label("Extra body", exact=True).fill("{seed: 1}")
+        page.get_by_role("button", name="Start the run").click()
+        expect(page.get_by_text("has to be a JSON object")).to_be_visible()
+        page.get_by_label("Extra body", exact=True).fill('{"seed": 1}')
         choose(page, "Level", "Level 1")
         page.get_by_role("button", name="Start the run").click()
         expect(page.get_by_test_id("stProgress")).to_contain_text("Waiting, as the server asks")
         page.get_by_role("button", name="Stop", exact=True).click()
         expect(page.get_by_text("still to get")).to_be_visible()
         assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
+        expect(page.get_by_text("Partial score")).to_be_visible()
+        expect(page.get_by_text("The temperature is left out")).to_be_visible()
 
         app.restart()
         page.reload()
@@ -48,6 +59,8 @@ def test_a_run_is_started_stopped_resumed_after_a_restart_and_read(db, app, brow
         expect(page.get_by_text(f"100.0% ({cases} of {cases};")).to_be_visible()
         assert len(answered) == cases
         assert "authorization" not in server.requests[-1].headers
+        assert server.requests[-1].body["seed"] == 1
+        expect(page.get_by_text("Partial score")).to_have_count(0)
 
         with page.expect_download() as download:
             page.get_by_role("button", name="Outputs").click()

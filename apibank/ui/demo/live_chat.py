@@ -83,8 +83,8 @@ def _current_chat(db: Database, user: str) -> Chat | None:
 def _conversation(db: Database, chat: Chat) -> None:
     for step in chat.steps:
         st.html(step_html(step, chat.masker))
-    if chat.halt:
-        st.html(chat.halt.html())
+    for note in filter(None, [chat.warning, chat.halt]):
+        st.html(note.html())
     if not chat.steps:
         st.html(tag("div", tag("b", "What shall it do?"), css="demo-opening demo-low"))
         for number, words in enumerate(openings(db, chat.world.name, chat.settings.toolkit, chat.settings.level)):
@@ -94,7 +94,9 @@ def _conversation(db: Database, chat: Chat) -> None:
 
 def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:
     doing = "Preparing a call…" if arriving.calling else "…" if arriving.words else "Thinking…"
-    reply.html(said_html("assistant", join([arriving.words, tag("span", doing, css="demo-waiting")])))
+    reply.html(
+        said_html("assistant", join([arriving.words, tag("span", arriving.waiting or doing, css="demo-waiting")]))
+    )
 
 
 def _controls(db: Database, chat: Chat, user: str) -> None:
@@ -183,8 +185,9 @@ def _model_fields(db: Database, form: Form, known: Endpoint | None, user: str) -
     if known and not may(Role.LEAD):
         html("A lead has shared ", tag("b", known.model), " with the team.")
         return lambda: known
-    typed = endpoint_fields(form, *((known.base_url, known.model) if known else ("", "")))
-    return partial(name_endpoint, db, *typed, known, user=user)
+    shown = known or Endpoint("", "")
+    url, model, key, extra_body = endpoint_fields(form, shown.base_url, shown.model, shown.extra_body)
+    return partial(name_endpoint, db, url, model, key, known, extra_body=extra_body, user=user)
 
 
 def _sharing(db: Database, shared: Endpoint | None, choose: Callable[[], Endpoint], user: str) -> None:

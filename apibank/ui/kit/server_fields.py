@@ -2,25 +2,32 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from apibank.agent.endpoint import Pace
+from apibank.agent.endpoint import Pace, extra_body_text
 from apibank.store.database import Database
 from apibank.store.jobs import find_job
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import muted
 
 _KEY_HELP = "It is sent to this server only, and is never stored."
+_EXTRA_HELP = "JSON fields to add to every request. They overrule ours, and null removes one. Never put a key here."
 
 
-def endpoint_fields(form: Form, base_url: str, model: str) -> tuple[str, str, str]:
-    """The URL, the model and the key, as typed."""
+def endpoint_fields(form: Form, base_url: str, model: str, extra_body: dict[str, Any]) -> tuple[str, str, str, str]:
+    """The URL, the model, the key and the extra body, as typed."""
     hint = "Any OpenAI-compatible server: http://127.0.0.1:8000/v1"
     base_url = st.text_input("Server URL", base_url, placeholder=hint, **form.field("url"))
     with st.container(horizontal=True, wrap=False):
         model = st.text_input("Model", model, placeholder="As the server names it", **form.field("model"))
-        return base_url, model, key_field(form)
+        key = key_field(form)
+    hint = 'Optional, such as {"reasoning_effort": "low"}'
+    extra = st.text_input(
+        "Extra body", extra_body_text(extra_body), placeholder=hint, help=_EXTRA_HELP, **form.field("extra")
+    )
+    return base_url, model, key, extra
 
 
 def concurrency_field(form: Form) -> int:

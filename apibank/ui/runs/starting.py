@@ -40,7 +40,7 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
     last = next(filter(None, earlier), RunSettings(model="", base_url=""))
     names = [dataset.name for dataset in list_datasets(db)]
     with Form("new run") as form:
-        typed = endpoint_fields(form, last.base_url, last.model)
+        typed = endpoint_fields(form, last.base_url, last.model, last.extra_body)
         with st.container(horizontal=True, wrap=False):
             dataset = choice("Dataset", names, **form.field("dataset"))
             level = choice("Level", LEVEL_NAMES, shown=level_name, placeholder="All", **form.field("level"))
@@ -66,6 +66,7 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
                 settings = RunSettings(
                     model=endpoint.model,
                     base_url=endpoint.base_url,
+                    extra_body=endpoint.extra_body,
                     calling=calling,
                     agent=task == _TASKS[2],
                     replies=task == _TASKS[1],
