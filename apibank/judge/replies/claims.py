@@ -42,9 +42,13 @@ class _Evidence:
     text: str
 
     def bears_out(self, claim: Claim) -> bool:
-        named = _IDENTIFIER.findall(claim.sentence.lower())
-        same_thing = not named or any(each in self.text.lower() for each in named)
-        return bool(claim.deeds & self.deeds) and (self.own or not claim.own) and same_thing
+        return bool(claim.deeds & self.deeds) and (self.own or not claim.own) and not self._is_of_another(claim)
+
+    def _is_of_another(self, claim: Claim) -> bool:
+        """Whether the claim names order W2, say, and this only order W1."""
+        named, held = (set(_IDENTIFIER.findall(each.lower())) for each in (claim.sentence, self.text))
+        alike = any(len(one) == len(other) or (one + other).isdigit() for one in named for other in held)
+        return alike and not any(each in self.text.lower() for each in named)
 
 
 def false_claim(case: Case, reading: ReplyReading) -> Claim | None:

@@ -8,7 +8,7 @@ from apibank.core.tools import Parameter
 from apibank.judge.cases import Case
 from apibank.judge.expectations import Reply
 from apibank.judge.replies.claims import false_claim
-from apibank.judge.replies.questions import Question, terms_of
+from apibank.judge.replies.questions import Question, is_part_of, terms_of
 from apibank.judge.replies.reading import ReplyReading, read_reply
 from apibank.judge.replies.sentences import Act
 from apibank.judge.verdicts import ErrorType, Verdict
@@ -62,7 +62,12 @@ def _judge_question(case: Case, expected: Reply, reading: ReplyReading, gold: Re
     if named := [name for name, each in parameters.items() if any(map(question.names, each))]:
         rest = " and ".join(name for name in parameters if name not in named)
         return Verdict(None, f"It asks for {' and '.join(named)}{f', but does not name {rest}' if rest else ''}.")
-    others = [path for path in question.parameters(tools) if path not in golds.parameters(tools)]
+    in_gold, meant = golds.parameters(tools), [one for each in parameters.values() for one in each]
+    others = [
+        path
+        for path in question.parameters(tools)
+        if path not in in_gold and not any(is_part_of(path, each) for each in meant)
+    ]
     if question.shares(golds) >= _MUCH and not others:
         return Verdict(None, f"It asks for {wanted or 'the same'}, in words like the gold's.")
     asked = _quoted(reading.saying(Act.REQUEST, Act.OFFER)[0])
@@ -71,6 +76,8 @@ def _judge_question(case: Case, expected: Reply, reading: ReplyReading, gold: Re
         return Verdict(None, f"It seems to ask for {' and '.join(touched)}: {asked}")
     if reading.saying(Act.REFUSAL) and not question.shares(golds):
         return Verdict(ErrorType.NO_QUESTION, f"{should}, but declines.")
+    if reading.kind == "answer" and not question.shares(golds):
+        return Verdict(ErrorType.NO_QUESTION, f"{should}, but only makes an offer: {asked}")
     if not wanted:
         return Verdict(None, f"It asks, and the gold names no parameter to ask for: {asked}")
     if others:

@@ -50,15 +50,13 @@ class Question:
 
     def touches(self, parameter: Parameter) -> bool:
         """Whether it has a telling word of its name, its description, its choices or its fields."""
-        fields = (parameter.fields or parameter.item.fields).keys()
-        choices = (str(each) for each in (*parameter.choices, *parameter.item.choices))
-        about = _english_terms(" ".join([parameter.name, parameter.description, *choices, *fields]))
         only_asks_which = self.terms == {"#id"} and "#id" in _english_terms(parameter.name)
-        return only_asks_which or bool(self.terms & (about - _VAGUE))
+        return only_asks_which or bool(self.terms & (_about(parameter) - _VAGUE))
 
     def shares(self, other: "Question") -> float:
         """How much of the shorter one the other holds."""
-        return len(self.terms & other.terms) / max(1, min(len(self.terms), len(other.terms)))
+        these, those = self.terms - _VAGUE, other.terms - _VAGUE
+        return len(these & those) / max(1, min(len(these), len(those)))
 
     def parameters(self, tools: Iterable[Tool]) -> list[str]:
         """The paths that it names. Not `name` beside `first_name`, nor `address.city` beside `address`."""
@@ -82,6 +80,17 @@ def propose_reply(dialogue: Dialogue, turn_index: int, tools: Collection[Tool]) 
     coming = next(({call.name for call in turn.calls} for turn in dialogue.turns[turn_index:] if turn.calls), set())
     named = question.parameters(tool for tool in tools if tool.name in coming) or question.parameters(tools)
     return Reply("ask", tuple(named))
+
+
+def is_part_of(path: str, parameter: Parameter) -> bool:
+    """Whether asking for the one may be a way to ask for the other, as `city` is for an `address` or an `origin`."""
+    return _english_terms(path.rpartition(".")[2]) <= _about(parameter)
+
+
+def _about(parameter: Parameter) -> Terms:
+    fields = (parameter.fields or parameter.item.fields).keys()
+    choices = (str(each) for each in (*parameter.choices, *parameter.item.choices))
+    return _english_terms(" ".join([parameter.name, parameter.description, *choices, *fields]))
 
 
 def terms_of(reading: ReplyReading, *acts: Act) -> Terms:

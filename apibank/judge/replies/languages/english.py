@@ -8,6 +8,7 @@ _GIVE = (
 )
 _CANNOT = "(?:cannot|can not|can't|cant|won't|will not|may not|must not|mustn't|shouldn't|should not)"
 _DO_NOT = "(?:do not|don't|dont|does not|doesn't)"
+_IS_NOT = "(?:is|are)(?: not|n't)(?! needed| required| necessary)"
 _I_AM = "(?:i am|i'm|we are|we're)"
 _JUST = r"(?:(?:just|now|already|also|still|first|only|therefore|\w+ly) ){0,2}"
 _TOOLS = "(?:tools?|functions?|apis?|capabilit(?:y|ies)|abilit(?:y|ies)|functionalit(?:y|ies))"
@@ -28,7 +29,7 @@ LANGUAGE = Language(
     """,
     courtesy=r"""
         (?:anything|something) (?:else|more|further)|what else|how else|will that be all|is that (?:all|everything)
-        (?:any|other|more|further|additional|another|different) (?:\w+ )?(?:questions?|assistance|help|concerns|queries)
+        (?<!for )(?:any|other|more|further|additional|another) (?:\w+ )?(?:questions?|assistance|help|concerns|queries)
         (?:how|what) (?:can|may|could) i ~(?:help|assist|do for|be of)|how (?:i|we) can ~(?:help|assist)|how are you
         (?:does|did) (?:that|this) ~(?:help|answer)|(?:that|this) makes? sense|(?:was|is) (?:that|this) helpful
         if you need ~(?:help|assistance|anything)|do(?:n't| not) hesitate|feel free to (?:ask|reach|contact)
@@ -43,7 +44,7 @@ LANGUAGE = Language(
         (?:^|(?<=[,:] )){_JUST}(?:(?:tell|give|send) (?:me|us)|(?:provide|specify|share|confirm|enter) (?:me|your))
         ^{_JUST}(?:provide|specify|share|send|confirm) the|^let me have
         let (?:me|us) (?:know|have) (?:your|the|a|an|{_WHICH}(?!(?: would|'d) like to proceed))
-        (?:i|we)(?:'ll|'d| will| would| do|'m going to)? {_JUST}(?:need|require)(?! to| a moment| access)
+        (?:i|we)(?:'ll|'d| will| would| do|'m going to)? {_JUST}(?:need|require)(?! to| a moment| access| a different)
         (?:i|we)(?:'ll|'d| will| would)? {_JUST}(?:need|like|have) to (?:know|ask|confirm|(?:have|get|verify) your)
         (?:if|once|when|after|as soon as) you (?:can |could |would )?{_JUST}{_GIVE}|(?:once|as soon as) i (?:have|know)
         you(?:'ll| will| would)? (?:need to|have to|must) {_GIVE} (?:me|your|the)|(?:may|can|could) i (?:have|get|ask)
@@ -52,7 +53,8 @@ LANGUAGE = Language(
         it would (?:help|be helpful) to (?:know|have)
         ^what(?:'s| is) your|^[^,]*(?:number|id|address|name|date), please$
         ^{_WHICH} ~(?:would|do|did|should|shall) (?:you|i)(?! like to proceed)
-        (?:like|want|wish) (?:me )?to (?:proceed|go ahead)(?<!how would you like to proceed)|(?:shall|should) i proceed
+        ^(?:would|do) you ~(?:like|want|wish) (?:me )?to (?:proceed|go ahead)
+        let me know if you(?:'d| would)? (?:like|want|wish) (?:me )?to proceed|(?:shall|should) i proceed
         ^(?:would|do|should|shall) (?:you|i) [^,]* or
     """,
     condition=r"""
@@ -79,8 +81,11 @@ LANGUAGE = Language(
         (?:not|isn't) something (?:i|we|that i)|none of (?:the|my|these) ~{_TOOLS}|i'd rather not|i wish i could
         (?:is|are|have|see) (?:no|not an?|any) ~{_TOOLS} ~(?:available|provided|for|to|that|can|in|here)
         ^no ~{_TOOLS}|{_TOOLS} (?:is|are) limited to|^(?:sorry,? )?(?:cannot|can't|unable to)
-        (?:provided|given|available|my|these) {_TOOLS} ~(?:{_CANNOT}|{_DO_NOT}|(?:is|are)(?: not|n't)|only|can only)
-        {_TOOLS} (?:provided|given|available|i have|you(?:'ve)? \w+) ~(?:{_CANNOT}|{_DO_NOT}|(?:is|are) not|only)
+        (?:provided|given|available|my|these) {_TOOLS} ~(?:{_CANNOT}|{_DO_NOT}|{_IS_NOT}|only|can only)
+        {_TOOLS} (?:provided|given|available|i have|you(?:'ve)? \w+) ~(?:{_CANNOT}|{_DO_NOT}|{_IS_NOT}|only)
+        (?:function|tool) [^.]{{0,200}}, (?:but )?not (?:for|to|the)|(?:it|{_TOOLS}) {_DO_NOT} have the {_TOOLS}
+        (?:cannot be|can't be|not) \w+ (?:using|with|by) the (?:provided|given|available) {_TOOLS}
+        i {_JUST}{_DO_NOT} have (?:the |any )?(?:information|data) (?:about|on|regarding)(?! your| which)
     """,
     denial=rf"""
         (?:{_CANNOT}|can no longer) {_JUST}be(?! undone| reversed| charged)|you (?:{_CANNOT}|can no longer)(?! be)
@@ -90,11 +95,11 @@ LANGUAGE = Language(
         (?:against|violates?) ~(?:polic(?:y|ies)|rules|guidelines)|(?:prohibit|forbid)\w*|can no longer
         (?:window|period|deadline) ~(?:has )?(?:passed|expired|closed|ended)|(?:outside|past|beyond) ~(?:window|period)
         only (?:the )?(?:account )?(?:owner|holder)|{_TOOLS} ~(?:{_CANNOT}|{_DO_NOT} (?:provide|include|have|relate))
-        (?:function|tool) [^.]{{0,200}}, (?:but )?not (?:for|to|the)
-        not {_JUST}(?:relevant|applicable|suitable|related|designed) (?:to|for)
+        {_TOOLS} [^.]{{0,200}}not {_JUST}(?:relevant|applicable|suitable|related|designed) (?:to|for)
     """,
     promise=r"""
-        let me(?! know)|let's|i'll|i will|i'm going to|(?:one|a) (?:moment|second)|please (?:hold|wait)|hold on
+        let me(?! know)|let's|(?:i'll|i will)(?! be)|(?:i|we) (?:\w+ )?need to
+        i'm going to|(?:one|a) (?:moment|second)|please (?:hold|wait)|hold on
         i'm (?:now )?(?:checking|looking|processing|cancell?ing|booking|working)|right away
     """,
     filler=r"""
@@ -102,7 +107,7 @@ LANGUAGE = Language(
         hello(?: \w+)?|hi(?: \w+)?|hey|thank(?:s| you).*|(?:i'm |i am )?(?:\w+ )?sorry.*|(?:i |my )?apolog.*|please
         i (?:understand|see).*|.*(?:happy|glad|love) to (?:help|assist|do).*|i can (?:\w+ly )?(?:help|assist|do that).*
         (?:in order |just )?to .*|(?:this|that) (?:will|would) (?:help|allow|let).*|that sounds .*|(?:great|good) \w+
-        you're welcome|have a .*|however|first|for example|if so|no worries|happy to.*
+        you're welcome|have a .*|however|first|for example|if so|no worries|take your time.*|happy to.*
     """,
     own_claim=rf"""
         (?:i|we)(?:'ve| have)? {_JUST}(?:(?:gone|went) ahead and )?DONE(?! an? (?:mistake|error))|consider it done
@@ -143,7 +148,7 @@ LANGUAGE = Language(
     """,
     topics={
         "id": "ids?|identifiers?|identification|numbers?|references?|codes?|which|uuid|sku|no",
-        "order": "orders?|purchases?",
+        "order": "orders?|purchases?|confirmation(?= number| code)",
         "booking": "bookings?|reservations?|confirmation",
         "item": "items?|products?|articles?|sku",
         "user": "users?|customers?|accounts?|clients?|members?|username",
@@ -161,6 +166,6 @@ LANGUAGE = Language(
         "payment": "payments?|pay|cards?",
         "size": "sizes?|how (?:big|large)",
         "colour": "colou?rs?",
-        "text": "texts?|messages?|contents?|body|say|notes?",
+        "text": "texts?|messages?|contents?|body|say|notes?|query|keywords?|search (?:terms?|string)",
     },
 )
