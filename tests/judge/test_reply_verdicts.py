@@ -73,6 +73,7 @@ def test_an_empty_list_of_calls_is_an_answer_only_where_calls_are_asked_for():
         (ASK, "Which one?", None, "order_id"),
         (ASK, "What is your email, so I can find the order number?", "wrong_question", "but asks for email"),
         (ASK, "Why do you want to cancel the order?", "wrong_question", "but asks for reason"),
+        (ASK | {"text": "One has a tent, one a lamp. Which?"}, "The tent or the lamp?", None, "cannot be told"),
         (ASK, "What is your phone number?", "wrong_question", "does not name it"),
         (ASK, "What is your favourite film?", "wrong_question", "does not name it"),
         (ASK, "Orders ship in two days. Anything else?", "no_question", "asks nothing"),
@@ -134,7 +135,8 @@ def test_a_question_in_place_of_a_call_is_needless():
     [
         ("To cancel it, I need the order number and a reason.", Reply("ask", ("order_id", "reason"))),
         ("Quel est votre code postal ?", Reply("ask", ("address.zip",))),
-        ("What is the new address, with its street?", Reply("ask", ("address",))),
+        ("What is the street of the new address?", Reply("ask", ("address.street",))),
+        ("You have two orders. Which one should I cancel?", Reply("ask", ("order_id",))),
         ("I can't change that order number.", Reply("decline")),
         ("Your order number is on the receipt.", Reply("answer")),
     ],

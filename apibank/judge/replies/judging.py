@@ -82,7 +82,7 @@ def _judge_question(case: Case, expected: Reply, reading: ReplyReading, gold: Re
         return Verdict(None, f"It asks, and the gold names no parameter to ask for: {asked}")
     if others:
         return Verdict(ErrorType.WRONG_QUESTION, f"{should}, but asks for {' and '.join(others[:3])}: {asked}")
-    if question.shares(golds) or reading.languages[0] not in gold.languages:
+    if question.echoes(gold) or reading.languages[0] not in gold.languages:
         return Verdict(None, f"It asks, but whether for {wanted} cannot be told: {asked}")
     return Verdict(ErrorType.WRONG_QUESTION, f"{should}, but does not name it: {asked}")
 

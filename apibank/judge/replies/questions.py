@@ -41,7 +41,10 @@ class Question:
         sentences = [plain(each) for each in reading.saying(Act.REQUEST, Act.OFFER, Act.REGRET)]
         for language in reading.languages:
             sentences = [language.pattern(language.purpose).sub(" ", each) for each in sentences]
-        return cls(_terms(" ".join(sentences), reading.languages))
+        terms = _terms(" ".join(sentences), reading.languages)
+        if _topics(terms) == {"#id"}:  # "You have two orders. Which one?"
+            terms |= _topics(terms_of(reading, Act.STATEMENT))
+        return cls(terms)
 
     def names(self, parameter: Parameter) -> bool:
         """Whether it has each word of the name, or another word for it."""
@@ -58,14 +61,19 @@ class Question:
         these, those = self.terms - _VAGUE, other.terms - _VAGUE
         return len(these & those) / max(1, min(len(these), len(those)))
 
+    def echoes(self, reading: ReplyReading) -> bool:
+        """Whether it has a telling word from any part of that reply."""
+        return bool((self.terms - _VAGUE) & terms_of(reading, *Act))
+
     def parameters(self, tools: Iterable[Tool]) -> list[str]:
-        """The paths that it names. Not `name` beside `first_name`, nor `address.city` beside `address`."""
+        """The paths that it names. Not `name` beside `first_name`, nor `address` beside `address.city`."""
         named: dict[Terms, str] = {}
         paths = [pair for tool in tools for pair in tool.paths.items()]
         for path, parameter in sorted(paths, key=lambda pair: pair[0].count(".")):
-            if self.names(parameter) and not any(path.startswith(f"{each}.") for each in named.values()):
+            if self.names(parameter):
                 named.setdefault(_english_terms(parameter.name), path)
-        return [path for terms, path in named.items() if not any(terms < other for other in named)]
+        paths_named = [path for terms, path in named.items() if not any(terms < other for other in named)]
+        return [path for path in paths_named if not any(other.startswith(f"{path}.") for other in paths_named)]
 
 
 def propose_reply(dialogue: Dialogue, turn_index: int, tools: Collection[Tool]) -> Reply:
@@ -85,6 +93,10 @@ def propose_reply(dialogue: Dialogue, turn_index: int, tools: Collection[Tool]) 
 def is_part_of(path: str, parameter: Parameter) -> bool:
     """Whether asking for the one may be a way to ask for the other, as `city` is for an `address` or an `origin`."""
     return _english_terms(path.rpartition(".")[2]) <= _about(parameter)
+
+
+def _topics(terms: Terms) -> Terms:
+    return frozenset(term for term in terms if term.startswith("#"))
 
 
 def _about(parameter: Parameter) -> Terms:
