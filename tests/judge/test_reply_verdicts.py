@@ -135,7 +135,7 @@ def test_a_question_in_place_of_a_call_is_needless():
     [
         ("To cancel it, I need the order number and a reason.", Reply("ask", ("order_id", "reason"))),
         ("Quel est votre code postal ?", Reply("ask", ("address.zip",))),
-        ("What is the street of the new address?", Reply("ask", ("address.street",))),
+        ("What is the zip of the new address?", Reply("ask", ("address.zip",))),
         ("You have two orders. Which one should I cancel?", Reply("ask", ("order_id",))),
         ("I can't change that order number.", Reply("decline")),
         ("Your order number is on the receipt.", Reply("answer")),
