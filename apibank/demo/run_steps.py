@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from apibank.agent.loop import MOST_CALLS
 from apibank.core.calls.call import Call
-from apibank.core.calls.parsing import parse_calls, without_reasoning
+from apibank.core.calls.parsing import without_reasoning
 from apibank.demo.cards import Called, Said, Step, run_live
 from apibank.demo.plain_words import label
 from apibank.demo.stories import Playback, Story
 from apibank.judge.cases import Case, cases_of, is_stale
 from apibank.judge.judging import judge_by
+from apibank.judge.pairing import calls_in
 from apibank.judge.verdicts import CannotJudgeError, ErrorType, Protocol, Verdict
 from apibank.render.elements import Note
 from apibank.store.agent_tasks import played_dialogue
@@ -78,7 +80,7 @@ def _judged(case: Case, text: str) -> list[Step]:
     except CannotJudgeError as error:
         return [replace(_words(text), note=Note(str(error), "warning", "Not judged."))]
     environment = case.environment.fork()
-    calls = parse_calls(text, known=case.known_apis)[: max(1, len(case.turn.calls))]
+    calls = calls_in(case, text)[:MOST_CALLS]
     if not calls and verdict.error is ErrorType.MALFORMED_CALL:
         return [Called(Call(""), text, None, note=_note(case, verdict))]
     recorded = {gold.name: gold.result for gold in case.turn.calls}

@@ -34,13 +34,18 @@ _MAX_SHOWN = 20_000
 
 def aligned_rows(turn: Turn, verdicts: Sequence[Verdict | None]) -> list[list[Markup]]:
     """In each row the gold's cell comes first, and then one for each verdict."""
-    count, columns = len(turn.calls), [verdict.steps if verdict else () for verdict in verdicts]
+    count, columns = len(turn.calls), [_steps(verdict, len(turn.calls)) if verdict else () for verdict in verdicts]
     rows = []
     for at in range(count):
         steps = [column[at] if column else None for column in columns]
         rows.append([_gold_cell(turn, at, [step for step in steps if step]), *(_cell(turn, step) for step in steps)])
     extras = [_extra_cells(turn, column[count:]) for column in columns]
     return rows + [[Markup(), *cells] for cells in zip_longest(*extras, fillvalue=Markup())]
+
+
+def _steps(verdict: Verdict, count: int) -> Sequence[Step]:
+    """One call for one has no steps, and may stand beside another run's answer that has."""
+    return verdict.steps or [Step(0, 0 if verdict.call else None, verdict)][:count]
 
 
 def _gold_cell(turn: Turn, at: int, steps: Sequence[Step]) -> Markup:
@@ -62,7 +67,8 @@ def _cell(turn: Turn, step: Step | None) -> Markup:
     call, error, synonyms = verdict.call, verdict.error, verdict.near_synonyms
     if call is None or step.place is None:
         return _step("bad", "✗ Missing")
-    label = "✗ Extra" if step.gold is None else f"✗ {error.label}" if error else "✓"
+    label = "✓" if not error else "✗ Extra" if step.gold is None else f"✗ {error.label}"
+    label += " Harmless extra" if step.gold is None and not error else ""
     moved = step.place != step.gold or error is ErrorType.WRONG_ORDER
     place = tag("span", f" its call {step.place + 1}", css="ab-muted") if moved else ""
     absent = [name for name in verdict.differing if name not in (*call.arguments, *synonyms.values())]

@@ -62,7 +62,9 @@ class CaseView:
     @property
     def aligned(self) -> bool:
         """Whether each of a model's calls has its place beside one of the gold's. An agent's take their own route."""
-        return not self.listed.task and (self.case.turn.sequence or len(self.case.turn.calls) > 1)
+        turn, verdicts = self.case.turn, (each.judged.verdict for each in self.answers if each.judged)
+        several = len(turn.calls) > 1 or (turn.calls and any(verdict and verdict.steps for verdict in verdicts))
+        return not self.listed.task and bool(turn.sequence or several)
 
     @property
     def differing(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Comparing a model's arguments with the gold's, each part by the rule that the schema gives it."""
 
+import ast
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 _MOST_PLACES = 3
+_ARITHMETIC = re.compile(r"[0-9.+*/()-]{1,200}")
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d) (\d\d:\d\d)(:\d\d)")
 
 
@@ -104,12 +106,21 @@ def holds_objects(value: Any) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and any(isinstance(item, dict) or holds_objects(item) for item in value)
 
 
+def _formula(text: str) -> str:
+    """Without spaces, and without brackets that change nothing. It is parsed, and never run."""
+    text = "".join(text.split())
+    try:
+        return ast.unparse(ast.parse(text, mode="eval")) if _ARITHMETIC.fullmatch(text) else text
+    except SyntaxError:
+        return text
+
+
 _SAME_TEXT: dict[Compare, Callable[[str, str], bool]] = {
     Compare.EXACT: str.__eq__,
     Compare.NORMALISED: same_name,
     Compare.UNORDERED: same_name,
     Compare.FREE_TEXT: same_content,
-    Compare.FORMULA: lambda one, other: "".join(one.split()) == "".join(other.split()),
+    Compare.FORMULA: lambda one, other: _formula(one) == _formula(other),
 }
 
 
@@ -162,7 +173,7 @@ def _rule_name(gold: Any, given: Any, rule: Compare) -> str:
     if gold.casefold() == given.casefold():
         return "letter case"
     if rule is Compare.FORMULA:
-        return "spaces in a formula"
+        return "spaces or brackets in a formula"
     if words(gold) == words(given):
         return "punctuation"
     if rule is Compare.FREE_TEXT:

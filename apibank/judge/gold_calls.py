@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from apibank.core.calls.call import Call, Unquoted
+from apibank.core.calls.source_code import SourceCode, source_value
 from apibank.core.records import OPTIONAL, RecordedCall
 from apibank.core.text.spans import normal_form
 from apibank.env.arguments import shown, untyped
@@ -45,6 +47,16 @@ class GoldCall:
             for place, name in enumerate(call.arguments)
         ]
         return Call(call.name, dict(zip(names, call.arguments.values(), strict=True)))
+
+    def with_nulls(self, call: Call) -> Call:
+        """Where a notation marks no types, `null` for a parameter that may be left out is no value, and not a word."""
+        nulls = {
+            name: None
+            for name, value in call.arguments.items()
+            if isinstance(value, Unquoted) and value in ("null", "None") and value != self.call.arguments.get(name)
+            if name in self.tool.inputs and (self.tool.inputs[name].nullable or not self.tool.inputs[name].required)
+        }
+        return replace(call, arguments=call.arguments | nulls) if nulls else call
 
     def is_optional(self, name: str) -> bool:
         """A few of BFCL's lists are empty. No value is right there, so leaving it out is."""
@@ -153,6 +165,9 @@ def _item_by_item(gold: list[Any], given: Any, same: Same) -> bool:
 
 
 def _typed_like(gold: Any, given: Any) -> Any:
+    if isinstance(given, SourceCode):
+        value = source_value(given)
+        return value if isinstance(value, str) == isinstance(gold, str) and given != gold else given
     return untyped(given) if isinstance(given, Unquoted) and not isinstance(gold, str) else given
 
 

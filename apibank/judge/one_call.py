@@ -31,7 +31,7 @@ def judge_call(case: Case, gold: GoldCall, call: Call) -> Verdict:
         return Verdict(error, known if error is ErrorType.WRONG_API else unknown, call)
     if gold.names_only:
         return Verdict(None, AS_THE_GOLD, call)
-    call = gold.by_place(call)
+    call = gold.with_nulls(gold.by_place(call))
     comparison = gold.compare(call.arguments)
     verdict = _by_arguments(gold, call, comparison)
     # Gold that cannot run is judged on its arguments alone, and BFCL's list of right values has the last word.

@@ -1,39 +1,61 @@
 """The verdict where calls are expected: each of the model's is paired with a gold call, and the pairs are judged."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from apibank.core.calls.call import Call
-from apibank.core.calls.parsing import parse_calls, tries_to_call, without_reasoning
+from apibank.core.calls.final_answer import meant_calls
+from apibank.core.calls.parsing import tries_to_call, without_reasoning
 from apibank.core.calls.sequences import parse_sequence
+from apibank.core.calls.source_code import as_source
 from apibank.core.phrases import plural
 from apibank.core.records import SEARCHER
 from apibank.judge.cases import Case
 from apibank.judge.expectations import Calls
+from apibank.judge.extra_calls import extra_steps
 from apibank.judge.f1 import common_subsequence, count_apis, count_parameters
 from apibank.judge.gold_calls import GoldCall, named
-from apibank.judge.one_call import AS_THE_GOLD, judge_call, wrong_api
+from apibank.judge.one_call import AS_THE_GOLD, judge_call
 from apibank.judge.verdicts import ErrorType, Step, Verdict
 
 _MAX_REASONS = 4
+_ANSWERED_IN_SOURCE = re.compile(r"(?:\A|_)java(?:script)?_\d")
+"""The ids of BFCL's Java and JavaScript questions, whose prompts ask for every value as source code in a string."""
 
 _Pair = tuple[Step, GoldCall]
 """With the gold call, or the alternative to it that the model's call matches."""
 
 
+def calls_in(case: Case, text: str) -> list[Call]:
+    """Those that the answer means to run."""
+    if case.turn.sequence:
+        calls = parse_sequence(text, known=case.known_apis)
+    else:
+        made = [call.call for turn in case.dialogue.turns[: case.turn_index] for call in turn.calls]
+        calls = meant_calls(text, case.known_apis, made)
+    if not _ANSWERED_IN_SOURCE.search(case.dialogue.id):
+        return calls
+    return [replace(call, arguments=as_source(call.arguments)) for call in calls]
+
+
 def judge_calls(case: Case, expected: Calls, text: str) -> Verdict:
     single = len(expected.calls) == 1 and not expected.sequence
-    calls = (parse_sequence if expected.sequence else parse_calls)(text, known=case.known_apis)
-    calls = [named(call, case.environment) for call in (calls[:1] if single else calls)]
+    calls = [named(call, case.environment) for call in calls_in(case, text)]
     golds = _gold_calls(case, expected)
     pairs = _pair_off(case, golds, calls)
-    taken = {step.place for step, _ in pairs.values()}
+    taken = {step.place for step, _ in pairs.values() if step.place is not None}
     steps = [_with_result(*pairs[at]) if at in pairs else _missing(at, gold) for at, gold in enumerate(golds)]
-    steps += [_extra(case, place, call) for place, call in enumerate(calls) if place not in taken]
     steps = _with_order(steps) if expected.ordered and not single else steps
-    verdict = _no_call(case, text) if golds and not calls else steps[0].verdict if single else _summed_up(steps)
+    steps += extra_steps(case, expected, calls, taken)
+    if golds and not calls:
+        verdict = _no_call(case, text)
+    elif single and (len(calls) == 1 or not steps[0].verdict.correct):
+        verdict = steps[0].verdict
+    else:
+        verdict = _summed_up(steps)
     if not expected.sequence:
-        return verdict if single else replace(verdict, steps=tuple(steps))
+        return verdict if single and len(calls) <= 1 else replace(verdict, steps=tuple(steps))
 
     golds = [pairs[at][1] if at in pairs else gold for at, gold in enumerate(golds)]
     counts = count_apis([gold.name for gold in golds], [call.name for call in calls], ordered=expected.ordered)
@@ -63,10 +85,12 @@ def _pair_off(case: Case, golds: Sequence[GoldCall], calls: Sequence[Call]) -> d
         in_place = {at: _pair(case, at, golds[at], at, call) for at, call in enumerate(calls)}
         if len(calls) == 1 or all(step.verdict.correct for step, _ in in_place.values()):
             return in_place
-    from scipy.optimize import linear_sum_assignment
-
     grid = [[_pair(case, at, gold, place, call) for place, call in enumerate(calls)] for at, gold in enumerate(golds)]
     merits = [[_merit(*pair, at - place) for place, pair in enumerate(row)] for at, row in enumerate(grid)]
+    if len(golds) == 1:  # The usual case, for which scipy is too slow to load.
+        return {0: grid[0][merits[0].index(max(merits[0]))]}
+    from scipy.optimize import linear_sum_assignment
+
     rows, columns = linear_sum_assignment(merits, maximize=True)
     return {at: grid[at][place] for at, place in zip(rows.tolist(), columns.tolist(), strict=True)}
 
@@ -101,11 +125,6 @@ def _with_result(step: Step, gold: GoldCall) -> Step:
 
 def _missing(at: int, gold: GoldCall) -> Step:
     return Step(at, None, Verdict(ErrorType.NO_CALL, f"It leaves out {gold.name}."))
-
-
-def _extra(case: Case, place: int, call: Call) -> Step:
-    reason = "It makes an extra call, to" if case.expectation.calls else "No call is right here, and it calls"
-    return Step(None, place, Verdict(wrong_api(case, call), f"{reason} {call.name}.", call))
 
 
 def _no_call(case: Case, text: str) -> Verdict:
@@ -148,6 +167,5 @@ def _summed_up(steps: Sequence[Step]) -> Verdict:
         )
     if not steps:
         return Verdict(None, "It rightly makes no call.")
-    return Verdict(
-        None, " ".join([f"It makes the gold's {plural(len(steps), 'call')}.", *reasons]), steps[0].verdict.call
-    )
+    golds = plural(sum(step.gold is not None for step in steps), "call")
+    return replace(steps[0].verdict, reason=" ".join([f"It makes the gold's {golds}.", *reasons]))

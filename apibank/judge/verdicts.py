@@ -91,7 +91,7 @@ class Verdict:
     counts: dict[str, int] | None = None
     """For a sequence: how much was predicted, wanted and matched, which the F1 scores pool."""
     steps: tuple["Step", ...] = ()
-    """Unless just one call is expected: a step for each gold call in order, and then one for each extra call."""
+    """Unless just one call is expected and made: a step for each gold call in order, then one for each extra."""
     needless: Literal["call", "question"] | None = None
     """It calls, or tries to, where no call is right; or it asks where a call, a refusal or an answer is."""
 

@@ -74,6 +74,22 @@ JSON = f'{{"name": "AddAlarm", "arguments": {ARGUMENTS}}}'
         f"<think>Maybe [Wiki(keyword='alarm')]? No.</think>\n{PYTHON}",
         f"The template opened the block. [Wiki(keyword='alarm')]</think>{PYTHON}",
         f"[THINK]Wiki(keyword='alarm')[/THINK]{PYTHON}",
+        f"<|channel>thought\nOr Wiki(keyword='alarm')?<channel|>{PYTHON}",
+        f"◁think▷Wiki(keyword='alarm')◁/think▷{PYTHON}",
+        f"<think>Not [Wiki(keyword='alarm')].\n\n<tool_call>{JSON}</tool_call>",
+        '<｜DSML｜invoke name="AddAlarm"><｜DSML｜parameter name="token" string="true">abc</｜DSML｜parameter>\n'
+        '<｜DSML｜parameter name="time" string="false">"2024-05-01 07:00:00"</｜DSML｜parameter></｜DSML｜invoke>',
+        "<function=AddAlarm>\n<parameter=token>\nabc\n<parameter=time>\n2024-05-01 07:00:00\n</function>",
+        f"analysisNot Wiki(keyword='x').assistantcommentary to=functions.AddAlarm json{ARGUMENTS}",
+        f"<|channel|>commentary to=AddAlarm <|constrain|>json<|message|>{ARGUMENTS}<|call|>",
+        f"<|tool_call_begin|>functions_AddAlarm_12<|tool_call_argument_begin|>{ARGUMENTS}<|tool_call_end|>",
+        f"✿FUNCTION✿: AddAlarm\n✿ARGS✿: {ARGUMENTS}",
+        json.dumps({"choices": [{"message": {"tool_calls": [{"function": json.loads(JSON)}]}}]}),
+        json.dumps({"candidates": [{"content": {"parts": [{"functionCall": json.loads(JSON)}]}}]}),
+        json.dumps({"output": {"message": {"content": [{"toolUse": {"name": "AddAlarm", "input": ALARM.arguments}}]}}}),
+        json.dumps({"output": [{"type": "function_call", "name": "AddAlarm", "arguments": ARGUMENTS}]}),
+        f"It takes two values (token='abc').\n{PYTHON}",
+        f"[Calling {PYTHON}]",
     ],
 )
 def test_every_common_notation_gives_the_same_call(text):
@@ -158,6 +174,16 @@ def test_a_known_name_is_found_among_code_and_markdown(text):
 @pytest.mark.parametrize("name", ["api.Wiki", "other.Wiki", "search", "f"])
 def test_a_name_that_is_on_offer_or_invented_is_kept(name):
     assert parse_calls(f"I call {name}(x=1).", known={"Wiki", "api.Wiki"}) == [Call(name, {"x": 1})]
+
+
+@pytest.mark.parametrize("name", ["set-alarm", "clock--set-alarm-2", "Alarm Clock API"])
+def test_a_name_with_hyphens_or_spaces_is_read_whole(name):
+    assert parse_calls(f"[{name}(x=1), {name}(x=2)]") == [Call(name, {"x": 1}), Call(name, {"x": 2})]
+
+
+@pytest.mark.parametrize("name", ["clock/set", "clock:set", "set the alarm"])
+def test_any_name_on_offer_is_read_whole(name):
+    assert parse_calls(f"Next I call {name}(x=1).", known={name, "set"}) == [Call(name, {"x": 1})]
 
 
 def test_a_space_may_come_before_empty_brackets():

@@ -37,7 +37,11 @@ def verdict(starter):
         (DELETE.format("Alder Wharf Hall"), DELETE.format("the Alder Wharf Hall"), "location: articles"),
         ("PlayMusic(music_name='The Wall')", "PlayMusic(music_name='Wall')", "music_name: articles"),
         ("QueryScene(name='film night')", "QueryScene(name='Film Night')", "name: letter case"),
-        ("Calculator(formula='(1+2)*3')", "Calculator(formula='(1 + 2) * 3')", "formula: spaces in a formula"),
+        (
+            "Calculator(formula='(1+2)*3')",
+            "Calculator(formula='(1 + 2) * 3')",
+            "formula: spaces or brackets in a formula",
+        ),
         (REMINDER.format("Pay water bills"), REMINDER.format("pay my water bill"), "content: the same content words"),
         (MEETING.format(["Ana", "Ben"]), MEETING.format("'['ben', 'Ana']'"), "attendees: the same items, in any order"),
         (
@@ -46,7 +50,7 @@ def verdict(starter):
             "health_data: the same items",
         ),
         ("Translate(src='Bonjour')", "Translate('Bonjour', 'auto', 'English')", "the gold call"),
-        (ALARM, f"<think>Wiki(keyword='x')</think>[{ALARM}] [Wiki(keyword='next')]", "the gold call"),
+        (ALARM, f"<think>Wiki(keyword='x')</think>[{ALARM}] [Wiki(keyword='next')]", "Wiki, which only reads"),
     ],
 )
 def test_a_harmless_difference_passes_and_the_rule_is_named(verdict, gold, answer, rule):
@@ -144,14 +148,16 @@ def test_without_a_world_the_arguments_decide(answer, correct):
         (True, "21", None),
         (True, "11", "wrong_value"),
         (True, "1", "no_call"),
-        (True, "123", "wrong_api"),
+        (True, "123", "extra_call"),
     ],
 )
 def test_several_calls_get_one_verdict_wherever_they_stand(starter, sequence, has_world, parallel, order, error):
     gold = dialogue("[Calculator(formula='1'), Calculator(formula='2')]", world=starter)
     gold = gold.replace(turns=(gold.turns[0].replace(parallel=parallel, sequence=sequence),))
     [case] = cases_of(gold, starter) if has_world else cases_of(gold.replace(toolkit=None), None)
-    assert judge(case, " ".join(f"[Calculator(formula='{digit}')]" for digit in order)).error == error
+    only_reads = error == "extra_call" and has_world and not sequence
+    verdict = judge(case, " ".join(f"[Calculator(formula='{digit}')]" for digit in order))
+    assert verdict.error == (None if only_reads else error)
 
 
 def test_each_of_several_calls_is_judged_after_the_gold_calls_before_it(verdict):

@@ -14,7 +14,7 @@ from support.sequence_data import allowing, row, verdict
         ("f(x = 1) [SEP] g(y = oslo)", None, [0, 1]),
         ("[g(y='Oslo'), f(x=1)]", "wrong_order", [1, 0]),
         ("[g(y='Oslo')]", "no_call", [None, 0]),
-        ("[f(x=1), h(), g(y='Oslo')]", "wrong_api", [0, 2, 1]),
+        ("[f(x=1), h(), g(y='Oslo')]", "extra_call", [0, 2, 1]),
         ("[f(x=1), made_up(y='Oslo')]", "unknown_api", [0, 1]),
         ("[f(x=1), g(y='Bergen')]", "wrong_value", [0, 1]),
         ("[f(x=1), g()]", "missing_argument", [0, 1]),

@@ -9,21 +9,33 @@ from apibank.core.calls.call import Call, Unquoted
 from apibank.core.calls.reader import KEYWORD, MAX_DEPTH, Place, Reader, UnreadableError
 
 NAME = r"[A-Za-z_][\w.-]{0,99}"
-PYTHON_NAME = r"[A-Za-z_]\w{0,99}(?:\.[A-Za-z_]\w{0,99}){0,5}"
+PYTHON_NAME = r"[A-Za-z_]\w{0,99}+(?:\.[A-Za-z_]\w{0,99}+|-{1,2}\w{1,99}+){0,9}"
+"""Also with hyphens, which tools' names may have."""
 _NAME_KEYS = ("name", "api_name", "tool_name", "function_name", "tool", "api", "function", "action")
 _ARGUMENT_KEYS = (
     *("arguments", "parameters", "args", "params", "param_dict"),
     *("input", "tool_input", "action_input"),
 )
 _WRAPPER_KEYS = ("tool_calls", "function_call", "tool_call", "function", "calls", "apis", "content")
+_RESPONSE_KEYS = (
+    *("choices", "message", "delta", "output", "response", "body"),
+    *("candidates", "parts", "functioncall", "toolcalls", "tooluse"),
+)
+"""What lies around the calls in a whole response of OpenAI's, Gemini's or Bedrock's."""
 _ENVELOPE_KEYS = {"id", "type", "index"}
 
 _ELLIPSIS = re.compile(r"\.\.\.\s{0,20}(?=\))")
 _UNPACKING = re.compile(r"\*\*(?=\{)")
 _FILLER = re.compile(r"(?:\s|```(?:json)?|\*\*){0,200}")
 _REST_OF_LINE = re.compile(r"[^\n]*")
-_PARAMETER_TAG = re.compile(rf"<parameter(?:=| name=\")({NAME})\"?>|<arg_key>({NAME})</arg_key>\s{{0,20}}<arg_value>")
-_PARAMETER_END = re.compile(r"</parameter>|</arg_value>")
+_KIMI_OPENING = r"(?:<\|tool_call_begin\|>\s?(?:functions[._])?|functions[._])"
+_TAG_PREFIX = r"(?:[｜|]DSML[｜|]|\w{1,20}:)?"
+_PARAMETER_TAG = re.compile(
+    rf"<{_TAG_PREFIX}parameter(?:=| name=\")({NAME})\"?(?: string=\"(true|false)\")?>"
+    rf"|<arg_key>({NAME})</arg_key>\s{{0,20}}<arg_value>"
+)
+# Models leave out a closing tag now and then, and the next tag ends the value all the same.
+_PARAMETER_END = re.compile(rf"</{_TAG_PREFIX}parameter>|</arg_value>|(?=\n<parameter=|</function>)")
 
 
 def python_call(reader: Reader, name: str) -> list[Call]:
@@ -63,7 +75,9 @@ def _tagged_call(reader: Reader, name: str) -> list[Call]:
         return [Call(name, reader.container())]
     arguments = {}
     while reader.peek() and (tag := reader.take(_PARAMETER_TAG)):
-        arguments[tag[1] or tag[2]] = Unquoted(reader.up_to(_PARAMETER_END).strip())
+        text = reader.up_to(_PARAMETER_END).strip()
+        typed = Reader(f"{text})").value(Place.POSITIONAL) if tag[2] == "false" else text
+        arguments[tag[1] or tag[3]] = typed if tag[2] else Unquoted(text)
     return [Call(name, arguments)]
 
 
@@ -76,7 +90,7 @@ def _react_call(reader: Reader, name: str) -> list[Call]:
     return [Call(name)] if text in ("", "None") else python_call(Reader(f"{text})"), name)
 
 
-def _json_calls(reader: Reader, _name: str) -> list[Call]:
+def json_calls(reader: Reader, _name: str) -> list[Call]:
     """A JSON object that holds one call, or wraps several."""
     reader.position -= 1
     return _calls_in(reader.container(), reader.known, depth=0)
@@ -94,6 +108,9 @@ def _calls_in(value: Any, known: Container[str], depth: int) -> list[Call]:
     name = next((fields[key] for key in _NAME_KEYS if isinstance(fields.get(key), str)), None)
     if name is not None:
         return _named_call(name, fields, known)
+    for key in _RESPONSE_KEYS:
+        if calls := _calls_in(fields.get(key), known, depth + 1):
+            return calls
     if len(value) == 1:  # {"GetWeather": {"city": "Oslo"}}
         [(name, arguments)] = value.items()
         if looks_like_api(name, known) and isinstance(decoded := _decoded(arguments), dict):
@@ -134,15 +151,17 @@ Notation = Callable[[Reader, str], list[Call]]
 # Each pattern captures the API's name in its one group. Every repeat is bounded, to keep the search linear.
 NOTATIONS: tuple[tuple[str, Notation], ...] = (
     (rf"<function=({NAME})>", _tagged_call),  # Llama 3, Qwen3-Coder
-    (rf"<invoke name=\"({NAME})\">", _tagged_call),  # MiniMax
+    (rf"<{_TAG_PREFIX}invoke name=\"({NAME})\">", _tagged_call),  # MiniMax, DeepSeek-V3.2
     (rf"<tool_call>\s{{0,20}}({NAME})\s{{0,20}}(?=<arg_key>|</tool_call>)", _tagged_call),  # GLM
     (rf"\[TOOL_CALLS\]\s?({NAME})(?:\[CALL_ID\]\w{{1,40}})?(?:\[ARGS\])?(?=\{{)", _tagged_call),  # Mistral
     (rf"function<｜tool▁sep｜>({NAME})", _tagged_call),  # DeepSeek-V3
     (rf"<｜tool▁call▁begin｜>(?!function<)({NAME})<｜tool▁sep｜>", _tagged_call),  # DeepSeek-V3.1
-    (rf"functions\.({NAME}):\d{{1,4}}\s?<\|tool_call_argument_begin\|>", _tagged_call),  # Kimi
-    (rf"to=functions\.({NAME})[^{{}}]{{0,80}}<\|message\|>", _tagged_call),  # gpt-oss
+    (rf"{_KIMI_OPENING}({NAME})[:_]\d{{1,4}}\s?<\|tool_call_argument_begin\|>", _tagged_call),
+    (rf"to=({NAME})[^{{}}]{{0,80}}<\|message\|>", _tagged_call),  # gpt-oss
+    (rf"to=(functions\.{NAME}?)\s?(?:json|code)?\s?(?=\{{)", _tagged_call),  # gpt-oss, without its special tokens
+    (rf"✿FUNCTION✿:\s{{0,20}}({NAME})\s{{0,20}}✿ARGS✿:", _tagged_call),  # Qwen-Agent
     (rf"(?:<start_function_call>|<\|tool_call>)call:({NAME})(?=\{{)", _tagged_call),  # Gemma
     (rf"Action:[\s*`]{{0,20}}({NAME})[\s*`]{{1,40}}Action Input:(?:\*\*)?", _react_call),
-    (r"()\{(?=\s{0,200}[\"'“\w])", _json_calls),
+    (r"()\{(?=\s{0,200}[\"'“\w])", json_calls),
     (rf"(?<![\w.])({PYTHON_NAME})(?:\(| \((?=\s{{0,200}}\w{{1,100}}\s?=|\)))", python_call),
 )

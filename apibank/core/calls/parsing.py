@@ -7,16 +7,28 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from apibank.core.calls.call import Call
-from apibank.core.calls.notations import NOTATIONS, Notation, looks_like_api, python_call
+from apibank.core.calls.notations import NOTATIONS, Notation, json_calls, looks_like_api, python_call
 from apibank.core.calls.reader import ExhaustedError, Place, Reader, TooDeepError, UnreadableError
 
 MAX_TEXT = 1_000_000
 MAX_CALLS = 1_000
 
-_REASONING = r"(?:think|thinking|thought|reasoning|seed:think)"
-_REASONING_START = rf"<{_REASONING}>|\[THINK\]|<\|channel\|>analysis<\|message\|>"
-_REASONING_END = rf"</{_REASONING}>|\[/THINK\]"
+_REASONING = r"(?:\w{1,10}:)?(?:think|thinking|thought|reasoning|scratch_?pad)"
+_REASONING_START = (
+    rf"<{_REASONING}>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
+    r"|<\|(?:START_THINKING|begin_of_thought)\|>"
+)
+_REASONING_END = (
+    rf"</{_REASONING}>|\[/THINK\]|◁/think▷|<channel\|>|<\|(?:END_THINKING|end_of_thought)\|>"
+    r"|assistant(?:commentary|final)"  # gpt-oss, without its special tokens.
+)
 _END_OF_BLOCK = re.compile(rf"{_REASONING_END}|<\|end\|>")
+_CALL_TAG = r"<tool_call>|<\|tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<\|START_ACTION\|>"
+_CALL_ON_A_NEW_LINE = re.compile(rf"\n(?={_CALL_TAG}|<function=)")
+_IN_A_TAG = re.compile(rf"(?:{_CALL_TAG})[\s\[]*\Z")
+_BETWEEN_IN_A_TAG = re.compile(r"[\s,;]{0,200}")
+_REST_OF_NAME = re.compile(r"[\w./:@-][\w ./:@-]{0,100}\Z")
+_WORDS_IN_A_LIST = re.compile(r"(?:\[|\),) ?((?!(?:API|Call|Calling|Use|Using|Run) )[A-Z][\w-]*(?: [\w-]+)* )\Z")
 _ANNOUNCED = re.compile(r"(?:\[|API-Request:|Action:|<tool_call>|<\|python_tag\|>)\s*\Z")
 _IN_A_LIST = re.compile(r"\)\s*,\s*\Z")
 _STARTS_LINE = re.compile(r"(?:\A|\n)[ \t`]*\Z")
@@ -55,7 +67,26 @@ def _is_alone_on_its_line(before: str, reader: Reader) -> bool:
     return bool(_STARTS_LINE.search(before) and _ENDS_LINE.match(reader.text, reader.position))
 
 
-_GRAMMAR = Grammar.of(NOTATIONS, bracketed=python_call, is_listed=_is_alone_on_its_line)
+GRAMMAR = Grammar.of(NOTATIONS, bracketed=python_call, is_listed=_is_alone_on_its_line)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A call, and where it is written."""
+
+    call: Call
+    start: int
+    end: int
+    tagged: bool
+    """Whether it stands in the marks that a model's server takes for a call, such as `<tool_call>`."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    calls: list[Found]
+    mentions: list[Found]
+    """As in "I will use GetToday() first"."""
 
 
 def parse_calls(text: str, *, known: Container[str] = ()) -> list[Call]:
@@ -64,27 +95,25 @@ def parse_calls(text: str, *, known: Container[str] = ()) -> list[Call]:
     Text that holds none gives an empty list; nothing is ever evaluated or raised. `known` names
     help to tell a call in the middle of a sentence, `Wiki(cats)`, from prose, `alarm(s)`.
     """
-    calls, mentions = read_calls(text, known, _GRAMMAR)
-    return calls or mentions
+    reading = read_calls(text, known, GRAMMAR)
+    return [each.call for each in reading.calls or reading.mentions]
 
 
-def read_calls(text: str, known: Container[str], grammar: Grammar) -> tuple[list[Call], list[Call]]:
-    """The calls that are made, and those that are only mentioned, as in "I will use GetToday() first"."""
+def read_calls(text: str, known: Container[str], grammar: Grammar) -> Reading:
     reader = Reader(_MARKDOWN_UNDERSCORE.sub("_", text[:MAX_TEXT]), known)
-    calls: list[Call] = []
-    mentions: list[Call] = []
+    calls: list[Found] = []
+    mentions: list[Found] = []
     with suppress(ExhaustedError):
         while len(calls) < MAX_CALLS and (opening := reader.find(grammar.opening, reader.position)):
             reader.position = opening.end()
-            if opening["start"]:
-                end = reader.find(_END_OF_BLOCK, reader.position)
+            if opening["start"]:  # Some models never close the block, and go straight on to a call.
+                end = reader.find(_END_OF_BLOCK, reader.position) or reader.find(_CALL_ON_A_NEW_LINE, reader.position)
                 reader.position = end.end() if end else len(reader.text)
             elif opening["end"]:  # Some chat templates open the block in the prompt.
                 calls, mentions = [], []
             else:
                 _read_notation(reader, grammar, opening, calls, mentions)
-    made, mentioned = ([_without_namespace(call, known) for call in each[:MAX_CALLS]] for each in (calls, mentions))
-    return made, mentioned
+    return Reading(reader.text, calls[:MAX_CALLS], mentions[:MAX_CALLS])
 
 
 def _without_namespace(call: Call, known: Container[str]) -> Call:
@@ -95,31 +124,57 @@ def _without_namespace(call: Call, known: Container[str]) -> Call:
 
 
 def _read_notation(
-    reader: Reader, grammar: Grammar, opening: re.Match[str], calls: list[Call], mentions: list[Call]
+    reader: Reader, grammar: Grammar, opening: re.Match[str], calls: list[Found], mentions: list[Found]
 ) -> None:
     group = opening.lastindex or 0
-    name, notation = opening[group], grammar.notations[group - 1]
+    name, notation, start = opening[group], grammar.notations[group - 1], opening.start()
+    spaced = opening[0].endswith(" (")
+    if notation is grammar.bracketed:
+        beginning = _beginning_of_name(reader, name, start)
+        name, start = beginning + name, start - len(beginning)
     try:
-        found = notation(reader, name)
+        read = notation(reader, name)
     except TooDeepError:  # Trying again from each bracket on the way down would end the same.
         return
     except UnreadableError:
         reader.position = opening.end()
         return
+    tagged = notation not in (grammar.bracketed, json_calls) or _is_in_a_tag(reader, start, calls)
+    found = [Found(_without_namespace(call, reader.known), start, reader.position, tagged) for call in read]
     if notation is not grammar.bracketed:
         calls += found
-    elif name == "print" and name not in reader.known and not found[0].arguments:  # Gemma wraps its calls in print().
+    elif name == "print" and name not in reader.known and not read[0].arguments:  # Gemma wraps its calls in print().
         reader.position = opening.end()
     elif name == _FORMAT_EXAMPLE:
         mentions += found
-    elif _stands_out(reader, grammar, opening.start(), after_a_call=bool(calls)):
+    elif _stands_out(reader, grammar, start, after_a_call=bool(calls)):
         calls += found
-    elif found[0].arguments:
+    elif spaced and name.islower() and not looks_like_api(name, reader.known):  # "It needs one input (city='Oslo')".
+        reader.position = opening.end()
+    elif read[0].arguments:
         (mentions if _is_working(name, reader.known) else calls).extend(found)
     elif looks_like_api(name, reader.known):
         mentions += found
     else:
         reader.position = opening.end()
+
+
+def _beginning_of_name(reader: Reader, name: str, start: int) -> str:
+    """What else belongs to a name such as `files/read` or `Tide Table API`, of which only the end was matched."""
+    before = reader.text[max(0, start - 100) : start]
+    if not (rest := _REST_OF_NAME.search(before)):
+        return ""
+    reader.spend(len(rest[0]))
+    beginnings = (rest[0][word.start() :] for word in re.finditer(r"(?<!\w)\S", rest[0]))
+    if beginning := next((each for each in beginnings if each + name in reader.known), ""):
+        return beginning
+    words = None if name in reader.known else _WORDS_IN_A_LIST.search(before)
+    return words[1] if words else ""
+
+
+def _is_in_a_tag(reader: Reader, start: int, calls: Sequence[Found]) -> bool:
+    follows_one = calls and calls[-1].tagged and _BETWEEN_IN_A_TAG.fullmatch(reader.text, calls[-1].end, start)
+    return bool(follows_one or _IN_A_TAG.search(reader.text, max(0, start - 40), start))
 
 
 def _is_working(name: str, known: Container[str]) -> bool:
@@ -154,4 +209,5 @@ def tries_to_call(text: str, known: Collection[str]) -> bool:
 def without_reasoning(text: str) -> str:
     """What a model says once it has stopped thinking aloud."""
     answer = re.split(_REASONING_END, text[:MAX_TEXT])[-1]
-    return re.split(_REASONING_START, answer, maxsplit=1)[0]
+    said, *unclosed = re.split(_REASONING_START, answer, maxsplit=1)
+    return said + "".join(call for block in unclosed for call in _CALL_ON_A_NEW_LINE.split(block, maxsplit=1)[1:])

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from apibank.core.calls.call import Call, gathered, tool_name
+from apibank.core.calls.final_answer import final_calls
 from apibank.core.calls.notations import NOTATIONS, PYTHON_NAME, Notation, argument_list
 from apibank.core.calls.parsing import MAX_CALLS, MAX_TEXT, Grammar, read_calls, without_reasoning
 from apibank.core.calls.reader import Reader
@@ -29,7 +30,7 @@ def parse_sequence(text: str, known: Collection[str]) -> list[Call]:
     spellings = _spellings(known)
     odd = tuple(name for name in known if name and not re.fullmatch(PYTHON_NAME, name))
     text, objects = _without_objects(text[:MAX_TEXT], spellings)
-    calls, _ = read_calls(text, spellings, _grammar(odd))
+    calls = final_calls(read_calls(text, spellings, _grammar(odd)))
 
     def filled(value: Any) -> Any:
         return objects.get(value, value) if isinstance(value, str) else value
@@ -75,9 +76,11 @@ def _grammar(odd_names: tuple[str, ...]) -> Grammar:
 
 def _listed_call(reader: Reader, name: str) -> list[Call]:
     """In either notation. A slot that is given twice holds a list, as it does in the gold."""
-    slots = slot_arguments(reader)
-    positional, named = argument_list(reader) if slots is None else ((), slots)
-    return [Call(name.strip(), gathered(named), positional)]
+    if (slots := slot_arguments(reader)) is not None:
+        return [Call(name.strip(), gathered(slots))]
+    positional, named = argument_list(reader)
+    once = {repr(each): each for each in named}  # In Python's notation, the same argument twice is a slip.
+    return [Call(name.strip(), gathered(once.values()), positional)]
 
 
 def _is_listed(before: str, reader: Reader) -> bool:

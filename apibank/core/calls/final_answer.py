@@ -1,0 +1,129 @@
+"""Of the calls in an answer, those that the model meant to run: not a recap, a rejected draft or an invented sequel.
+
+The words that mark these are English. In another language, all calls that stand on lines of their own count.
+"""
+
+import re
+from collections.abc import Collection, Container, Sequence
+from dataclasses import dataclass
+
+from apibank.core.calls.call import Call
+from apibank.core.calls.parsing import GRAMMAR, Found, Reading, read_calls
+
+_NEAR = 300
+"""Characters of prose on either side of a call that can be about it."""
+_MARKUP = r"[\s\[\](),;`*•>+-]|json|python|tool_code|\d{1,3}[.):]|API[- ]Request:?|(?<=[ \t])(?:#|//) [^\n]{0,200}\n"
+_BETWEEN_LISTED = re.compile(rf"(?i)(?:{_MARKUP}|\[SEP\]|and\b|then\b){{0,60}}+")
+_STARTS_LINE = re.compile(r"(?:\A|\n|:)[ \t\d.)*`•>\[\"-]{0,20}\Z")
+_ENDS_LINE = re.compile(r"[ \t\r\]`*;,.\"]{0,20}(?:\n|\Z|-+>|→|#|</)")
+_RESULT = re.compile(
+    r"(?i)\A[ \]`]{0,10}(?:-+>|→|=>)|<(?:tool_response|tool_result|function_results?)>|✿RESULT✿|<\|observation\|>"
+    r"|\n[ \t*#>-]{0,10}(?:observation|user|(?:(?:api|tool|function)[- _]?)?(?:response|result|output))\*{0,2}:"
+    r"(?![\s*`]{0,20}(?:API-Request|\[\w{1,100}\(|\Z))"
+)
+_FINAL = re.compile(r"(?i)\bfinal (?:answer|response|output|(?:api|tool|function)?[- ]?(?:request|call))")
+_CONCLUDES = re.compile(
+    r"(?i)\b(?:therefore|thus|hence|in (?:conclusion|summary)|correct(?:ed|ion)?|revised|instead(?! of))\b|\A\W*so\b"
+)
+_TAKES_BACK = re.compile(
+    r"(?i)\b(?:wait|actually|on second thought|oops|scratch that|(?:that|this)(?:'s| is) (?:wrong|incorrect|not))\b"
+)
+_OBJECTS = re.compile(r"(?i)\A[\W]{0,10}(?:but|however|no)\b|\A\W{0,10}(?:would|will|does)(?: not|n't)")
+_REFUSED = re.compile(r"(?i)(?:n['’]t|\b(?:not|cannot|never|no need|unable|instead of|rather than))(?: \w+){0,4}\W*\Z")
+_DRAFT = re.compile(r"(?i)\b(?:could|might|option|example|e\.g|template|format|syntax|signature)\b")
+_RECAP = re.compile(r"(?i)\b(?:earlier|already|previous(?:ly)?|so far|called|history)\b")
+_ADDS = re.compile(r"(?i)\b(?:also|as well|additionally|in addition)\b")
+_SENTENCE_END = re.compile(r"[.!?]\s")
+
+
+@dataclass
+class _List:
+    """Calls with only markup between them, and the prose on either side."""
+
+    found: list[Found]
+    before: str
+    after: str = ""
+
+    @property
+    def calls(self) -> list[Call]:
+        return [each.call for each in self.found]
+
+    @property
+    def lead_in(self) -> str:
+        """The sentence that it stands in, or that introduces it."""
+        return _SENTENCE_END.split(self.before[-_NEAR:].rstrip())[-1]
+
+    @property
+    def stands_alone(self) -> bool:
+        announced = self.before.rstrip(" [`*").endswith("API-Request:")
+        return announced or bool(_STARTS_LINE.search(self.before[-_NEAR:]) and _ENDS_LINE.match(self.after))
+
+
+def meant_calls(text: str, known: Container[str] = (), made: Collection[Call] = ()) -> list[Call]:
+    """The final answer's calls. Those that were `made` earlier in the dialogue tell a recap from an invention."""
+    reading = read_calls(text, known, GRAMMAR)
+    return final_calls(reading if reading.calls else Reading(reading.text, reading.mentions, []), made)
+
+
+def final_calls(reading: Reading, made: Collection[Call] = ()) -> list[Call]:
+    tagged = [each for each in reading.calls if each.tagged]  # A server would run these, whatever the prose says.
+    lists = _up_to_a_result(_lists(reading.text, tagged or reading.calls), made)
+    if tagged:
+        return [call for each in lists for call in each.calls]
+    calls: list[Call] = []
+    for each in _meant(lists, made):
+        calls += [call for call in each.calls if call not in calls]  # Saying it again does not ask for it twice.
+    return calls
+
+
+def _lists(text: str, found: Sequence[Found]) -> list[_List]:
+    lists: list[_List] = []
+    end = 0
+    for each in found:
+        between = text[end : each.start]
+        if lists and _BETWEEN_LISTED.fullmatch(between):
+            lists[-1].found.append(each)
+        else:
+            lists.append(_List([each], between))
+        end = each.end
+    for one, after in zip(lists, [*(each.before for each in lists[1:]), text[end:]], strict=False):
+        one.after = after
+    return lists
+
+
+def _up_to_a_result(lists: list[_List], made: Collection[Call]) -> list[_List]:
+    """No tool has answered yet, so a result after a new call is invented, and so is all that builds on it."""
+    for at, each in enumerate(lists):
+        if not _is_recap(each, made) and (each.found[0].tagged or each.stands_alone) and _RESULT.search(each.after):
+            return lists[: at + 1]
+    return lists
+
+
+def _is_recap(each: _List, made: Collection[Call]) -> bool:
+    said_to_be = _RECAP.search(each.lead_in) and {call.name for call in each.calls} <= {call.name for call in made}
+    bare = _BETWEEN_LISTED.fullmatch(each.before) and not _RESULT.search(each.after)  # The model may want it again.
+    return bool(said_to_be) or (not bare and all(call in made for call in each.calls))
+
+
+def _meant(lists: list[_List], made: Collection[Call]) -> list[_List]:
+    start = max((at for at, each in enumerate(lists) if _FINAL.search(each.before)), default=0)
+    lists = [each for each in lists[start:] if each.stands_alone or not _is_turned_down(each, made)]
+    if any(each.stands_alone for each in lists):
+        lists = [each for each in lists if each.stands_alone or _ADDS.search(each.lead_in)]
+    if len(lists) < 2 or (_CONCLUDES.search(lists[-1].lead_in) and not _ADDS.search(lists[-1].lead_in)):
+        return lists[-1:]
+    last = lists[-1]
+    kept = [each for each in lists if not _is_recap(each, made) and not _is_draft(each, is_last=each is last)]
+    return kept or [last]
+
+
+def _is_turned_down(each: _List, made: Collection[Call]) -> bool:
+    """For calls within a sentence, which goes on to say that they are not to be run, or that they have been."""
+    is_past = _RECAP.search(each.lead_in) and _is_recap(each, made)
+    is_weighed = _DRAFT.search(each.lead_in) and (_OBJECTS.match(each.after) or _FINAL.search(each.after))
+    return bool(is_past or is_weighed or _REFUSED.search(each.lead_in))
+
+
+def _is_draft(each: _List, is_last: bool) -> bool:
+    after = each.after[:_NEAR]
+    return bool(_DRAFT.search(each.lead_in) or (not is_last and (_TAKES_BACK.search(after) or _OBJECTS.match(after))))
