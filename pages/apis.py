@@ -5,17 +5,22 @@ import streamlit as st
 from apibank.store.worlds import load_world, world_names
 from apibank.ui import playground
 from apibank.ui.kit import frame
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import table_browser
 
 frame.page("APIs", "Find an API and try it. Your calls change only your own copy of the tables.")
-db = frame.database()
+db, address = frame.database(), Address("apis")
 
 choosing, trying = st.columns([1, 2.4], gap="medium")
 with choosing:
     with st.container(horizontal=True, wrap=False):
-        world_name = st.selectbox("World", world_names(db), key="world", bind="query-params")
-        world = load_world(db, world_name)
-        toolkit = st.selectbox("Toolkit", list(world.toolkits), key="toolkit", bind="query-params")
+        name = address.pick("World", "world", world_names(db), resets=["toolkit", "api"], label_visibility="visible")
+        world = load_world(db, name)
+        toolkits, first = list(world.toolkits), next(iter(world.toolkits), None)
+        toolkit = address.select("Toolkit", "toolkit", toolkits, default=first, label_visibility="visible")
+    if (linked := address.get("toolkit")) and linked != toolkit:
+        raise address.dead("toolkit", linked, f" in the world {name}")
+    address.publish()
     api = playground.choose_api(world.toolkit(toolkit))
 
 with trying:

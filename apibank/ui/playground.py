@@ -20,8 +20,9 @@ from apibank.render.dialogue import call_html, changes_html
 from apibank.render.elements import badge, table_html, tag
 from apibank.store.database import Database
 from apibank.store.examples import example_calls
-from apibank.ui.kit.actions import action
+from apibank.ui.kit.actions import action, button
 from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
+from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import html, literal, muted
 
 _MAX_HITS = 12
@@ -52,7 +53,9 @@ def session(db: Database, world: World, toolkit: str) -> Session:
 
 
 def choose_api(toolkit: Toolkit) -> Tool:
-    query = st.text_input("Search", placeholder="set an alarm, stock price, …", type="search", live=True).strip()
+    query = st.text_input(
+        "Search", placeholder="set an alarm, stock price, …", type="search", live=True, key="apis.search"
+    ).strip()
     hits = LexicalSearcher().rank(list(toolkit), query)[:_MAX_HITS] if query else list(toolkit)
     if not hits:
         muted("No API fits that. Here are all of them.")
@@ -97,14 +100,14 @@ def call_form(own: Session, api: Tool) -> None:
             st.form_submit_button("Run", type="primary", on_click=action(lambda: own.run(Call(api.name, form.read()))))
             if example and example.arguments:
                 st.caption("The example is from a gold dialogue.")
-    with st.form("typed", border=False):
+    with Form("typed call") as typing:
         pattern = f"{api.name}({', '.join(f'{name}=…' for name in api.inputs)})"
-        st.text_input("Or type a call", key="typed_call", placeholder=pattern)
-        st.form_submit_button("Run typed call", on_click=action(partial(_run_typed, own)))
+        typed = st.text_input("Or type a call", placeholder=pattern, **typing.field("call"))
+        typing.submit("Run typed call", partial(_run_typed, own, typed), empties=False)
 
 
-def _run_typed(own: Session) -> None:
-    calls = parse_calls(st.session_state.typed_call, known=own.box.tools)
+def _run_typed(own: Session, typed: str) -> None:
+    calls = parse_calls(typed, known=own.box.tools)
     if not calls:
         raise InputError("That is not a call. Write it as Name(key='value').")
     for call in calls:
@@ -117,6 +120,6 @@ def history(own: Session) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         muted(f"{plural(len(own.calls), 'call')} in this sandbox, latest first")
-        st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=own.reset)
+        button("Reset", own.reset, icon=":material/restart_alt:", type="tertiary")
     for call, execution in own.calls[: -_MAX_SHOWN - 1 : -1]:
         html(tag("div", call_html(call, execution.result), changes_html(execution.changes), css="ab-body"))

@@ -1,6 +1,7 @@
 """A lead's views of one audit: its design and pilot, its ties, and its sheets."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
@@ -25,10 +26,11 @@ from apibank.ui.audit.setup import edited_rubric, rubric_editor
 from apibank.ui.kit.actions import button, flash
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.deck import Screen
-from apibank.ui.kit.forms import Form
+from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.text import html, muted, notice
 from apibank.ui.kit.undoing import undoable
 
+_RULED = "audit.ruled"
 _KINDS: tuple[SheetKind, ...] = ("xlsx", "csv")
 
 
@@ -64,7 +66,12 @@ def adjudication(desk: JudgingDesk, current: Audit) -> None:
         notice(f"No tied or skipped item is waiting for a lead. {votes.progress_of(db, current).summary()}", "good")
         report_link(current.name, "Open the report")
     label = f"{plural(waiting, 'item')} for a lead" if waiting else "Review a ruling"
-    tally = _choose(label, referred, f"{current.key}.{waiting}", first=bool(waiting)) if referred else None
+    # One's own ruling moves on to the next item. Nothing that others do changes the choice.
+    own = [each.ruling.key for each in referred if each.ruling and each.ruling.rater == desk.user]
+    latest = st.session_state[_RULED] = max([st.session_state.get(_RULED, 0), *own])
+    first = next((each.item.key for each in referred if each.usable is None), None)
+    key = f"{current.key}.{latest}"
+    tally = _choose(label, referred, key, default=first, placeholder="Choose an item") if referred else None
     if tally is None:
         desk.show(Screen("none", Markup()))  # It still says what became of the last ruling.
         return
@@ -89,9 +96,11 @@ def sheets(db: Database, current: Audit, user: str) -> None:
         _take_back(db, current, user)
 
 
-def _choose(label: str, tallied: list[ItemVotes], key: str, *, first: bool = True) -> ItemVotes | None:
-    def described(place: int) -> str:
-        tally = tallied[place]
+def _choose(label: str, tallied: list[ItemVotes], key: str, **look: Any) -> ItemVotes | None:
+    by_item = {tally.item.key: tally for tally in tallied}
+
+    def described(item: int) -> str:
+        tally = by_item[item]
         states = {
             "decided": tally.ruling,
             "skipped": tally.skipped,
@@ -101,8 +110,7 @@ def _choose(label: str, tallied: list[ItemVotes], key: str, *, first: bool = Tru
         state = next((f" ({state})" for state, holds in states.items() if holds), "")
         return f"Item {tally.item.number}{state}: {tally.item.opening[:100]}"
 
-    place = st.selectbox(label, range(len(tallied)), 0 if first else None, described, key=f"audit.item.{key}")
-    return None if place is None else tallied[place]
+    return by_item.get(choice(label, by_item, shown=described, key=f"audit.item.{key}", **look))
 
 
 def _verdicts(current: Audit, tally: ItemVotes, *, blind: bool = False) -> Markup:

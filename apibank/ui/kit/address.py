@@ -111,8 +111,8 @@ class Address:
 
     def dead(self, kind: str, name: str, where: str = "") -> DeadLinkError:
         deletable = kind in ("run", "audit")
-        cause = "It may have been deleted" if deletable else "It may be archived, or the link cut short"
-        return DeadLinkError(self, f"There is no {kind} “{clipped(name, 100)}”{where}. {cause}.", restorable=deletable)
+        message = f"There is no {kind} “{clipped(name, 100)}”{where}.{' It may have been deleted.' * deletable}"
+        return DeadLinkError(self, message, restorable=deletable)
 
     def switch(self, label: str, name: str, options: Sequence[T], shown: Callable[[T], str] = str) -> T:
         """A row of buttons of which one is always on: at first, the first."""
