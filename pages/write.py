@@ -2,23 +2,18 @@
 
 import streamlit as st
 
-from apibank.ui.annotate.calling import call_panel
-from apibank.ui.annotate.conversation import conversation
-from apibank.ui.annotate.reference import reference
-from apibank.ui.annotate.writing import current_editor, editor_heading, own_dialogues, ways_to_start
+from apibank.ui.annotate.starting import offer_copy, own_dialogues, ways_to_start
+from apibank.ui.annotate.writing import current_editor, dialogue_to_copy, editor_body, editor_heading
 from apibank.ui.kit import frame
 
 user = frame.page("Write")
 db = frame.database()
 
-if editor := current_editor(db, user):
+if source := dialogue_to_copy(db):
+    offer_copy(db, source, user)
+elif editor := current_editor(db, user):
     editor_heading(editor)
-    talking, calling = st.container(key="editor").columns([1.35, 1], gap="medium")
-    with talking:
-        conversation(editor)
-    with calling:
-        call_panel(editor)
-        reference(editor)
+    editor_body(editor, editor.stored.status)
 else:
     starting, continuing = st.columns([1, 1.15], gap="large")
     with starting:

@@ -1,5 +1,6 @@
 """What the editor knows at one place in a dialogue: the APIs in reach, the values to offer, the likely next call."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -91,7 +92,7 @@ class Place:
 
     def search_for(self, name: str, query: str) -> Call:
         """A search that finds this API: the writer's own words if they do, or else its name in words."""
-        spelled = split_camel_case(name).lower()
+        spelled = " ".join(re.split(r"[\W_]+", split_camel_case(name))).lower()
         own_words = query.casefold() not in ("", name.casefold()) and self.finds(query) == [name]
         return Call(SEARCHER, {"keywords": query if own_words else spelled})
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from apibank.annotate.marks import proposed_kind, with_kind, with_marks_in_step
 from apibank.annotate.saving import save, save_as_it_is, save_executed
+from apibank.core.briefing import checked_prompt
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import InputError, unknown
@@ -43,12 +45,34 @@ def next_speaker(dialogue: Dialogue, before: str | None = None) -> Speaker:
 
 
 def add_text(
-    db: Database, seen: StoredDialogue, role: Speaker, text: str, *, before: str | None = None, user: str
+    db: Database,
+    seen: StoredDialogue,
+    role: Speaker,
+    text: str,
+    *,
+    before: str | None = None,
+    propose: bool = False,
+    user: str,
 ) -> StoredDialogue:
+    """With `propose`, a reply that decides on the user's words is marked as the kind of case that it reads as."""
     require(db, user, Role.ANNOTATOR)
     at = index_of(seen.dialogue, before)
-    turn = Turn(id=new_turn_id(), role=role, text=_turn_text(text))
-    return save(db, seen, spliced(seen.dialogue, at, at, turn), f"Added turn {at + 1} ({role})", user)
+    added = spliced(seen.dialogue, at, at, Turn(id=new_turn_id(), role=role, text=turn_text(text)))
+    if propose and (kind := proposed_kind(added, at)):
+        added = with_kind(added, at, kind, environment_of(db, seen).tools.values())
+    return _save_turns(db, seen, added, f"Added turn {at + 1} ({role})", user)
+
+
+def set_system_prompt(db: Database, seen: StoredDialogue, text: str, *, user: str) -> StoredDialogue:
+    """As the first turn, which takes the place of the dataset's prompt."""
+    require(db, user, Role.ANNOTATOR)
+    own = seen.dialogue.turns[:1] if has_own_prompt(seen.dialogue) else ()
+    turn = Turn(id=own[0].id if own else new_turn_id(), role="system", text=checked_prompt(text, "The field"))
+    return save(db, seen, spliced(seen.dialogue, 0, len(own), turn), "Set its own system prompt", user)
+
+
+def has_own_prompt(dialogue: Dialogue) -> bool:
+    return any(turn.role == "system" for turn in dialogue.turns[:1])
 
 
 def edit_text(
@@ -57,13 +81,16 @@ def edit_text(
     require(db, user, Role.ANNOTATOR)
     at = index_of(seen.dialogue, turn_id)
     turn = seen.dialogue.turns[at]
+    if turn.role == "system" and not at:
+        return set_system_prompt(db, seen, text, user=user)
     if turn.role != "api":
-        turn = turn.replace(text=_turn_text(text), role=role or turn.role)
-    elif calls_are_text(_environment(db, seen)):
+        changed = {"role": role, "expect": None, "asks_for": ()} if role not in (None, turn.role) else {}
+        turn = turn.replace(text=turn_text(text), **changed)
+    elif calls_are_text(environment_of(db, seen)):
         turn = _respelled(turn, text)
     else:
         raise InputError("A call's result comes from its world, so it is edited by running it again.")
-    return save(db, seen, spliced(seen.dialogue, at, at + 1, turn), f"Edited turn {at + 1}", user)
+    return _save_turns(db, seen, spliced(seen.dialogue, at, at + 1, turn), f"Edited turn {at + 1}", user)
 
 
 def add_call(
@@ -73,7 +100,7 @@ def add_call(
     require(db, user, Role.ANNOTATOR)
     at = index_of(seen.dialogue, before)
     turn = Turn(id=new_turn_id(), role="api", calls=(_run(_running_before(db, seen, at), call, None, keep_error),))
-    return save(db, seen, spliced(seen.dialogue, at, at, turn), f"Called {call.name} in turn {at + 1}", user)
+    return _save_turns(db, seen, spliced(seen.dialogue, at, at, turn), f"Called {call.name} in turn {at + 1}", user)
 
 
 def edit_call(
@@ -85,7 +112,7 @@ def edit_call(
     for earlier in seen.dialogue.turns[at].calls[:position]:
         box.execute(earlier.call, earlier.result)
     edited = with_call(seen.dialogue, turn_id, position, _run(box, call, old, keep_error))
-    return save(db, seen, edited, f"Edited the call in turn {at + 1}", user)
+    return _save_turns(db, seen, edited, f"Edited the call in turn {at + 1}", user)
 
 
 def drop_alternatives(db: Database, seen: StoredDialogue, turn_id: str, *, user: str) -> StoredDialogue:
@@ -99,7 +126,7 @@ def drop_alternatives(db: Database, seen: StoredDialogue, turn_id: str, *, user:
 def delete_turn(db: Database, seen: StoredDialogue, turn_id: str, *, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
     at = index_of(seen.dialogue, turn_id)
-    return save(db, seen, spliced(seen.dialogue, at, at + 1), f"Deleted turn {at + 1}", user)
+    return _save_turns(db, seen, spliced(seen.dialogue, at, at + 1), f"Deleted turn {at + 1}", user)
 
 
 def move_turn(db: Database, seen: StoredDialogue, turn_id: str, places: int, *, user: str) -> StoredDialogue:
@@ -108,14 +135,14 @@ def move_turn(db: Database, seen: StoredDialogue, turn_id: str, places: int, *, 
     at = index_of(seen.dialogue, turn_id)
     to = max(0, min(at + places, len(seen.dialogue.turns) - 1))
     moved = spliced(spliced(seen.dialogue, at, at + 1), to, to, seen.dialogue.turns[at])
-    return save(db, seen, moved, f"Moved turn {at + 1} to {to + 1}", user)
+    return _save_turns(db, seen, moved, f"Moved turn {at + 1} to {to + 1}", user)
 
 
-def set_level(db: Database, seen: StoredDialogue, level: int, *, user: str) -> StoredDialogue:
+def set_level(db: Database, seen: StoredDialogue, level: int | None, *, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
-    if level not in LEVEL_NAMES:
+    if level is not None and level not in LEVEL_NAMES:
         raise InputError("The level is 1, 2 or 3.")
-    return save(db, seen, seen.dialogue.replace(level=level), f"Set the level to {level}", user)
+    return save(db, seen, seen.dialogue.replace(level=level), f"Set the level to {level or 'none'}", user)
 
 
 def set_toolkit(db: Database, seen: StoredDialogue, toolkit: str, *, user: str) -> StoredDialogue:
@@ -162,13 +189,19 @@ def calls_are_text(environment: Environment) -> bool:
     return not (environment.live or environment.problem)
 
 
-def _environment(db: Database, stored: StoredDialogue) -> Environment:
+def environment_of(db: Database, stored: StoredDialogue) -> Environment:
     return environment_for(stored.dialogue, dataset_world(db, stored.dataset))
+
+
+def _save_turns(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
+    if has_own_prompt(seen.dialogue) and seen.dialogue.turns[0] in edited.turns[1:]:
+        raise InputError("The system prompt has to stay the first turn.")
+    return save(db, seen, with_marks_in_step(seen.dialogue, edited), note, user)
 
 
 def _running_before(db: Database, stored: StoredDialogue, index: int) -> Environment:
     """As the turn at this index finds it."""
-    if not (environment := _environment(db, stored)).live:
+    if not (environment := environment_of(db, stored)).live:
         raise InputError(why_not_run(environment))
     replay(environment, stored.dialogue, index)
     return environment
@@ -200,7 +233,7 @@ def _respelled(turn: Turn, text: str) -> Turn:
     )
 
 
-def _turn_text(text: str) -> str:
+def turn_text(text: str) -> str:
     text = text.strip()
     if not text:
         raise InputError("Type the turn first.")

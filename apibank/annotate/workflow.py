@@ -11,7 +11,7 @@ from apibank.core.records import Dialogue, Level, Status
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, set_approvals_needed
 from apibank.store.dialogues import StoredDialogue, check_unchanged, load_dialogue, revisions_of
-from apibank.store.drafts import empty_drafts, new_draft, prepare_target, writing_targets
+from apibank.store.drafts import draft_from, empty_drafts, new_draft
 from apibank.store.old_versions import Kind, keep_replaced
 from apibank.store.people import Role, require
 from apibank.store.queue import own_waiting
@@ -40,7 +40,7 @@ REJECTION_REASONS = (
 )
 
 
-def start_dialogue(db: Database, dataset: str, *, level: Level = 1, user: str) -> StoredDialogue:
+def start_dialogue(db: Database, dataset: str, *, level: Level | None = 1, user: str) -> StoredDialogue:
     """An empty draft. One that the user started and left untouched is handed out again."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
@@ -57,12 +57,8 @@ def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = No
     home = get_dataset(db, source.dataset)
     if home.world is None or source.dialogue.toolkit is None:
         raise InputError("That dialogue's APIs are only described. Gold has to execute, so it cannot start from it.")
-    with db.write():
-        if dataset is None:
-            fitting = [each for each in writing_targets(db, user) if each.world == home.world]
-            dataset = prepare_target(db, min(fitting, key=lambda each: each.dataset != home.name), user=user)
-        copy = source.dialogue.replace(meta={"copied_from": {"dataset": home.name, "id": source.dialogue.id}})
-        return new_draft(db, dataset, copy, f"Copied from {source.dialogue.id} in {home.name}", user)
+    copy = source.dialogue.replace(meta={"copied_from": {"dataset": home.name, "id": source.dialogue.id}})
+    return draft_from(db, source, copy, f"Copied from {source.dialogue.id} in {home.name}", dataset, user=user)
 
 
 def submit(db: Database, seen: StoredDialogue, note: str = "", *, user: str) -> StoredDialogue:

@@ -12,7 +12,7 @@ from apibank.demo.stories import Playback
 from apibank.render.elements import badge, document, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue
-from apibank.store.drafts import new_draft, prepare_target, writing_targets
+from apibank.store.drafts import draft_once, prepare_target, writing_targets
 from apibank.store.people import Role, require
 
 _RAN = "Ran in a sandbox"
@@ -80,7 +80,7 @@ def save_draft(db: Database, chat: Chat, *, user: str) -> StoredDialogue:
         dialogue = dialogue.replace(distractors=tuple(name for name in chat.settings.apis if name not in called))
     with db.write():
         home = next(each for each in writing_targets(db, user) if each.world == chat.world.name)
-        return new_draft(db, prepare_target(db, home, user=user), dialogue, f"Saved from a chat with {model}", user)
+        return draft_once(db, prepare_target(db, home, user=user), dialogue, f"Saved from a chat with {model}", user)
 
 
 def _file(title: str, about: str, labels: Markup, steps: Iterable[Markup]) -> str:

@@ -7,12 +7,13 @@ from markupsafe import Markup
 
 from apibank.core.calls.call import Call
 from apibank.core.phrases import plural
-from apibank.core.records import OPTIONAL, SEARCHER, Dialogue, RecordedCall, Result, Turn
+from apibank.core.records import OPTIONAL, SEARCHER, Dialogue, RecordedCall, ReplyKind, Result, Turn
 from apibank.core.tools import Tool
 from apibank.env.tables import Change
 from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
 
 _SPEAKERS = {"system": "System", "user": "User", "assistant": "Assistant", "api": "API"}
+KIND_WORDS: dict[ReplyKind, str] = {"ask": "asks", "decline": "declines", "answer": "answers without a tool"}
 _FOLD_ABOVE = 700
 """Characters of output. A longer result starts folded, so that the conversation stays in view."""
 
@@ -60,13 +61,28 @@ def preface_html(dialogue: Dialogue) -> Markup:
 
 def turn_html(turn: Turn, index: int, *, notes: Sequence[Note | Markup] = (), as_written: bool = False) -> Markup:
     if turn.role != "api":
-        body = tag("div", turn.text, css="ab-said")
+        body = _said(turn) + case_html(turn)
     elif turn.calls:
         body = join([terms_html(turn), *(_recorded_call(call, as_written) for call in turn.calls)])
     else:
         body = tag("div", "The right answer is not to call any API.", css="ab-said ab-muted")
     speaker = tag("div", tag("span", index + 1, css="ab-number"), _SPEAKERS[turn.role], css="ab-speaker")
     return tag("div", speaker, tag("div", body, _notes(notes), css="ab-body"), css=f"ab-turn ab-{turn.role}")
+
+
+def _said(turn: Turn) -> Markup:
+    said = tag("div", turn.text, css="ab-said")
+    if turn.role == "system" and len(turn.text) > _FOLD_ABOVE:
+        return tag("details", tag("summary", f"A system prompt of {len(turn.text):,} characters"), said)
+    return said
+
+
+def case_html(turn: Turn) -> Markup:
+    """What a model has to do in this reply's place, if it is a case."""
+    if turn.expect is None:
+        return Markup()
+    wanted = f" for {', '.join(turn.asks_for)}" if turn.asks_for else ""
+    return tag("div", badge(f"Case: {KIND_WORDS[turn.expect]}{wanted}", "info"), css="ab-case-mark")
 
 
 def terms_html(turn: Turn) -> Markup:

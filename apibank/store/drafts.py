@@ -100,13 +100,42 @@ _LISTED = "d.key, d.dataset, d.id, d.status, d.level, d.calls, d.opening, d.upda
 
 def new_draft(db: Database, dataset: str, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
-    world = world_to_write_in(db, dataset)
+    toolkit = dialogue.toolkit
+    if toolkit or not dialogue.schemas or get_dataset(db, dataset).archived:  # With tools of its own it needs no world.
+        world = world_to_write_in(db, dataset)
+        toolkit = toolkit or world.first_toolkit
     with db.write():
-        toolkit = dialogue.toolkit or world.first_toolkit
         dialogue = dialogue.replace(id=_free_id(db, dataset), toolkit=toolkit)
         stored = create_dialogue(db, dataset, dialogue, status=Status.DRAFT, user=user, note=note)
         add_author(db, stored.key, user)
     return stored
+
+
+def draft_once(db: Database, dataset: str, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
+    """Asked for the same again, it gives the same draft, until that is edited or handed in."""
+    sql = """SELECT d.key FROM dialogues d JOIN revisions r ON r.key = d.revision
+        WHERE d.author = ? AND d.status = ? AND d.dataset = ? AND r.number = 1 AND r.note = ?"""
+    with db.write():
+        untouched = (load_dialogue(db, key) for key in db.column(sql, user, Status.DRAFT, dataset, note))
+        same = (
+            each for each in untouched if each.dialogue.to_json() == dialogue.replace(id=each.dialogue.id).to_json()
+        )
+        return next(same, None) or new_draft(db, dataset, dialogue, note, user)
+
+
+def draft_from(
+    db: Database, source: StoredDialogue, dialogue: Dialogue, note: str, dataset: str | None = None, *, user: str
+) -> StoredDialogue:
+    """By default beside its source, or in one's own dataset on the same world. It keeps its source's system prompt."""
+    require(db, user, Role.ANNOTATOR)
+    home = get_dataset(db, source.dataset)
+    with db.write():
+        if dataset is None and home.world and dialogue.toolkit:
+            fitting = [each for each in writing_targets(db, user) if each.world == home.world]
+            dataset = prepare_target(db, min(fitting, key=lambda each: each.dataset != home.name), user=user)
+        if get_dataset(db, dataset or home.name).system_prompt != home.system_prompt:
+            dialogue = home.briefing.prompting(dialogue)
+        return draft_once(db, dataset or home.name, dialogue, note, user)
 
 
 def empty_drafts(db: Database, dataset: str, user: str) -> Iterator[StoredDialogue]:

@@ -10,9 +10,12 @@ from apibank.core.records import SEARCHER
 from apibank.core.tools import Tool
 from apibank.render.elements import Note, badge, tag
 from apibank.ui.annotate.arguments import ArgumentForm
+from apibank.ui.annotate.call_editor import QUERY, THEN
 from apibank.ui.annotate.conversation import CALL_ACTIONS, keep_error_note
-from apibank.ui.annotate.editor import QUERY, THEN, Editor
+from apibank.ui.annotate.editor import Editor
 from apibank.ui.kit.surface import button, element, field, group, row, surface
+
+_FEW_APIS = 15
 
 
 def call_panel(editor: Editor) -> None:
@@ -79,7 +82,12 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
         problem,
         row(
             button(
-                "Run again" if editor.edited_call else "Run", "run", keys="Enter", css="gd-primary", data_focus="run"
+                "Run again" if editor.edited_call else "Run",
+                "run",
+                form.prefix,
+                keys="Enter",
+                css="gd-primary",
+                data_focus="run",
             ),
             button("Close", "close_form", keys="Escape", css="gd-quiet"),
         ),
@@ -99,11 +107,12 @@ def _choices(editor: Editor, place: Place) -> list[Markup]:
         for name in place.world.toolkits
     ]
     choice = row(tag("span", "Toolkit", css="ab-muted"), tag("span", *kits, css="gd-segments"))
-    everything = tag("summary", f"All {len(toolkit.tools)} APIs of the {toolkit.name} toolkit")
+    apis = [api for api in toolkit if api.name != SEARCHER or place.dialogue.level]
+    everything = tag("summary", f"All {len(apis)} APIs of the {toolkit.name} toolkit"), row(*map(_named, apis))
     return [
         row(*(_named(toolkit.tools[name]) for name in likely)),
         choice if place.may_change_toolkit else Markup(),
-        tag("details", everything, row(*map(_named, toolkit))),
+        element("details", *everything, open=len(apis) <= _FEW_APIS),
     ]
 
 

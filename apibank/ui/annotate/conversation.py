@@ -4,28 +4,39 @@ from functools import partial
 
 from markupsafe import Markup
 
-from apibank.annotate.editing import CallFailedError, calls_are_text, next_speaker
+from apibank.annotate.editing import CallFailedError, has_own_prompt, next_speaker
 from apibank.annotate.saving import Trail, trail_of
-from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, Turn
-from apibank.core.turns import index_of, written_text
-from apibank.render.dialogue import result_html
+from apibank.core.phrases import clipped
+from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, level_name
+from apibank.core.turns import index_of
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.reviews import Comment, correction_of
 from apibank.ui.annotate import notes
-from apibank.ui.annotate.editor import BEFORE, TEXT, Editor, waiver_field
+from apibank.ui.annotate.call_editor import BEFORE, TEXT
+from apibank.ui.annotate.editor import SYSTEM, Editor, waiver_field
+from apibank.ui.annotate.turn_controls import editable_turn, pressed
 from apibank.ui.kit.findings import finding_note
 from apibank.ui.kit.surface import button, element, field, group, row, surface, tool
 
 CALL_ACTIONS = ("find", "pick", "run", "toolkit")
 """Their refusals are shown beside the form."""
 
-_UNFINISHED = ("no-call", "no-closing-reply", "level")
+_UNFINISHED = ("no-call", "no-closing-reply", "level", "empty-turn")
+_PROMPT_START = 50
 
 
 def conversation(editor: Editor) -> None:
     by_turn = notes.turn_notes(editor, partial(_finding, editor), _comment_controls)
     trail = trail_of(editor.db, editor.stored.key)
-    turns = [_turn(editor, turn, index, by_turn[index], trail) for index, turn in enumerate(editor.dialogue.turns)]
+    not_run = editor.changes_not_run()
+    for index, position in not_run:
+        again = button("Open its form", "edit_call", editor.dialogue.turns[index].id, position)
+        is_open = editor.edited_call == (editor.dialogue.turns[index].id, position)
+        note = Note("The dialogue still holds the call above.", "warning", "Changed, and not run.")
+        by_turn[index].insert(0, notes.with_controls(note, "" if is_open else again))
+    turns = [
+        editable_turn(editor, turn, index, by_turn[index], trail) for index, turn in enumerate(editor.dialogue.turns)
+    ]
     if editor.before:
         turns.insert(index_of(editor.dialogue, editor.before), tag("div", "New turns go here", css="gd-insertion"))
     # The list scrolls to its end when a turn is added there, and not when a returned dialogue is opened.
@@ -33,6 +44,7 @@ def conversation(editor: Editor) -> None:
     ending = editor.dialogue.turns[-1].id if turns and (follows or editor.stored.status is Status.DRAFT) else None
     listing = element(
         "div",
+        _system_prompt(editor),
         *(turns or [_first_steps(editor)]),
         *(by_turn[None] if turns else ()),
         css="ab-transcript gd-turns",
@@ -40,7 +52,7 @@ def conversation(editor: Editor) -> None:
         data_key="turns",
     )
     above = tag("div", _correction_note(editor), notes.last_step_note(editor), notes.brief_note(editor), css="ab-body")
-    parts = _toolbar(editor, trail), above, listing, _alerts(editor), _composer(editor)
+    parts = _toolbar(editor, trail, bool(not_run)), above, listing, _alerts(editor), _composer(editor)
     surface(editor, editor.carrier, element("div", *parts, css="gd-conversation", data_stops=True))
 
 
@@ -52,23 +64,24 @@ def keep_error_note(editor: Editor) -> Markup:
     return notes.with_controls(Note(str(problem), "bad", "Not added."), keep)
 
 
-def _toolbar(editor: Editor, trail: Trail) -> Markup:
+def _toolbar(editor: Editor, trail: Trail, not_run: bool) -> Markup:
     levels = [
         button(
-            level,
+            level or "None",
             "level",
             level,
-            aria_label=f"Level {level}",
-            title=name,
-            aria_pressed=_on(level == editor.dialogue.level),
+            aria_label=f"Level {level}" if level else "No level",
+            title=level_name(level),
+            aria_pressed=pressed(level == editor.dialogue.level),
         )
-        for level, name in LEVEL_NAMES.items()
+        for level in (None, *LEVEL_NAMES)
     ]
-    state = badge("Not saved", "bad") if editor.unsaved else tag("span", "Saved", css="gd-saved")
+    saved = badge("Change not run", "warning") if not_run else tag("span", "Saved", css="gd-saved")
+    state = badge("Not saved", "bad") if editor.unsaved else saved
     finish = "Finish the fix" if editor.is_fix else "Submit"
     to_do = [error for error in editor.checked.errors if _is_to_do(editor, error)]
     faults = [finding for finding in editor.checked.findings if finding not in to_do]
-    ready = editor.dialogue.turns and not editor.checked.errors and not trail.broken(editor.dialogue)
+    ready = editor.dialogue.turns and not (not_run or editor.checked.errors or trail.broken(editor.dialogue))
     return row(
         tag("span", "Level", css="ab-muted"),
         tag("span", *levels, css="gd-segments"),
@@ -80,54 +93,21 @@ def _toolbar(editor: Editor, trail: Trail) -> Markup:
     )
 
 
-def _on(pressed: bool) -> str:
-    return "true" if pressed else "false"
-
-
-def _turn(editor: Editor, turn: Turn, index: int, below: list[Markup], trail: Trail) -> Markup:
-    if f"edit.{turn.id}" in editor.pad:
-        return _text_editor(editor, turn, index, below)
-    for position, former in trail.changed.get(turn.id, {}).items():
-        is_broken = index in trail.broken(editor.dialogue)
-        accept = button("Keep the error as gold" if is_broken else "OK", "accept_change", turn.id)
-        label = row(tag("b", "The result changed."), tag("span", "It was:", css="gd-grow"), accept)
-        was = result_html(former, turn.calls[position].name)
-        below = [tag("div", label, was, css=f"ab-note ab-{'bad' if is_broken else 'warning'} gd-was"), *below]
-    if any(call.alternatives for call in turn.calls):
-        below = [row(button("Drop the other answers", "drop_alternatives", turn.id, css="gd-quiet")), *below]
-    is_open = editor.edited_call is not None and editor.edited_call[0] == turn.id
-    return notes.turn_with_tools(turn, index, below, _tools(editor, turn, index), css="gd-open" if is_open else "")
-
-
-def _tools(editor: Editor, turn: Turn, index: int) -> list[Markup]:
-    name = f"turn {index + 1}"
-    if turn.role != "api" or calls_are_text(editor.environment):
-        edits = [tool("edit", f"Edit {name}", "show", f"edit.{turn.id}", written_text(turn), keys="Enter")]
-    elif editor.place is None:
-        edits = []
-    else:
-        labels = [f"Edit {name}"] if len(turn.calls) == 1 else [f"Edit {call.name} in {name}" for call in turn.calls]
-        edits = [tool("edit", label, "edit_call", turn.id, at, keys="Enter") for at, label in enumerate(labels)]
-    is_last = index == len(editor.dialogue.turns) - 1
-    return [
-        *edits,
-        tool("add_row_above", f"Insert before {name}", "insert", turn.id, keys="Alt+I"),
-        tool("arrow_upward", f"Move {name} up", "move", turn.id, -1, keys="Alt+ArrowUp", off=index == 0),
-        tool("arrow_downward", f"Move {name} down", "move", turn.id, 1, keys="Alt+ArrowDown", off=is_last),
-        tool("delete", f"Delete {name}", "delete", turn.id, keys="Alt+Backspace Alt+Delete"),
-    ]
-
-
-def _text_editor(editor: Editor, turn: Turn, index: int, below: list[Markup]) -> Markup:
-    name, other = f"edit.{turn.id}", "assistant" if turn.role == "user" else "user"
-    buttons = row(
-        button("Save", "save_text", turn.id, keys="Enter", css="gd-primary"),
-        button(f"Save as {other}", "save_text", turn.id, other) if turn.role != "api" else "",
-        button("Cancel", "hide", name, f"turn.{turn.id}", keys="Escape", css="gd-quiet"),
+def _system_prompt(editor: Editor) -> Markup:
+    if SYSTEM in editor.pad:
+        buttons = row(
+            button("Use it for this dialogue", "save_prompt", keys="Control+Enter", css="gd-primary"),
+            button("Cancel", "hide", SYSTEM, TEXT, keys="Escape", css="gd-quiet"),
+        )
+        return group(field(editor, SYSTEM, "System prompt", lines=2), buttons, css="ab-body", data_key=SYSTEM)
+    prompt = editor.briefing.prompt_for(editor.dialogue)
+    if not prompt:
+        return Markup()
+    summary = tag(
+        "summary", tag("b", "The dataset's system prompt: "), clipped(" ".join(prompt.split()), _PROMPT_START)
     )
-    return group(
-        field(editor, name, f"Text of turn {index + 1}", lines=2), buttons, *below, css="ab-body", data_key=name
-    )
+    override = row(button("Override it for this dialogue", "show_prompt"))
+    return element("details", summary, tag("div", prompt, css="ab-said"), override, css="gd-prompt", data_key="prompt")
 
 
 def _is_to_do(editor: Editor, finding: Finding) -> bool:
@@ -159,10 +139,13 @@ def _comment_controls(comment: Comment) -> Markup:
 
 
 def _first_steps(editor: Editor) -> Markup:
-    search = (
-        "Pick an API on the right" if editor.dialogue.level == 1 else "Search for an API on the right, pick the hit,"
+    must_search = editor.dialogue.level in (2, 3)
+    search = "Search for an API on the right, pick the hit," if must_search else "Pick an API on the right"
+    steps = (
+        "Type what the user asks for, below.",
+        f"{search} and run it. Skip this if the assistant should ask, decline or just answer.",
+        "Type the assistant's reply, and submit.",
     )
-    steps = ("Type what the user asks for, below.", f"{search} and run it.", "Type the assistant's reply, and submit.")
     return tag("ol", *(tag("li", step) for step in steps), css="ab-muted gd-first-steps")
 
 
@@ -190,12 +173,16 @@ def _composer(editor: Editor) -> Markup:
     speaker = next_speaker(editor.dialogue, editor.before)
     other = "assistant" if speaker == "user" else "user"
     hint = "What the user says" if speaker == "user" else "What the assistant says, or a call as Name(key='value')"
+    has_prompt = SYSTEM in editor.pad or has_own_prompt(editor.dialogue) or editor.briefing.system_prompt
     return group(
         field(editor, TEXT, "Next turn", lines=2, placeholder=hint, aria_keyshortcuts="Alt+T", data_stop=True),
         row(
             button(f"Add as {speaker}", "say", keys="Enter", data_takes=TEXT, css="gd-strong"),
             button(f"Add as {other}", "say_as_other", keys="Control+Enter", data_takes=TEXT),
             button("Stop inserting", "hide", BEFORE, TEXT, keys="Escape", css="gd-quiet") if editor.before else "",
+            tag("span", css="gd-grow"),
+            "" if has_prompt else button("Add a system prompt", "show_prompt", css="gd-quiet"),
+            button("Change the latest reply's kind", "next_kind", shortcut="Alt+K", hidden=True, data_repeats=True),
         ),
         css="ab-body",
         data_key="composer",

@@ -1,17 +1,14 @@
 """What the keys and buttons of the Write page do."""
 
-from typing import Any
+from collections.abc import Callable
 from zlib import crc32
 
-from apibank.annotate import findings, saving, workflow
-from apibank.annotate.assisting import Place
+from apibank.annotate import findings, marking, saving, workflow
 from apibank.annotate.editing import (
     Speaker,
-    add_call,
     add_text,
     delete_turn,
     drop_alternatives,
-    edit_call,
     edit_text,
     move_turn,
     next_speaker,
@@ -19,143 +16,126 @@ from apibank.annotate.editing import (
     run_again,
     set_distractors,
     set_level,
-    set_toolkit,
-    why_not_run,
+    set_system_prompt,
 )
-from apibank.core.calls.call import Call, is_well_formed
-from apibank.core.calls.parsing import parse_calls
-from apibank.core.errors import InputError
-from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, Finding, Status
-from apibank.core.tools import Tool
-from apibank.core.turns import call_at, index_of, written_text
-from apibank.env.apis.toolkits import SIGN_IN
-from apibank.env.environment import Environment
-from apibank.env.replay import environment_for
+from apibank.annotate.twins import make_twins
+from apibank.core.briefing import Briefing
+from apibank.core.errors import ConflictError, InputError
+from apibank.core.records import GOLD_STATUSES, Dialogue, Finding, ReplyKind, Status
+from apibank.core.turns import index_of, written_text
+from apibank.judge.replies.reading import read_reply
 from apibank.store.database import Database
-from apibank.store.datasets import dataset_world
+from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.reviews import resolve_comment
-from apibank.ui.annotate.arguments import ArgumentForm
-from apibank.ui.annotate.desk import Desk
+from apibank.ui.annotate.call_editor import BEFORE, EDITING, QUERY, TEXT, CallEditor
 
-# The pad's fields. Those with a dot in their name exist once for each turn, argument or finding.
-TEXT, QUERY, API, THEN, BEFORE, EDITING = "text", "query", "api", "then", "before", "editing"
+SYSTEM = "system."
+_KINDS: tuple[ReplyKind | None, ...] = ("ask", "decline", "answer", None)
 
 
-class Editor(Desk):
+class Editor(CallEditor):
     carrier = "conversation"
     work = "writing"
 
     def __init__(self, db: Database, stored: StoredDialogue, user: str) -> None:
         super().__init__(db, stored, user)
-        self.world = dataset_world(db, stored.dataset)
-        self._failed: tuple[Call, str] | None = None
-        self._places: dict[tuple[int, int], Place] = {}
-        self.focus(TEXT)
+        self.twins: dict[str, list[StoredDialogue]] = {}
+        """Those made at this desk, by the id of their call's turn."""
+        self.goes_to: int | None = None
+        """The key of another dialogue that the writer has asked for."""
+        self.focus(next((name for name in self.pad if name.startswith("edit.")), TEXT))
+
+    @property
+    def briefing(self) -> Briefing:
+        return get_dataset(self.db, self.stored.dataset).briefing
 
     @property
     def is_fix(self) -> bool:
         return self.stored.status in (Status.SUBMITTED, *GOLD_STATUSES)
 
-    @property
-    def before(self) -> str | None:
-        """The turn that new ones go in front of. None for the end."""
-        return next((turn.id for turn in self.dialogue.turns if turn.id == self.pad.get(BEFORE)), None)
-
-    @property
-    def edited_call(self) -> tuple[str, int] | None:
-        places = ((turn.id, position) for turn in self.dialogue.turns for position in range(len(turn.calls)))
-        return next((each for each in places if f"{each[0]} {each[1]}" == self.pad.get(EDITING)), None)
-
-    @property
-    def environment(self) -> Environment:
-        return environment_for(self.dialogue, self.world)
-
-    @property
-    def place(self) -> Place | None:
-        """Where the next call goes. None if the dialogue does not execute."""
-        if self.world is None or not self.environment.live:
-            return None
-        key = self.stored.revision, index_of(self.dialogue, self.edited_call[0] if self.edited_call else self.before)
-        place = self._places.get(key) or Place(self.world, self.dialogue, key[1])
-        self._places = {key: place}
-        return place
-
-    @property
-    def form(self) -> ArgumentForm | None:
-        place = self.place
-        api = place.box.tools.get(self.pad.get(API, "")) if place else None
-        if place is None or api is None:
-            return None
-        start: dict[str, Any] = place.defaults(api)
-        if self.edited_call:
-            start |= call_at(self.dialogue, *self.edited_call).arguments
-        return ArgumentForm(self, api, f"arg.{self.pad.get(EDITING, '')}.{api.name}.", start, place.offers(api))
-
     def on_say(self, text: str, role: Speaker | None = None) -> None:
-        if role is None and self.place and is_well_formed(text) and (calls := self._typed_calls(text)):
-            self._run(calls[0], TEXT)
+        """In a fix no case is marked unasked: gold gains one only when a person says so."""
+        if role is None and self._run_if_call(text):
             return
         role = role or next_speaker(self.dialogue, self.before)
-        self.stored = add_text(self.db, self.stored, role, text, before=self.before, user=self.user)
+        self.stored = add_text(
+            self.db, self.stored, role, text, before=self.before, propose=not self.is_fix, user=self.user
+        )
 
     def on_say_as_other(self, text: str) -> None:
         self.on_say(text, "assistant" if next_speaker(self.dialogue, self.before) == "user" else "user")
 
-    def on_find(self) -> None:
-        """Enter in the search box: runs a typed call, or picks the best hit."""
-        query, place = self.pad.get(QUERY, "").strip(), self._place()
-        if "(" in query:
-            calls = self._typed_calls(query)
-            if len(calls) != 1:
-                raise InputError("Write one call, as Name(key='value').")
-            self._run(calls[0], QUERY)
-            self.pad.pop(QUERY)
-        elif query:
-            hits = place.hits(query)
-            if not hits:
-                raise InputError("No API fits that. Try other words.")
-            self.on_pick(hits[0].name, hits[0].toolkit)
+    def on_save_text(self, turn_id: str, role: Speaker | None = None) -> None:
+        if (text := self.pad.get(f"edit.{turn_id}")) is not None:
+            self.stored = edit_text(self.db, self.stored, turn_id, text, role=role, user=self.user)
+            others = (f"edit.{turn.id}" for turn in self.dialogue.turns if turn.id != turn_id)
+            self.on_hide(f"edit.{turn_id}", next((name for name in others if name in self.pad), f"turn.{turn_id}"))
 
-    def on_pick(self, name: str, toolkit: str) -> None:
-        """Opens the API's form. First comes the search that its level needs, and the sign-in that it needs."""
-        self.stored = set_toolkit(self.db, self.stored, toolkit, user=self.user)
-        place = self._place()
-        api = place.box.tools[name]
-        if not self.edited_call and place.needs_search(name):
-            search = place.search_for(name, self.pad.get(QUERY, "").strip())
-            self.stored = add_call(self.db, self.stored, search, before=self.before, user=self.user)
-        self.forget(QUERY, THEN)
-        self._open_next(api)
+    def on_save_prompt(self) -> None:
+        if SYSTEM in self.pad:
+            self.stored = set_system_prompt(self.db, self.stored, self.pad[SYSTEM], user=self.user)
+            self.on_hide(SYSTEM, TEXT)
 
-    def on_skip_sign_in(self) -> None:
-        self._open(self.pad.pop(THEN, ""))
+    def on_show_prompt(self) -> None:
+        self.on_show(SYSTEM, self.briefing.system_prompt)
 
-    def on_run(self) -> None:
-        if form := self.form:
-            self._run(form.call(), form.prefix)
+    def on_kind(self, turn_id: str, kind: ReplyKind | None) -> None:
+        self.stored = marking.mark_reply(self.db, self.stored, turn_id, kind, user=self.user)
+        self.forget(f"asks.{turn_id}")
 
-    def on_keep_error(self) -> None:
-        if self._failed:
-            call, source = self._failed
-            self._run(call, source, keep_error=True)
-            self.forget(source)
+    def on_next_kind(self, turn_id: str | None = None) -> None:
+        """Of this reply, or of the latest. Pressed straight after Enter, that may not be on the screen yet."""
+        earlier = self.dialogue.turns[: index_of(self.dialogue, None if turn_id else self.before)]
+        replies = [turn for turn in earlier if turn.role == "assistant" and turn_id in (None, turn.id)]
+        if not replies:
+            raise InputError("There is no reply to mark yet.")
+        turn = replies[-1]
+        first = _KINDS.index(read_reply(turn.text).kind)
+        order = [*_KINDS[first:-1], *_KINDS[:first], None]
+        self.on_kind(turn.id, order[(order.index(turn.expect) + 1) % len(order)])
 
-    def on_close_form(self) -> None:
-        if self.edited_call:
-            self.forget(f"arg.{self.pad[EDITING]}.")
-        self.pad |= {API: "", THEN: "", EDITING: "", QUERY: ""}
+    def on_ask_for(self, turn_id: str) -> None:
+        typed = [name.strip() for name in self.pad.get(f"asks.{turn_id}", "").split(",") if name.strip()]
+        names = [*self.dialogue.turns[index_of(self.dialogue, turn_id)].asks_for, *typed]
+        self.on_asks_for(turn_id, names)
+        self.on_hide(f"asks.{turn_id}", f"turn.{turn_id}")
+
+    def on_asks_for(self, turn_id: str, names: list[str]) -> None:
+        self.stored = marking.set_asks_for(self.db, self.stored, turn_id, names, user=self.user)
+
+    def on_reply_instead(self, turn_id: str) -> None:
+        if (text := self.pad.get(f"instead.{turn_id}")) is not None:
+            if self.edited_call and self.edited_call[0] == turn_id:
+                self.on_close_form()
+            self.stored = marking.reply_instead(self.db, self.stored, turn_id, text, user=self.user)
+            self.on_hide(f"instead.{turn_id}", f"turn.{turn_id}")
+
+    def on_join(self, turn_id: str) -> None:
+        self._regroup(marking.join_calls, turn_id)
+
+    def on_split(self, turn_id: str) -> None:
+        self._regroup(marking.split_calls, turn_id)
+
+    def _regroup(self, edit: Callable[..., StoredDialogue], turn_id: str) -> None:
+        """A form belongs to a turn and a place in it, so it would not follow its call."""
+        self.refuse_changes_not_run()
+        self.stored = edit(self.db, self.stored, turn_id, user=self.user)
+        if self.pad.get(EDITING):
+            self.on_close_form()
         self.focus(TEXT)
 
-    def on_edit_call(self, turn_id: str, position: int) -> None:
-        call = call_at(self.dialogue, turn_id, position)
-        self.pad |= {EDITING: f"{turn_id} {position}", THEN: "", QUERY: ""}
-        self._open(call.name)
+    def on_parallel(self, turn_id: str, parallel: bool) -> None:
+        self.stored = marking.set_parallel(self.db, self.stored, turn_id, parallel, user=self.user)
 
-    def on_save_text(self, turn_id: str, role: Speaker | None = None) -> None:
-        text = self.pad.get(f"edit.{turn_id}", "")
-        self.stored = edit_text(self.db, self.stored, turn_id, text, role=role, user=self.user)
-        self.on_hide(f"edit.{turn_id}", f"turn.{turn_id}")
+    def on_either_order(self, turn_id: str, allowed: bool) -> None:
+        self.stored = marking.set_either_order(self.db, self.stored, turn_id, allowed, user=self.user)
+
+    def on_twins(self, turn_id: str) -> None:
+        self.twins[turn_id] = twins_to_finish(self.db, self.stored, turn_id, self.user)
+
+    def on_go_to(self, key: int) -> None:
+        self.goes_to = key
 
     def on_insert(self, turn_id: str) -> None:
         self.pad[BEFORE] = turn_id
@@ -176,16 +156,12 @@ class Editor(Desk):
     def on_redo(self) -> None:
         self.stored = saving.redo(self.db, self.stored, user=self.user)
 
-    def on_level(self, level: int) -> None:
+    def on_level(self, level: int | None) -> None:
         self.stored = set_level(self.db, self.stored, level, user=self.user)
         self.focus(TEXT)
 
-    def on_toolkit(self, name: str) -> None:
-        self.stored = set_toolkit(self.db, self.stored, name, user=self.user)
-        self.focus(QUERY)
-
-    def on_distractor(self, name: str) -> None:
-        names = set(self.dialogue.distractors) ^ {name}
+    def on_distractor(self, name: str, offered: bool) -> None:
+        names = {*self.dialogue.distractors, name} if offered else {*self.dialogue.distractors} - {name}
         self.stored = set_distractors(self.db, self.stored, names, user=self.user)
 
     def on_drop_alternatives(self, turn_id: str) -> None:
@@ -210,64 +186,45 @@ class Editor(Desk):
         self.on_hide(name, TEXT)
 
     def on_submit(self) -> None:
-        edited = ((self.pad.get(f"edit.{turn.id}"), written_text(turn)) for turn in self.dialogue.turns)
-        if self.pad.get(TEXT, "").strip() or any(text not in (None, old) for text, old in edited):
-            raise InputError("Some text is typed but not yet in the dialogue. Add it or clear it, then submit.")
+        self._refuse_loose_ends()
         if self.is_fix and (self.stored.status in GOLD_STATUSES or not saving.trail_of(self.db, self.stored.key).undo):
             self.outcome = "Nothing was changed."
             return
         workflow.submit(self.db, self.stored, user=self.user)
         self.pad, self.outcome = {}, f"{self.dialogue.id} is submitted, and waits for a verifier."
 
-    def on_discard(self) -> None:
-        workflow.discard(self.db, self.stored, user=self.user)
-        self.outcome = f"{self.dialogue.id} is discarded. You can reopen it from your list."
+    def _refuse_loose_ends(self) -> None:
+        """Submitting empties the pad, so nothing on it may be meant for the dialogue."""
+        if saving.load_pad(self.db, self.stored.key, self.user) != self._saved_pad:
+            raise ConflictError("You typed in this dialogue in another tab meanwhile. Nothing was submitted.")
+        saved = {TEXT: "", SYSTEM: self.briefing.system_prompt} | (
+            {QUERY: ""} if "(" in self.pad.get(QUERY, "") else {}
+        )
+        for turn in self.dialogue.turns:
+            saved |= {f"edit.{turn.id}": written_text(turn), f"instead.{turn.id}": "", f"asks.{turn.id}": ""}
+        saved |= {waiver_field(self.dialogue, finding): "" for finding in self.checked.findings}
+        for name, text in saved.items():
+            if self.pad.get(name, text).strip() != text.strip():
+                self.focus(name)
+                raise InputError("Some text is typed but not yet in the dialogue. Add it or clear it, then submit.")
+        self.refuse_changes_not_run()
+        if (form := self.form) and not self.edited_call and form.fields.changed:
+            raise InputError(f"The form of {form.api.name} is filled in but not run. Run it or close it, then submit.")
 
     def on_withdraw(self) -> None:
         workflow.revert(self.db, self.stored, "Withdrawn.", user=self.user)
         self.pad, self.outcome = {}, "The correction is withdrawn, and the earlier gold is back."
 
-    def _place(self) -> Place:
-        if self.place is None:
-            raise InputError(why_not_run(self.environment))
-        return self.place
 
-    def _typed_calls(self, text: str) -> list[Call]:
-        """A misspelt name is a call too: running it says so, where adding it as a reply would hide it."""
-        known = self._place().box.tools
-        return [call for call in parse_calls(text, known=known) if call.name in known] or parse_calls(text)
-
-    def _run(self, call: Call, source: str, keep_error: bool = False) -> None:
-        self._failed = call, source
-        edited = self.edited_call if source != TEXT else None
-        if edited:
-            self.stored = edit_call(self.db, self.stored, *edited, call, keep_error=keep_error, user=self.user)
-        else:
-            self.stored = add_call(
-                self.db, self.stored, call, before=self.before, keep_error=keep_error, user=self.user
-            )
-        self._failed = None
-        if source == TEXT:  # The writer is typing on, and may have a form half filled.
-            return
-        following = self.pad.get(THEN, "")
-        if source != QUERY:
-            self.forget(source)
-        self.pad |= {API: "", THEN: "", EDITING: "", QUERY: ""}
-        self.focus(f"turn.{edited[0]}" if edited else TEXT)
-        place = self._place()
-        if not edited and not keep_error and call.name == SEARCHER:
-            self._open_next(place.box.tools[place.retrieved[-1]])
-        elif following and not keep_error:
-            self._open(following)
-
-    def _open_next(self, api: Tool) -> None:
-        sign_in_first = not self.edited_call and self._place().lacks_token(api)
-        self.pad[THEN] = api.name if sign_in_first else ""
-        self._open(SIGN_IN if sign_in_first else api.name)
-
-    def _open(self, name: str) -> None:
-        self.pad[API] = name
-        self.focus(self.form.first_to_fill() if self.form else QUERY)
+def twins_to_finish(db: Database, source: StoredDialogue, turn_id: str, user: str) -> list[StoredDialogue]:
+    """Each will open with its request and its reply ready to be typed in."""
+    twins = make_twins(db, source, turn_id, user=user)
+    for twin in (each for each in twins if not saving.load_pad(db, each.key, user)):
+        to_write = (twin.dialogue.turns[each.turn] for each in findings.check(db, twin).errors if each.turn is not None)
+        saving.save_pad(
+            db, twin.key, {}, {f"edit.{turn.id}": turn.text for turn in to_write if not turn.calls}, user=user
+        )
+    return twins
 
 
 def waiver_field(dialogue: Dialogue, finding: Finding) -> str:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from apibank.core.records import Dialogue, RecordedCall, Turn
 from apibank.core.turns import TurnChange, setting_changes, turn_changes
-from apibank.render.dialogue import call_html, result_html, turn_html
+from apibank.render.dialogue import call_html, case_html, result_html, terms_html, turn_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import RevisionLabel, StoredDialogue, as_of, revisions_of
@@ -100,10 +100,15 @@ def _turn_change(change: TurnChange) -> Markup:
 
 
 def _edit(before: Turn, after: Turn) -> Markup:
-    if before.role == "api" or after.role == "api":
-        return join(_call_edit(old, new) for old, new in zip_longest(before.calls, after.calls) if old != new)
     speaker = Note(f"Was the {before.role}'s, and is now the {after.role}'s.", "neutral").html()
-    return join([speaker if before.role != after.role else "", _words(before.text, after.text)])
+    was, now = (case_html(turn) + terms_html(turn) for turn in (before, after))
+    parts = [
+        speaker if before.role != after.role else "",
+        *(_call_edit(old, new) for old, new in zip_longest(before.calls, after.calls) if old != new),
+        _words(before.text, after.text) if before.text or after.text else "",
+        row(was and tag("del", was), now and tag("ins", now)) if was != now else "",
+    ]
+    return join(parts)
 
 
 def _call_edit(old: RecordedCall | None, new: RecordedCall | None) -> Markup:

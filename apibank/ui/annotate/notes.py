@@ -8,7 +8,7 @@ from markupsafe import Markup
 from apibank.annotate import batches
 from apibank.annotate.approvals import last_review
 from apibank.annotate.findings import waivers_of
-from apibank.core.calls.call import is_well_formed
+from apibank.core.calls.call import format_call, is_well_formed
 from apibank.core.errors import ConflictError
 from apibank.core.phrases import plural
 from apibank.core.records import Finding, Severity, Status, Turn
@@ -33,7 +33,7 @@ def with_controls(note: Note, *controls: object) -> Markup:
 
 def turn_with_tools(turn: Turn, index: int, below: list[Markup], tools: list[Markup], css: str) -> Markup:
     """A turn that the arrow keys stop at. Its tools show when it has the focus or the pointer."""
-    malformed = not all(is_well_formed(call.text) for call in turn.calls)
+    malformed = not all(call.text == format_call(call.call) or is_well_formed(call.text) for call in turn.calls)
     return group(
         turn_html(turn, index, notes=below, as_written=malformed),
         tag("div", *tools, css="gd-tools"),

@@ -8,7 +8,8 @@ from apibank.core.phrases import plural
 from apibank.core.records import SEARCHER
 from apibank.render.dialogue import changes_html
 from apibank.render.elements import tag, value_html
-from apibank.ui.annotate.editor import TEXT, Editor
+from apibank.ui.annotate.call_editor import TEXT
+from apibank.ui.annotate.editor import Editor
 from apibank.ui.annotate.history import history_html
 from apibank.ui.kit.surface import button, chip, element, row, select, surface
 from apibank.ui.kit.text import html, muted, table_browser
@@ -74,12 +75,22 @@ def _tables(place: Place) -> None:
 
 def _distractors(editor: Editor, place: Place) -> Markup:
     chosen, apis = editor.dialogue.distractors, place.box.tools
+    if editor.briefing.offers_all_tools and not place.must_search:
+        return tag("div", "This dataset shows a model all of its tools, so it needs no distractors.", css="ab-muted")
     implied = editor.dialogue.replace(distractors=()).offered_apis()
     switches = [
-        button(name, "distractor", name, css="gd-chip", aria_pressed="true" if name in chosen else "false")
+        button(
+            name,
+            "distractor",
+            name,
+            name not in chosen,
+            css="gd-chip",
+            aria_pressed="true" if name in chosen else "false",
+        )
         for name in sorted({*apis, *chosen})
         if name in chosen or name not in (*implied, SEARCHER)
     ]
     shown = ", ".join(implied) or "the APIs that the dialogue calls"
     words = f"A model is shown {shown}, and {plural(len(chosen), 'distractor')}. Click an API to add or remove it."
+    words += "" if implied or chosen else " With no call and no distractor, it is shown them all."
     return tag("div", tag("div", words, css="ab-muted"), row(*switches), css="gd-stack")

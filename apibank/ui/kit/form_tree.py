@@ -37,7 +37,8 @@ class Nest(Field):
 
     @property
     def state(self) -> str:
-        return str(self.form.entered.get(f"{self.name}/#", self.first_state))
+        # Where two tabs changed it, both texts were kept, with this tab's last.
+        return str(self.form.entered.get(f"{self.name}/#", self.first_state)).rpartition("\n")[2]
 
     @property
     def changed(self) -> bool:

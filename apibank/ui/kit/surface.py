@@ -29,6 +29,8 @@ _COMPONENT = st.components.v2.component(
     js="\n".join(path.read_text(encoding="utf-8") for path in _SCRIPTS),
     isolate_styles=False,
 )
+_REPEATED = ("undo", "redo", "move", "next_kind")
+"""The tools for which a second press means a second step."""
 _KEY_NAMES = {"Control": "Ctrl", "ArrowUp": "↑", "ArrowDown": "↓", "ArrowLeft": "←", "ArrowRight": "→", "Escape": "Esc"}
 
 
@@ -156,7 +158,7 @@ def tool(
 ) -> Markup:
     """A button that shows only an icon."""
     tip = f"{label} ({key_label(keys or shortcut)})" if keys or shortcut else label
-    named = {"aria_label": label, "title": tip, "disabled": off, "data_repeats": action not in ("delete", "fill")}
+    named = {"aria_label": label, "title": tip, "disabled": off, "data_repeats": action in _REPEATED}
     return button(icon(symbol), action, *args, css="gd-tool", keys=keys, shortcut=shortcut, **named)
 
 

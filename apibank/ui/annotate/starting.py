@@ -1,0 +1,167 @@
+"""Getting to a dialogue on the Write page: starting one, claiming a brief, copying, and the list of one's own."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import streamlit as st
+
+from apibank.annotate import workflow
+from apibank.annotate.batches import briefs_left, claim_brief, list_batches
+from apibank.core.phrases import plural
+from apibank.core.records import LEVEL_NAMES, SEARCHER, Level, Status
+from apibank.env.apis import TOOLKITS
+from apibank.render.elements import tag
+from apibank.store import drafts
+from apibank.store.database import Database
+from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.worlds import load_world
+from apibank.ui.annotate.editor import twins_to_finish
+from apibank.ui.annotate.guidelines import guidelines_button
+from apibank.ui.annotate.notes import status_badge
+from apibank.ui.annotate.writing import leave_editor, show_in_editor
+from apibank.ui.kit.actions import button, step_button
+from apibank.ui.kit.forms import choice
+from apibank.ui.kit.text import html, literal, muted, transcript
+
+_LEVELS: tuple[Level | None, ...] = (1, 2, 3, None)
+_LISTS = {
+    "To do": (Status.CHANGES_REQUESTED, Status.DRAFT),
+    "Waiting": (Status.SUBMITTED,),
+    "Approved": (Status.APPROVED,),
+    "Rejected or discarded": (Status.REJECTED,),
+}
+_PAGE = 15
+
+
+def ways_to_start(db: Database, user: str) -> None:
+    batches = [(batch, briefs_left(db, batch)) for batch in list_batches(db) if batch.is_open_to(user)]
+    offered = [(batch, left) for batch, left in batches if left]
+    for place, (batch, left) in enumerate(offered):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            html(tag("b", batch.name), tag("div", f"{plural(left, 'brief')} left, for {batch.dataset}", css="ab-muted"))
+            claim = _opens(partial(claim_brief, db, batch.name, user=user))
+            keys = None if place else "Alt+B"
+            button("Claim a brief", claim, about=batch.name, type="primary", shortcut=keys)
+    with st.container(border=True):
+        _new_dialogue(db, user, is_main=not offered)
+    with st.container(border=True):
+        _copy(db, user)
+
+
+def own_dialogues(db: Database, user: str) -> None:
+    counts = drafts.counts_written_by(db, user)
+    totals = {name: sum(counts[status] for status in statuses) for name, statuses in _LISTS.items()}
+    if not any(totals.values()):
+        muted("Your dialogues will be listed here. Everything is saved as you type.")
+        return
+    # The counts stand apart: in the labels, a verifier's decision would reset the choice.
+    shown = st.segmented_control("Your dialogues", list(_LISTS), default="To do", required=True, key="own_list")
+    muted(" · ".join(f"{total} {name.lower()}" for name, total in totals.items() if total))
+    page = st.pagination(-(-totals[shown] // _PAGE), key=f"page {shown}") if totals[shown] > _PAGE else 1
+    listed = drafts.written_by(db, user, *_LISTS[shown], limit=_PAGE, offset=(page - 1) * _PAGE)
+    if not listed:
+        muted("Nothing here. Start a new dialogue.")
+    for each in listed:
+        with _listed(each):
+            if each.status in _LISTS["To do"]:
+                button("Continue", _opens(partial(load_dialogue, db, each.key)), about=each.key)
+                continue
+            st.page_link("pages/verify.py", label="View", query_params={"dialogue": str(each.key)})
+            if each.status != Status.APPROVED:
+                label = "Edit" if each.status == Status.SUBMITTED else "Reopen"
+                button(
+                    label,
+                    _opens(partial(_take_back, db, each.key, user)),
+                    about=(each.key, each.status),
+                    now=partial(_status_of, db, each.key),
+                )
+
+
+def _new_dialogue(db: Database, user: str, is_main: bool) -> None:
+    places = drafts.writing_targets(db, user)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        place = choice("Dataset", places, key="new_dataset")
+        has_levels = load_world(db, place.world).toolkits is TOOLKITS  # They are API-Bank's, and few teams use them.
+        levels = _LEVELS if has_levels else (None, *_LEVELS[:-1])
+        level = choice("Level", levels, key=f"new_level {has_levels}", default=levels[0], shown=_level_label, width=150)
+    start = _opens(
+        lambda: workflow.start_dialogue(db, drafts.prepare_target(db, place, user=user), level=level, user=user)
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button(
+            "New dialogue",
+            start,
+            about=(place, level),
+            icon=":material/add:",
+            type="primary" if is_main else "secondary",
+            shortcut="Alt+N",
+        )
+        guidelines_button(db)
+
+
+def _copy(db: Database, user: str) -> None:
+    words = st.text_input(
+        "Or start from a copy", placeholder="An id, or words of its request", type="search", live=True, key="to_copy"
+    )
+    found: Sequence[drafts.ListedDialogue] = drafts.find_to_copy(db, words) if words.strip() else ()
+    if words.strip() and not found:
+        muted("No dialogue has those words in its id or its first request.")
+    for each in found:
+        with _listed(each):
+            button("Copy", _opens(partial(_copy_of, db, each.key, user)), about=each.key)
+
+
+def offer_copy(db: Database, source: StoredDialogue, user: str) -> None:
+    """What a link to copy a dialogue opens. Only a button makes a draft, so going back to the link makes none."""
+    about = source.key, source.revision
+    with st.container(horizontal=True, vertical_alignment="center"):
+        html(tag("b", source.dialogue.id), tag("span", f" in {source.dataset}", css="ab-muted"))
+        copy = _opens(partial(workflow.copy_dialogue, db, source, user=user))
+        button("Start from a copy", copy, about=about, type="primary", icon=":material/content_copy:", shortcut="Alt+N")
+        step_button("My dialogues", leave_editor, key="leave_copy", icon=":material/list:", type="tertiary")
+    reading, twins = st.columns([1.35, 1], gap="medium")
+    with reading:
+        transcript(source.dialogue)
+    with twins:
+        muted("Or make a call's harder twins: the request without a needed value, and one that the tools cannot meet.")
+        for number, turn in enumerate(source.dialogue.turns, 1):
+            if turn.calls and turn.calls[0].name != SEARCHER:
+                make = _opens(partial(_first_twin, db, source, turn.id, user))
+                button(f"Twins of turn {number}, {literal(turn.calls[0].name)}", make, about=about)
+
+
+def _copy_of(db: Database, key: int, user: str) -> StoredDialogue:
+    return workflow.copy_dialogue(db, load_dialogue(db, key), user=user)
+
+
+def _first_twin(db: Database, source: StoredDialogue, turn_id: str, user: str) -> StoredDialogue:
+    return twins_to_finish(db, source, turn_id, user)[0]
+
+
+def _level_label(level: Level | None) -> str:
+    return f"{level} {LEVEL_NAMES[level]}" if level else "No level"
+
+
+def _status_of(db: Database, key: int) -> tuple[int, str]:
+    return key, load_dialogue(db, key).status
+
+
+def _listed(each: drafts.ListedDialogue) -> st.delta_generator.DeltaGenerator:
+    line = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    facts = " · ".join(filter(None, (f" {each.id}", each.level and f"level {each.level}", plural(each.calls, "call"))))
+    with line:
+        html(
+            tag("div", each.opening or "No turns yet", css="gd-clipped"),
+            status_badge(each.status),
+            tag("span", facts, css="ab-muted"),
+        )
+    return line
+
+
+def _take_back(db: Database, key: int, user: str) -> StoredDialogue:
+    stored = load_dialogue(db, key)
+    return workflow.reopen(db, stored, user=user) if stored.status is Status.REJECTED else stored
+
+
+def _opens(get: Callable[[], StoredDialogue]) -> Callable[[], None]:
+    return lambda: show_in_editor(get().key)
