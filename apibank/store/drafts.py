@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from apibank.core.briefing import ALL_TOOLS
 from apibank.core.errors import InputError
 from apibank.core.phrases import numbered
 from apibank.core.records import Dialogue, Status
@@ -77,7 +78,9 @@ def prepare_target(db: Database, target: WritingTarget, *, user: str) -> str:
     with db.write():
         if find_dataset(db, target.dataset) is None:
             description = "Written in the workbench."
-            create_dataset(db, target.dataset, world=target.world, description=description, user=user)
+            create_dataset(
+                db, target.dataset, world=target.world, description=description, briefing=ALL_TOOLS, user=user
+            )
     return target.dataset
 
 
@@ -113,6 +116,7 @@ def new_draft(db: Database, dataset: str, dialogue: Dialogue, note: str, user: s
 
 def draft_once(db: Database, dataset: str, dialogue: Dialogue, note: str, user: str) -> StoredDialogue:
     """Asked for the same again, it gives the same draft, until that is edited or handed in."""
+    require(db, user, Role.ANNOTATOR)
     sql = """SELECT d.key FROM dialogues d JOIN revisions r ON r.key = d.revision
         WHERE d.author = ? AND d.status = ? AND d.dataset = ? AND r.number = 1 AND r.note = ?"""
     with db.write():

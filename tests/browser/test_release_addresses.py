@@ -60,7 +60,7 @@ SHOWN = {
     ),
     "data?view=Overlap&dataset=test-data&other=test-broken": (["sum-1 · broken"], {"Compare with": "test-broken"}),
     "team": (["lead@example.test", "Test data 4", "revoked", "example.test, as viewers"], {}),
-    f"write?copy={PLUMS}&then=verify": (["test-data-12", "two plums"], {}),
+    f"write?copy={PLUMS}&then=verify": (["Start from a copy", "two plums"], {}),
 }
 
 
@@ -87,6 +87,8 @@ def test_every_address_opens_what_it_names(released, app, browser):
         settle(page)
         expect(page.get_by_test_id("stException"), address).to_have_count(0)
 
+    page.get_by_role("button", name="Start from a copy").click()  # Opening an address writes nothing.
+    expect(main.get_by_text("test-data-12").first).to_be_visible()
     page.get_by_role("button", name="Discard").click()  # `then` says where the editor leads when it is done.
     expect(page).to_have_url(re.compile(r"/verify\b"))
 

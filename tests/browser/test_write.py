@@ -1,13 +1,15 @@
 from playwright.sync_api import expect
 
+from apibank.annotate.workflow import start_dialogue
 from apibank.core.records import Status
 from apibank.store.dialogues import load_dialogue
 from apibank.store.drafts import written_by
 
 from support import gold_steps as steps
-from support.browsing import go_to, open_as
+from support.browsing import double_click, go_to, open_as
 from support.drafting import ALARM, TIME, draft
 from support.gold_steps import button, composer, turn, turns
+from support.parcels import PROMPT, parcel_dataset
 
 MARKUP = "<img src=http://example.com/a.png> ![x](http://example.com/b.png) *not bold* $x$ 你好"
 
@@ -123,10 +125,18 @@ def test_nothing_typed_is_lost_to_a_reload_a_page_change_a_restart_or_another_ta
 def test_a_copy_is_edited_with_later_calls_run_again_and_checks_live(db, app, browser):
     source = draft(db, *ALARM, user="Ben")
     page = open_as(browser, f"{app.url}/write?copy={source.key}", "Ana")
+    double_click(page, page.get_by_role("button", name="Start from a copy"))
     expect(turn(page, 3)).to_contain_text("Changed 1 row in alarms")
+    page.go_back()
+    page.get_by_role("button", name="Start from a copy").click()
+    expect(turns(page)).to_have_count(5)
+    assert len(written_by(db, "Ana", Status.DRAFT)) == 1
 
     use_tool(page, 3, "Edit turn 3")
     page.get_by_label("time", exact=True).fill("2026-03-12 08:00:00")
+    button(page, "Submit").click()
+    expect(page.get_by_role("alert").get_by_text("turn 3 is changed but not run")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("Change not run")
     button(page, "Run again").click()
     expect(turn(page, 4)).to_contain_text("The result changed")
     button(page, "Undo").click()
@@ -172,3 +182,60 @@ def test_a_copy_is_edited_with_later_calls_run_again_and_checks_live(db, app, br
     steps.submit(page)
     assert submitted_by(db, "Ana")[0].distractors == ("Wiki",)
     assert page.outside == []
+
+
+def test_a_teams_dialogue_asks_fills_in_nested_arguments_calls_in_parallel_and_gets_twins(db, app, browser):
+    stored = start_dialogue(db, parcel_dataset(db), level=None, user="Ana")
+    page = open_as(browser, f"{app.url}/write?dialogue={stored.key}", "Ana")
+    expect(page.locator(".gd-prompt")).to_contain_text(PROMPT)
+    steps.say(page, "Send a large K1 and a small K2, insured, and find my parcel.")
+    steps.say(page, "What is your parcel id?")
+    expect(button(page, "Do not ask for parcel_id")).to_be_visible()
+    page.keyboard.press("Alt+K")
+    expect(button(page, "Declines")).to_have_attribute("aria-pressed", "true")
+    button(page, "Asks").click()
+    steps.say(page, "It is P-17.")
+
+    button(page, "parcels.send_items").click()
+    double_click(page, button(page, "Add a row to items"))
+    for number, size in enumerate(("large", "small"), 1):
+        page.get_by_label(f"items {number} sku").fill(f"K{number}")
+        page.get_by_label(f"items {number} size").select_option(size)
+    button(page, "extras insured").click()
+    expect(button(page, "extras insured")).to_have_attribute("aria-pressed", "true")
+    page.reload()
+    expect(page.get_by_label("items 2 sku")).to_have_value("K2")
+    expect(page.get_by_label("items 3 sku")).to_have_count(0)
+    page.screenshot(path="/tmp/write1.png")
+    steps.run(page, "parcels.send_items")
+    steps.say(page, "track-parcel(parcel_id='P-17')")
+    turn(page, 5).hover()
+    double_click(page, button(page, "Make harder twins of turn 5"))
+    expect(page.get_by_text("Twins to finish.")).to_be_visible()
+    page.screenshot(path="/tmp/write2.png")
+    turn(page, 5).focus()
+    page.keyboard.press("Alt+P")
+    expect(turn(page, 4)).to_contain_text("In any order")
+    steps.say(page, "They are sent, and P-17 is in transit.")
+    page.screenshot(path="/tmp/write3.png")
+    steps.submit(page)
+    [written] = submitted_by(db, "Ana")
+    assert [turn.expect for turn in written.turns] == [None, "ask", None, None, None]
+    items = [{"sku": "K1", "size": "large"}, {"sku": "K2", "size": "small"}]
+    assert written.turns[3].calls[0].arguments == {"items": items, "extras": ["insured"]}
+
+    asking, _declining = sorted(each.key for each in written_by(db, "Ana", Status.DRAFT))
+    page.goto(f"{app.url}/write?dialogue={asking}")
+    expect(page.get_by_text("Take out parcel_id")).to_be_visible()
+    page.screenshot(path="/tmp/write4.png")
+    expect(page.get_by_label("Text of turn 3")).to_be_focused()
+    page.get_by_label("Text of turn 3").fill("The one from Monday.")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Text of turn 4")).to_be_focused()
+    page.keyboard.type("I need its id. What is it?\n")
+    steps.submit(page)
+
+    page.goto(f"{app.url}/apis?world=parcels&api=parcels.send_items")
+    button(page, "Add a row").click()
+    expect(page.get_by_label("items 2 sku")).to_be_visible()
+    page.screenshot(path="/tmp/write5.png")

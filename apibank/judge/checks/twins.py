@@ -8,7 +8,7 @@ from apibank.core.records import Dialogue, Finding, Severity
 from apibank.judge.checks.subject import Subject, check
 
 TWIN_OF = "twin_of"
-"""In a twin's `meta`: its source's `dataset` and `id`, the `request` mark, and any `parameter` to leave out with its `words`."""
+"""In `meta`: the source's `dataset`, `id` and `request` mark, and any `parameter` to leave out, with its `words`."""
 
 
 def request_mark(dialogue: Dialogue) -> int:

@@ -75,8 +75,6 @@ def _tables(place: Place) -> None:
 
 def _distractors(editor: Editor, place: Place) -> Markup:
     chosen, apis = editor.dialogue.distractors, place.box.tools
-    if editor.briefing.offers_all_tools and not place.must_search:
-        return tag("div", "This dataset shows a model all of its tools, so it needs no distractors.", css="ab-muted")
     implied = editor.dialogue.replace(distractors=()).offered_apis()
     switches = [
         button(
@@ -92,5 +90,8 @@ def _distractors(editor: Editor, place: Place) -> Markup:
     ]
     shown = ", ".join(implied) or "the APIs that the dialogue calls"
     words = f"A model is shown {shown}, and {plural(len(chosen), 'distractor')}. Click an API to add or remove it."
-    words += "" if implied or chosen else " With no call and no distractor, it is shown them all."
+    if editor.briefing.offers_all_tools and not place.must_search:
+        words = f"This dataset offers all tools, so distractors count only if a lead turns that off. Then: {words}"
+    elif not (implied or chosen):
+        words += " With no call and no distractor, it is shown them all."
     return tag("div", tag("div", words, css="ab-muted"), row(*switches), css="gd-stack")

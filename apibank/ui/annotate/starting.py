@@ -148,7 +148,9 @@ def _status_of(db: Database, key: int) -> tuple[int, str]:
 
 def _listed(each: drafts.ListedDialogue) -> st.delta_generator.DeltaGenerator:
     line = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    facts = " · ".join(filter(None, (f" {each.id}", each.level and f"level {each.level}", plural(each.calls, "call"))))
+    facts = " · ".join(
+        filter(None, (f" {each.id}", f"level {each.level}" if each.level else "", plural(each.calls, "call")))
+    )
     with line:
         html(
             tag("div", each.opening or "No turns yet", css="gd-clipped"),

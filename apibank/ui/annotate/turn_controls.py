@@ -14,6 +14,8 @@ from apibank.ui.annotate import notes
 from apibank.ui.annotate.editor import Editor
 from apibank.ui.kit.surface import button, element, field, group, row, tool
 
+_KINDS = {"ask": "Asks", "decline": "Declines", "answer": "Answers", None: "Not a case"}
+
 
 def editable_turn(editor: Editor, turn: Turn, index: int, below: list[Markup], trail: Trail) -> Markup:
     if f"edit.{turn.id}" in editor.pad:
@@ -113,10 +115,9 @@ def _kind_controls(editor: Editor, turn: Turn, index: int) -> list[Markup]:
             if kind
             else []
         )
-    captions = {**{kind: words.split()[0].capitalize() for kind, words in KIND_WORDS.items()}, None: "Not a case"}
     kinds = [
         button(caption, "kind", turn.id, kind, aria_pressed=pressed(kind == turn.expect))
-        for kind, caption in captions.items()
+        for kind, caption in _KINDS.items()
     ]
     choice = row(tag("span", *kinds, css="gd-segments"), tag("kbd", "Alt+K"), css="gd-marks")
     return [choice, _asks_for(editor, turn)] if turn.expect == "ask" else [choice]
