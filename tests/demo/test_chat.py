@@ -116,6 +116,7 @@ def test_a_chat_is_saved_as_a_draft_that_runs_and_as_a_masked_file(db, starter, 
         save_draft(db, chat, user="ana")
     talk(chat, logins(starter, "everyday")["jonasl"])
     draft = save_draft(db, chat, user="ana")
+    assert save_draft(db, chat, user="ana").key == draft.key
     assert (draft.dataset, draft.status, draft.author) == ("my-gold", Status.DRAFT, "ana")
     assert (draft.dialogue.turns, draft.dialogue.model_written) == (chat.dialogue.turns, True)
     assert draft.dialogue.offered_apis() == ["AddAlarm", "GetUserToken"]
