@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from apibank.core.calls.parsing import without_reasoning
 from apibank.core.records import Turn
+from apibank.env.replay import known_tools
 from apibank.failures.case_view import CaseView, Judged
 from apibank.judge.decisions import expected_reply
 from apibank.judge.verdicts import ErrorType, Step, Verdict
@@ -100,7 +101,8 @@ class Shown:
 def briefing_html(view: CaseView) -> Markup:
     """What the dataset gives a model besides the turns: tools, and a system prompt."""
     dialogue, briefing = view.stored.dialogue, view.briefing
-    names = briefing.offering(dialogue, view.case.untouched.tools).offered_apis()
+    environment = view.case.untouched
+    names = [tool.name for tool in known_tools(environment, briefing.offering(dialogue, environment.tools), 0)]
     if len(names) > _MOST_NAMED:
         offered = _folded(f"On offer: {len(names)} tools", ", ".join(names))
     else:

@@ -78,11 +78,11 @@ def prompts_caveat(*runs: Run) -> str | None:
     briefings = [briefing for run in runs if (briefing := run.briefing)]
     if len({each.offers_all_tools for each in briefings}) > 1:
         return "Only some of these runs were offered all tools, so a difference may come from the tools on offer."
-    if len({run.model for run in runs}) == 1 and len({each.system_prompt for each in briefings}) > 1:
-        return "These runs are one model with different system prompts."
-    if len({run.prompts for run in runs}) > 1:
-        return "These runs had different prompts, so a difference may come from the prompts."
-    return None
+    if len({run.prompts for run in runs}) == 1:
+        return None
+    if len({run.model for run in runs}) == 1 and all(run.settings.get("system") for run in runs):
+        return "These runs are one model with different system prompts of yours."
+    return "These runs had different prompts, so a difference may come from the prompts."
 
 
 def changes_caveat(db: Database, runs: Sequence[Run]) -> str | None:

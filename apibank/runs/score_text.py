@@ -39,6 +39,8 @@ def score_lines(score: Score) -> list[str]:
     if 3 in score.levels:
         lines.append(f"  Whole level-3 dialogues: {rate_text(score.whole_dialogues())}")
     lines += [f"{name}: {figure}" for name, figure in decision_figures(score).items()]
+    if chances := pass_k_text(score):
+        lines.append(f"All of k tries pass: {chances}")
     if score.sequences:
         lines += _f1_lines(score.sequences)
     if errors := score.errors():
@@ -121,8 +123,6 @@ def denominator_lines(score: Score) -> list[str]:
     if repeats := summary["repeats"]:
         each = ", ".join(f"{accuracy:.1%}" for accuracy in repeats["accuracies"])
         lines.append(f"Repeats: {each}; standard deviation {repeats['deviation'] * 100:.1f} points.")
-    if chances := pass_k_text(score):
-        lines.append(f"The chance that k tries at a case all pass: {chances}.")
     return lines
 
 

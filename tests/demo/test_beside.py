@@ -7,6 +7,7 @@ from apibank.store import dialogues
 from apibank.store.datasets import create_dataset
 from apibank.store.runs import Prediction, PredictionKind, add_predictions, create_run, get_run
 
+from support.deciding import ROWS, write_answers, write_rows
 from support.demo_steps import words
 from support.oracle import Oracle
 from support.sequence_data import add_answers, add_rows, row
@@ -78,3 +79,15 @@ def test_an_agents_own_way_is_played_beside_the_gold(db, cli, server, play):
     playback = play("what-to-wear-in-stockholm", "one")
     beside = steps_beside(db, get_run(db, "one", "agent"), playback)
     assert [step for [step] in beside.values()] == playback.steps[1:]
+
+
+def test_a_reply_that_is_a_case_is_named_and_judged(db, cli, tmp_path):
+    cli("import", write_rows(tmp_path / "in.jsonl", ROWS), "--dataset", "own", "--world", "starter")
+    cli("score", write_answers(tmp_path / "p.jsonl", {"sum#0": "Which formula?"}), "--dataset", "own")
+    story = story_of(db, "own", "sum")
+    playback = Playback(story, setting_of(db, story.stored))
+    beside = steps_beside(db, get_run(db, "own", "p"), playback)
+    playback.go_to(2)
+    assert playback.steps[1].note.text == "Ask for formula."
+    assert beside[1][0].note.label == "✓ Right."
+    assert beside[3][0].note.text == "It asked a question that was not needed."

@@ -38,7 +38,9 @@ def briefing_view(db: Database, user: str) -> None:
             text(dataset.system_prompt)
     with before:
         if changed := [run.name for run in list_runs(db, dataset.name) if dataset_changes(db, run)]:
-            notice(f"Asked with an earlier prompt or other tools, and scored as they were asked: {listed(changed)}.")
+            notice(
+                f"These runs had another prompt or other tools, and are scored as they were asked: {listed(changed)}."
+            )
         _earlier(db, dataset, user)
 
 
@@ -78,7 +80,7 @@ def _earlier(db: Database, dataset: Dataset, user: str) -> None:
         with st.container(border=True):
             html(tag("details", tag("summary", summary), prompt) if each.briefing.system_prompt else summary)
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                muted(f"Replaced by {each.replaced_by}, {each.replaced_at[:16].replace('T', ' ')} UTC")
+                muted(f"Replaced by {each.replaced_by} on {each.replaced_at[:10]}")
                 if may(Role.LEAD) and each.briefing != dataset.briefing:
                     button(
                         "Use again",

@@ -63,14 +63,14 @@ def accuracy(scores: Sequence[Score]) -> None:
     caveats = [*map(notation_caveat, scores), cases_caveat(scores), prompts_caveat(*(score.run for score in scores))]
     if any(caveats):
         notice(" ".join(filter(None, caveats)))
-    decisions(scores)
-    repeats(scores)
-    split = (_EVERY_CASE,) * any(map(has_decisions, scores))  # Those charts say more.
+    split = (_EVERY_CASE,) * any(map(has_decisions, scores))  # The charts by decision say more.
     if panels := {title: column for title, column in columns.items() if title not in (_ALL, _TASKS, *split)}:
         names = [score.run.name for score in scores if score.cases and not score.run.agent]
         interval_panels(panels, [*names, *published], "Accuracy")
     if agents := [score.run.name for score in scores if score.run.agent and score.rate.scored]:
         interval_panels({_TASKS: columns[_TASKS]}, agents, "Accuracy")
+    decisions(scores)
+    repeats(scores)
     st.subheader("What is counted", anchor=False)
     html(table_html(["Run", "Its cases"], ([tag("b", score.run.name), _denominator(score)] for score in scores)))
 
@@ -153,7 +153,7 @@ def _accuracy_columns(scores: Sequence[Score], published: Mapping[str, Sequence[
     tasks: Panel = {score.run.name: score.rate for score in scores if score.run.agent}
     agents, scores = {_TASKS: tasks} if tasks else {}, [score for score in scores if not score.run.agent]
     levels = {level for score in scores for level in score.levels}
-    if levels and not any(levels):
+    if levels == {None} or (levels == {1} and any(map(has_decisions, scores))):
         return {_EVERY_CASE: {score.run.name: score.rate for score in scores}, **agents}
     order = [_ALL, *map(level_name, (1, 2, 3)), _WHOLE, level_name(None)]
     columns: dict[str, dict[str, Rate | float]] = {title: {} for title in order}

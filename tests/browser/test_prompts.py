@@ -1,0 +1,69 @@
+from playwright.sync_api import expect
+
+from apibank.store.datasets import get_dataset
+
+from support.browsing import choose, go_to, open_as, settle
+from support.deciding import POLICY, RIGHT, ROWS, write_rows
+from support.failures_steps import case_on_screen, column, switch_to
+from support.model_server import completion, model_server
+
+CAREFUL = f"{POLICY}\nAsk when a value is <b>missing</b>."
+
+
+def eager_unless_told(request):
+    if "Ask when" in request.text:
+        return RIGHT["sum#r0"]
+    return completion(calls=[("Calculator", {"formula": "2+3"})])
+
+
+def test_two_prompts_of_one_model_are_set_run_and_compared(db, cli, app, browser, tmp_path):
+    cli("import", write_rows(tmp_path / "in.jsonl", ROWS), "--dataset", "own", "--world", "starter")
+    page = open_as(browser, f"{app.url}/data?view=Prompt+and+tools&dataset=own", "Ana")
+    page.get_by_role("textbox", name="System prompt").fill(POLICY)
+    page.get_by_text("All tools of the dialogue").click()
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("No system prompt; only the gold's tools.")).to_be_visible()
+    settle(page)
+    saved = get_dataset(db, "own")
+    assert (saved.system_prompt, saved.offers_all_tools) == (POLICY, True)
+
+    with model_server(eager_unless_told) as server:
+        cli("run", "--dataset", "own", "--model", "m", "--base-url", server.url, "--name", "plain", "--repeats", 2)
+        (tmp_path / "c.txt").write_text(CAREFUL)
+        cli(
+            "run",
+            "--dataset",
+            "own",
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
+            "--name",
+            "careful",
+            "--system",
+            "c.txt",
+        )
+
+    page.goto(f"{app.url}/overview?dataset=own")
+    expect(page.get_by_role("columnheader", name="Needless calls")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="pass^2")).to_be_visible()
+    expect(page.get_by_role("row", name="careful").first).to_contain_text("Own prompt")
+    settle(page)
+    switch_to(page, "Prompts")
+    expect(page.get_by_text("Added: Ask when a value is <b>missing</b>.")).to_be_visible()
+
+    go_to(page, "Failures")
+    choose(page, "Decision", "Ask")
+    expect(column(page, "Gold")).to_contain_text("Ask for formula")
+    assert case_on_screen(page) == "sum#r0"
+    expect(column(page, "plain")).to_contain_text("✗ Needless call")
+    expect(column(page, "careful")).to_contain_text(f"It said:{RIGHT['sum#r0']}")
+    column(page, "careful").get_by_text("Own prompt").click()
+    expect(page.get_by_text("Ask when a value is <b>missing</b>.")).to_be_visible()
+    page.get_by_role("button", name="Set aside").click()
+    expect(page.get_by_text("Set aside for every run.")).to_be_visible()
+
+    page.goto(f"{app.url}/data?view=Prompt+and+tools&dataset=own")
+    page.get_by_role("button", name="Use again").click()
+    expect(page.get_by_role("textbox", name="System prompt")).to_have_value("")
+    expect(page.get_by_text("scored as they were asked: plain and careful.")).to_be_visible()
