@@ -82,7 +82,7 @@ def run(
     from apibank.judge.judging import protocol_named
     from apibank.runs.runner import ask_model, prepare_run
     from apibank.runs.usage import outputs_jsonl, score_of, usage_of
-    from apibank.store.run_settings import RunSettings
+    from apibank.store.run_settings import UNNAMED_PROMPT, RunSettings
 
     endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env), extra_body)
     judged_by = protocol_named(protocol)
@@ -99,7 +99,7 @@ def run(
             base_url=endpoint.base_url,
             calling="native" if native or system else "text",
             system=read_prompt(system) if system else None,
-            system_name=system.stem if system else "prompt",
+            system_name=system.stem if system else UNNAMED_PROMPT,
             agent=agent,
             replies=replies,
             level=level,

@@ -14,6 +14,8 @@ from apibank.store.database import Database
 from apibank.store.dialogues import iterate_dialogues
 from apibank.store.runs import MAX_NAME, PredictionKind, Run
 
+UNNAMED_PROMPT = "prompt"
+
 
 class RunSettings(Record):
     model: str
@@ -21,7 +23,7 @@ class RunSettings(Record):
     calling: Calling = "text"
     system: str | None = None
     """A team's own system prompt, which is sent in place of all our words."""
-    system_name: str = "prompt"
+    system_name: str = UNNAMED_PROMPT
     """What to call it: its file's name."""
     agent: bool = False
     replies: bool = False
@@ -65,7 +67,7 @@ class RunSettings(Record):
         return self.model.rstrip("/").rpartition("/")[2][: MAX_NAME - max(30, len(ending))] + ending
 
     def described(self) -> dict[str, str]:
-        asked = "Whole tasks, as an agent" if self.agent else "Calls and replies" if self.replies else "Calls"
+        asked = "Whole tasks, as an agent" if self.agent else "Calls and replies" if self.replies else "Every case"
         examples = f"{self.shots}, from {self.examples_from or 'other dialogues'}" if self.shots else "None"
         return {
             "Model": self.model,
@@ -74,6 +76,7 @@ class RunSettings(Record):
             "Dialogues": ", ".join(self.statuses).capitalize(),
             "Cases": f"A sample of {self.sample:,}, with seed {self.seed}" if self.sample else "All",
             "Calling": "Native function calling" if self.calling == "native" else "Text prompts",
+            **({"System prompt": f"Your own: {self.system_label}"} if self.system else {}),
             "Examples": examples,
             "Sampling": f"Temperature {self.temperature:g}, at most {self.max_tokens:,} tokens",
             **({"Extra body": extra_body_text(self.extra_body)} if self.extra_body else {}),

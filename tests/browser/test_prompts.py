@@ -29,20 +29,18 @@ def test_two_prompts_of_one_model_are_set_run_and_compared(db, cli, app, browser
 
     with model_server(eager_unless_told) as server:
         cli("run", "--dataset", "own", "--model", "m", "--base-url", server.url, "--name", "plain", "--repeats", 2)
-        (tmp_path / "c.txt").write_text(CAREFUL)
-        cli(
-            "run",
-            "--dataset",
-            "own",
-            "--model",
-            "m",
-            "--base-url",
-            server.url,
-            "--name",
-            "careful",
-            "--system",
-            "c.txt",
-        )
+        go_to(page, "Runs")
+        page.get_by_role("button", name="New run").click()
+        page.get_by_label("Server URL").fill(server.url)
+        page.get_by_label("Model", exact=True).fill("m")
+        choose(page, "Dataset", "own")
+        page.get_by_text("Your own system prompt").click()
+        page.get_by_role("textbox", name="System prompt").fill(CAREFUL)
+        page.get_by_label("What to call it").fill("careful")
+        page.get_by_role("button", name="Start the run").click()
+        expect(page.get_by_text("Your own: careful")).to_be_visible()
+        expect(page.get_by_text("Needless questions")).to_be_visible()
+        assert server.requests[-1].body["messages"][0] == {"role": "system", "content": CAREFUL}
 
     page.goto(f"{app.url}/overview?dataset=own")
     expect(page.get_by_role("columnheader", name="Needless calls")).to_be_visible()
@@ -61,9 +59,9 @@ def test_two_prompts_of_one_model_are_set_run_and_compared(db, cli, app, browser
     column(page, "careful").get_by_text("Own prompt").click()
     expect(page.get_by_text("Ask when a value is <b>missing</b>.")).to_be_visible()
     page.get_by_role("button", name="Set aside").click()
-    expect(page.get_by_text("Set aside for every run.")).to_be_visible()
+    expect(page.get_by_role("button", name="Count it again")).to_be_visible()
 
     page.goto(f"{app.url}/data?view=Prompt+and+tools&dataset=own")
     page.get_by_role("button", name="Use again").click()
     expect(page.get_by_role("textbox", name="System prompt")).to_have_value("")
-    expect(page.get_by_text("scored as they were asked: plain and careful.")).to_be_visible()
+    expect(page.get_by_text("scored as they were asked: plain and m careful")).to_be_visible()

@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.core.phrases import plural
+from apibank.core.phrases import first_few, plural
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.formats.registry import writable_formats
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_sizes
 from apibank.store.exchange.exporting import export_bytes
 from apibank.store.jobs import dismiss, start_job
+from apibank.store.runs import list_runs
 from apibank.ui.data.catalogue import choose_dataset
 from apibank.ui.kit.actions import button, job_status
 from apibank.ui.kit.text import literal, muted, notice
@@ -43,7 +44,11 @@ def export_form(db: Database, user: str) -> None:
         persist_state="session",
     )
     muted(", ".join(f"{counts[status]:,} {status}" for status in present))  # In the options, a count would reset them.
-    name, asked = f"export by {user}", (dataset, chosen, statuses)
+    with_runs = False
+    if chosen == "native" and (runs := list_runs(db, dataset)):
+        names = first_few([run.name for run in runs], 3)
+        with_runs = st.checkbox("With its runs", help=literal(names), key="data.export.runs", persist_state="session")
+    name, asked = f"export by {user}", (dataset, chosen, statuses, with_runs)
     if st.session_state.get(_ASKED) != asked:  # A file made for another choice is not offered.
         dismiss(db, name)
     job = job_status(db, name)
@@ -63,9 +68,9 @@ def export_form(db: Database, user: str) -> None:
         )
 
 
-def _start(db: Database, name: str, user: str, asked: tuple[str, str, list[Status]]) -> None:
+def _start(db: Database, name: str, user: str, asked: tuple[str, str, list[Status], bool]) -> None:
     st.session_state[_ASKED] = asked
-    start_job(db, name, partial(export_bytes, db, *asked), user=user)
+    start_job(db, name, partial(export_bytes, db, *asked[:3], with_runs=asked[3]), user=user)
 
 
 def _forget() -> None:

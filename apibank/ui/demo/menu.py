@@ -6,12 +6,12 @@ from functools import partial
 import streamlit as st
 
 from apibank.core.phrases import plural
-from apibank.core.records import LEVEL_NAMES
 from apibank.demo import stories
 from apibank.demo.stories import Story, running_time
 from apibank.render.elements import tag
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
+from apibank.store.search import has_levels
 from apibank.ui.demo.player import open_story
 from apibank.ui.kit.actions import button, step_button
 from apibank.ui.kit.forms import choice
@@ -58,7 +58,9 @@ def _search(db: Database) -> None:
             placeholder="A word, an API or an id",
             persist_state="session",
         )
-        level = choice("Level", LEVEL_NAMES, shown=_LEVELS.__getitem__, placeholder="Any", width=220, key="demo_level")
+        level = None
+        if dataset and has_levels(db, dataset):
+            level = choice("Level", _LEVELS, shown=_LEVELS.__getitem__, placeholder="Any", width=220, key="demo_level")
     if dataset is None:
         muted("Every dataset is archived. Bring one back, or import one, on the Data page.")
         return

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from apibank.agent.endpoint import Endpoint, Pace
+from apibank.core.briefing import MAX_PROMPT
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress
 from apibank.core.records import LEVEL_NAMES, level_name
@@ -12,13 +13,14 @@ from apibank.runs.usage import score_of
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.jobs import start_job
-from apibank.store.run_settings import RunSettings, settings_of
+from apibank.store.run_settings import UNNAMED_PROMPT, RunSettings, settings_of
 from apibank.store.runs import MAX_NAME, Run, find_run, list_runs
+from apibank.store.search import has_levels
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, is_running
 
-_TASKS = ("Calls", "Calls and replies", "Whole level-3 tasks, as an agent")
+_TASKS = ("Every case", "Calls and replies", "Whole level-3 tasks, as an agent")
 _CALLING = {"text": "Text prompts", "native": "Native function calling"}
 
 
@@ -43,12 +45,15 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
         typed = endpoint_fields(form, last.base_url, last.model, last.extra_body)
         with st.container(horizontal=True, wrap=False):
             dataset = choice("Dataset", names, **form.field("dataset"))
-            level = choice("Level", LEVEL_NAMES, shown=level_name, placeholder="All", **form.field("level"))
+            level = None
+            if dataset and has_levels(db, dataset):
+                level = choice("Level", LEVEL_NAMES, shown=level_name, placeholder="All", **form.field("level"))
             task = choice("Ask for", _TASKS, **form.field("task"))
         with st.container(horizontal=True, wrap=False):
             calling = choice("Calling", _CALLING, shown=_CALLING.__getitem__, **form.field("calling"))
             shots = st.number_input("Examples in each prompt", 0, 20, 0, **form.field("shots"))
             name = st.text_input("Name", max_chars=MAX_NAME, placeholder="The model's", **form.field("name"))
+        system, system_name = _own_prompt_fields(form)
         with st.expander("Sampling and speed", type="compact"):
             with st.container(horizontal=True, wrap=False):
                 temperature = st.number_input("Temperature", 0.0, 2.0, 0.0, 0.1, **form.field("temperature"))
@@ -67,7 +72,9 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
                     model=endpoint.model,
                     base_url=endpoint.base_url,
                     extra_body=endpoint.extra_body,
-                    calling=calling,
+                    calling="native" if system else calling,
+                    system=system,
+                    system_name=system_name,
                     agent=task == _TASKS[2],
                     replies=task == _TASKS[1],
                     level=level,
@@ -82,6 +89,20 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
             address.restart(run=run.key)
 
         form.submit("Start the run", begin, type="primary", icon=":material/play_arrow:", disabled=not names)
+
+
+def _own_prompt_fields(form: Form) -> tuple[str | None, str]:
+    """The prompt, if one is given, and its name."""
+    with st.expander("Your own system prompt", type="compact"):
+        text = st.text_area(
+            "System prompt",
+            height=160,
+            max_chars=MAX_PROMPT,
+            placeholder="Sent as it is, in place of our words and the dataset's prompt. Tools then go natively.",
+            **form.field("system"),
+        )
+        name = st.text_input("What to call it", max_chars=24, placeholder=UNNAMED_PROMPT, **form.field("system name"))
+    return (text, " ".join(name.split()) or UNNAMED_PROMPT) if text.strip() else (None, UNNAMED_PROMPT)
 
 
 def _prepare(db: Database, dataset: str, name: str, settings: RunSettings, user: str) -> Run:
