@@ -9,7 +9,7 @@ from apibank.ui.kit.address import Address
 from apibank.ui.runs.details import choose_run, follow_others, show_run
 from apibank.ui.runs.starting import new_run_dialog
 
-user = frame.page("Runs", "Ask a model on any OpenAI-compatible server for every call of a dataset.")
+user = frame.page("Runs", "Ask a model on any OpenAI-compatible server for every case of a dataset.")
 db, address = frame.database(), Address("runs")
 
 if button("New run", type="primary", icon=":material/add:"):
