@@ -3,7 +3,7 @@
 from typing import Any
 
 from apibank.core.records import SEARCHER, RecordedCall
-from apibank.core.tools import PAPER_TYPES, Tool
+from apibank.core.tools import PAPER_TYPES, Parameter, Tool
 
 
 def tool_from_card(card: Any) -> Tool | None:
@@ -63,6 +63,17 @@ def mcp_tool(tool: Tool) -> dict[str, Any]:
         "inputSchema": tool.shown.parameters,
         "annotations": {"readOnlyHint": tool.read_only, "openWorldHint": False},
     }
+
+
+def tool_from_mcp(listed: dict[str, Any]) -> Tool:
+    returned = Parameter("", listed.get("outputSchema")).fields
+    return Tool(
+        name=listed["name"],
+        description=listed.get("description") or "",
+        parameters=listed["inputSchema"],
+        outputs={name: {"type": each.type, "description": each.description} for name, each in returned.items()},
+        read_only=(listed.get("annotations") or {}).get("readOnlyHint") is True,
+    )
 
 
 def _fields(value: Any) -> dict[str, dict[str, Any]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
 from apibank.core.tools import Tool
 from apibank.env.api_cards import found_tools
@@ -10,6 +11,7 @@ from apibank.env.apis import TOOLKITS
 from apibank.env.environment import Environment, Execution, Fault
 from apibank.env.recording import Recording
 from apibank.env.sandbox import Sandbox
+from apibank.env.services.disposable import DisposableSandbox
 from apibank.env.world import World
 
 
@@ -20,9 +22,19 @@ def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
     if world is None:
         return Recording(dialogue, TOOLKITS[dialogue.toolkit].tools if dialogue.toolkit in TOOLKITS else None)
     if dialogue.toolkit in world.toolkits:
-        return Sandbox(world, dialogue.toolkit)
+        if world.results_from == "sandbox":
+            return sandbox_for(world, dialogue.toolkit)
+        # Never the live service: only `call_live` reaches that.
+        return Recording(dialogue, world.toolkits[dialogue.toolkit].tools, offers_all=True)
     lacking = f"The world {world.name} has no toolkit {dialogue.toolkit!r}, so these calls cannot run."
     return Recording(dialogue, problem=world.problem or lacking)
+
+
+def sandbox_for(world: World, toolkit: str) -> Environment:
+    """A fresh private copy of a world, in which any call may run unasked."""
+    if world.results_from != "sandbox":
+        raise InputError(f"The world {world.name} has no sandbox: only a person can run or type its calls.")
+    return DisposableSandbox(world) if world.service else Sandbox(world, toolkit)
 
 
 def known_tools(environment: Environment, dialogue: Dialogue, before_turn: int) -> list[Tool]:
@@ -31,7 +43,9 @@ def known_tools(environment: Environment, dialogue: Dialogue, before_turn: int) 
     # A recording merges tools of one name to check calls. A model is shown the last, as its source wrote it.
     described = {tool.name: tool for tool in (*found, *dialogue.schemas)}
     declared = environment.tools if dialogue.toolkit else {}
-    names = dict.fromkeys([*dialogue.known_apis(before_turn), *described])
+    names = dict.fromkeys(
+        [*(declared if environment.offers_all else ()), *dialogue.known_apis(before_turn), *described]
+    )
     return [tool for name in names if (tool := declared.get(name) or described.get(name))]
 
 

@@ -29,7 +29,7 @@ def values_from_results(box: Sandbox, api: Tool, earlier: Sequence[tuple[str, Ex
         if called == SEARCHER or execution.fault:
             continue
         outputs = box.tools[called].outputs
-        for key, value in _named_values(execution.result.output, next(iter(outputs))):
+        for key, value in _named_values(execution.result.output, next(iter(outputs), "")):
             for name, parameter in api.inputs.items():
                 is_id = parameter.role == "id" and parameter.type == "int" == type(value).__name__
                 if _same_field(key, name) or (is_id and key == "status"):

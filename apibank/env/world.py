@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -12,6 +12,7 @@ from apibank.core.errors import InputError, explain, unknown
 from apibank.env.declaring import Toolkit
 from apibank.env.environment import ApiError, Fault
 from apibank.env.search import Searcher
+from apibank.env.services.service import Connection, Service
 from apibank.env.tables import R, Row, frozen
 
 
@@ -30,12 +31,23 @@ class World:
     """Of the clock, the searcher's name, the tables and any own code: it changes when the answers could."""
     problem: str | None = None
     """Why it has no toolkits: the file of a team's own APIs is missing or broken."""
+    service: Service | None = None
+    """Set where its tools are a team's real ones, and not Python functions."""
+    connection: Connection | None = None
+    """How this machine reaches them. A tools file gives none, and neither does an import."""
     _parsed: dict[type[Row], tuple[Row, ...]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def first_toolkit(self) -> str:
         """The name of the toolkit to use when none is chosen."""
         return next(iter(self.toolkits), "")
+
+    @property
+    def results_from(self) -> Literal["sandbox", "service", "writer"]:
+        """Where a new call gets its result: from a private copy, from a live service, or typed."""
+        if self.service is None or (self.connection and self.connection.disposable):
+            return "sandbox"
+        return "service" if self.connection else "writer"
 
     def toolkit(self, name: str) -> Toolkit:
         if self.problem:

@@ -14,6 +14,7 @@ from apibank.core.briefing import Briefing
 from apibank.core.calls.call import format_call
 from apibank.core.records import Dialogue, Record, Status
 from apibank.env.declaring import Toolkit
+from apibank.env.services.service import Service
 from apibank.formats.files import InputFile, JsonRow
 from apibank.formats.run_records import CarriedRun
 
@@ -44,6 +45,8 @@ class WorldContent(Record):
     searcher: str
     embedding_model: str | None = None
     tables: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
+    service: Service | None = Field(default=None, exclude_if=lambda service: service is None)
+    """A team's real tools, without the command, address or credentials that reach them."""
 
 
 class Revision(Record):

@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,8 @@ from apibank.env.apis import toolkits_for
 from apibank.env.apis.orientation import tool_searcher
 from apibank.env.declaring import Toolkit
 from apibank.env.search import MODEL, EmbeddingSearcher, LexicalSearcher, Searcher
+from apibank.env.services.copies import files_in
+from apibank.env.services.service import TOOLKIT, Connection, Service
 from apibank.env.world import World
 from apibank.formats.dialogue_files import WorldContent
 from apibank.formats.files import JsonRow, read_paths
@@ -48,6 +50,8 @@ def load_world(db: Database, name: str) -> World:
     if row is None:
         raise unknown("world", name, world_names(db))
     settings = (name, row["now"], row["searcher"], row["embedding_model"])
+    if db.value("SELECT 1 FROM world_services WHERE world = ?", name):
+        return _with_seed(_stored_service_world(db, name, row["now"], row["digest"]))
     if row["code_path"] is None:
         return _stored_world(db, *settings, row["digest"])
     try:
@@ -79,7 +83,8 @@ def world_content(db: Database, name: str | None) -> WorldContent | None:
         return None
     world = load_world(db, row["name"])
     tables = {table: json.loads(world.table_json(table)) for table in sorted(world.table_names)}
-    return WorldContent(**{**row, "embedding_model": _portable(row["embedding_model"])}, tables=tables)
+    settings = {**row, "embedding_model": _portable(row["embedding_model"])}
+    return WorldContent(**settings, tables=tables, service=world.service)
 
 
 def save_world(db: Database, name: str, *, now: datetime, searcher: str, tables: Tables, user: str) -> None:
@@ -90,6 +95,9 @@ def save_world(db: Database, name: str, *, now: datetime, searcher: str, tables:
 
 def restore_world(db: Database, name: str, world: WorldContent, user: str) -> None:
     require(db, user, Role.LEAD)
+    if world.service:
+        _save_service(db, service_world(name, world.now, world.service, None), user)
+        return
     save_world(db, name, now=world.now, searcher=world.searcher, tables=world.tables, user=user)
     if model := _portable(world.embedding_model):
         set_embedding_model(db, name, model, user)
@@ -100,14 +108,12 @@ def register_world(
 ) -> World:
     """Makes a world of a team's own APIs, or points one at other files. Unless given, its clock and searcher stay."""
     require(db, user, Role.LEAD)
-    if name in _BUILT_IN or not re.fullmatch(r"\w[\w.-]{0,59}", name):
-        raise InputError(f"{name[:80]!r} cannot name a world. Use letters, digits and . _ -, and not a built-in name.")
+    check_world_name(db, name, service=False)
     code, tables = code.resolve(), tables and tables.resolve()
     files = _own_files(code, tables)
     with db.write():
-        earlier = db.row("SELECT now, searcher FROM worlds WHERE name = ?", name)
-        today = datetime.now().replace(hour=9, minute=0, second=0, microsecond=0)
-        now = now or (datetime.fromisoformat(earlier["now"]) if earlier else today)
+        earlier = db.row("SELECT searcher FROM worlds WHERE name = ?", name)
+        now = now or _clock(db, name)
         searcher = searcher or (earlier["searcher"] if earlier else LexicalSearcher.name)
         _save(db, _own_world(name, str(now), searcher, None, files), user)
         sql = "UPDATE worlds SET code_path = ?, tables_path = ? WHERE name = ?"
@@ -115,9 +121,53 @@ def register_world(
     return load_world(db, name)
 
 
+def add_service(
+    db: Database, name: str, service: Service, connection: Connection | None, *, now: datetime | None = None, user: str
+) -> World:
+    """Makes a world of a team's real tools, or updates one, which keeps its clock and a lead's settings.
+
+    Nothing of the earlier connection is kept, so credentials never follow a world to another address.
+    """
+    check_world_name(db, name, service=True)
+    with db.write():
+        save_service(db, name, service.with_settings_of(stored_service(db, name)[0]), connection, now=now, user=user)
+    return load_world(db, name)
+
+
+def save_service(
+    db: Database, name: str, service: Service, connection: Connection | None, *, now: datetime | None = None, user: str
+) -> None:
+    require(db, user, Role.LEAD)
+    _save_service(db, service_world(name, now or _clock(db, name), service, connection), user)
+
+
+def stored_service(db: Database, name: str) -> tuple[Service | None, Connection | None]:
+    row = db.row("SELECT service, connection FROM world_services WHERE world = ?", name)
+    if row is None:
+        return None, None
+    connection = row["connection"] and Connection.model_validate_json(row["connection"])
+    return Service.model_validate_json(row["service"]), connection
+
+
+def service_world(name: str, now: datetime, service: Service, connection: Connection | None) -> World:
+    """Stores nothing, so it also serves for a preview and a trial call."""
+    world = _world(name, str(now), LexicalSearcher.name, None, {TOOLKIT: service.toolkit()}, {}, "")
+    said = [world.digest, service.model_dump(), connection and connection.model_dump()]
+    digest = hashlib.sha256(json.dumps(said).encode()).hexdigest()
+    return replace(world, digest=digest, service=service, connection=connection)
+
+
+def check_world_name(db: Database, name: str, *, service: bool) -> None:
+    if name in _BUILT_IN or not re.fullmatch(r"\w[\w.-]{0,59}", name):
+        raise InputError(f"{name[:80]!r} cannot name a world. Use letters, digits and . _ -, and not a built-in name.")
+    if name in world_names(db) and (stored_service(db, name)[0] is not None) != service:
+        held = "APIs in Python" if service else "the tools of a server or a tools file"
+        raise InputError(f"The world {name} holds {held}, and its dialogues rely on that. Choose another name.")
+
+
 def renew_copy(db: Database, name: str | None) -> None:
     """Brings the copy of a team's tables up to date with their files, if those can be read."""
-    if name and not (world := load_world(db, name)).problem:
+    if name and not (world := load_world(db, name)).problem and not world.service:
         _save(db, world, WORKBENCH)
 
 
@@ -142,6 +192,41 @@ def _save(db: Database, world: World, user: str) -> None:
         db.execute("DELETE FROM world_tables WHERE world = ?", world.name)
         for table in world.table_names:
             db.insert("world_tables", world=world.name, name=table, content=world.table_json(table))
+
+
+def _save_service(db: Database, world: World, user: str) -> None:
+    with db.write():
+        _save(db, world, user)
+        texts = (each and each.model_dump_json() for each in (world.service, world.connection))
+        db.execute("INSERT OR REPLACE INTO world_services VALUES (?, ?, ?)", world.name, *texts)
+
+
+def _clock(db: Database, name: str) -> datetime:
+    """The world's, or for a new one today at 09:00."""
+    earlier = db.value("SELECT now FROM worlds WHERE name = ?", name)
+    return datetime.fromisoformat(earlier or f"{date.today()} 09:00")
+
+
+@lru_cache(maxsize=8)
+def _stored_service_world(db: Database, name: str, now: str, _digest: str) -> World:
+    service, connection = stored_service(db, name)
+    assert service
+    return service_world(name, datetime.fromisoformat(now), service, connection)
+
+
+def _with_seed(world: World) -> World:
+    """A disposable server's world follows its seed folder, as a world in Python follows its files."""
+    if not (world.connection and world.connection.seed):
+        return world
+    if (seed := Path(world.connection.seed)).is_dir():
+        return _seeded(world, seed, _last_changes(seed))
+    problem = f"The world {world.name} cannot run: its seed folder {seed} is gone. Put it back, or add the world again."
+    return replace(world, toolkits={}, digest="unusable", problem=problem)
+
+
+@lru_cache(maxsize=8)
+def _seeded(world: World, seed: Path, _changes: object) -> World:
+    return replace(world, digest=hashlib.sha256(json.dumps([world.digest, files_in(seed)]).encode()).hexdigest())
 
 
 @lru_cache(maxsize=8)

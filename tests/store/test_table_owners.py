@@ -11,7 +11,7 @@ from support.needs import ROOT
 OWNERS = {
     "store/people": "people",
     "store/accounts": "accounts invitations sessions allowed_domains",
-    "store/worlds": "worlds world_tables",
+    "store/worlds": "worlds world_tables world_services",
     "store/datasets": "datasets",
     "store/dialogues": "dialogues revisions called_apis",
     "store/indexes": "dialogue_texts dialogue_trigrams dialogue_bands",

@@ -12,6 +12,7 @@ from apibank.core.progress import Progress, silent
 from apibank.core.records import Dialogue
 from apibank.env.apis import TOOLKITS
 from apibank.env.declaring import Toolkit
+from apibank.env.services.service import TOOLKIT
 from apibank.formats.dialogue_files import Contents, Incoming, LeftOut, WorldContent, fingerprint
 from apibank.formats.toolkits import with_schemas, with_toolkit
 from apibank.store.database import Database
@@ -58,7 +59,8 @@ def find_destination(db: Database, dataset: str, chosen: str | None, carried: Wo
     if carried and name not in world_names(db):
         if not _WORLD_NAME.fullmatch(name):
             raise InputError(f"{name[:100]!r} cannot name a world. Use up to 80 letters, digits, spaces and . _ + -")
-        return Destination(existing, name, new_world=carried)
+        toolkits = {TOOLKIT: carried.service.toolkit()} if carried.service else TOOLKITS
+        return Destination(existing, name, toolkits, new_world=carried)
     world = load_world(db, name)
     if world.problem:
         raise InputError(world.problem)
@@ -73,7 +75,7 @@ def find_destination(db: Database, dataset: str, chosen: str | None, carried: Wo
 
 def _answers(world: WorldContent | None) -> object:
     """What decides how a world answers."""
-    return world and (world.now, world.searcher, world.tables)
+    return world and (world.now, world.searcher, world.tables, world.service and world.service.tools)
 
 
 @dataclass
@@ -241,6 +243,11 @@ def _warnings(contents: Contents, outcome: Imported) -> Iterator[str]:
         yield (
             f"These call APIs that the world {destination.world!r} lacks: {first_few(strange, _NAMED)}. "
             "No file carries the code of a team's own APIs: add that with `apibank worlds add`."
+        )
+    if destination.new_world and (service := destination.new_world.service) and service.kind != "tools":
+        yield (
+            f"No file carries a server's command or address, so the world {destination.world!r} has only its recorded "
+            "results. To make new calls, connect it with `apibank worlds add`."
         )
     if destination.other_tables:
         yield f"The world {destination.world!r} differs from the one in the file, so results may not replay."

@@ -1,0 +1,1 @@
+"""Connecting a team's real tools, and finding out how they have changed since."""
