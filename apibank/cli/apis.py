@@ -1,22 +1,24 @@
-"""`apibank apis`, `apibank call`, `apibank worlds` and `apibank mcp`."""
+"""`apibank apis`, `apibank call` and `apibank mcp`."""
 
 import json
-from datetime import datetime
-from pathlib import Path
+import sys
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from apibank.cli.common import DbOption, JsonOption, acting_user, print_json, print_table, say, warn, workspace
+from apibank.cli.common import DbOption, JsonOption, print_json, print_table, say, workspace
 
 if TYPE_CHECKING:
+    from apibank.core.calls.call import Call
     from apibank.core.tools import Tool
+    from apibank.env.environment import Execution
+    from apibank.env.world import World
 
 commands = typer.Typer()
 
 WorldOption = Annotated[str, typer.Option("--world", help="The world whose tables the APIs use.")]
-worlds = typer.Typer(invoke_without_command=True)
-commands.add_typer(worlds, name="worlds")
 
 
 @commands.command()
@@ -51,14 +53,15 @@ def call(
     texts: Annotated[list[str], typer.Argument(metavar="CALL...", help="Such as \"Calculator(formula='2*21')\".")],
     world: WorldOption = "starter",
     toolkit: Annotated[str | None, typer.Option(help="Default: the first that has all of the APIs called.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Send calls that may change a live service, unasked.")] = False,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run calls, in order, in one sandbox that is then thrown away."""
+    """Run calls, in order, in one sandbox that is then thrown away, or on the world's live service."""
     from apibank.core.calls.call import format_call
     from apibank.core.calls.parsing import parse_calls
     from apibank.core.errors import InputError
-    from apibank.env.sandbox import Sandbox
+    from apibank.env.replay import sandbox_for
     from apibank.formats.toolkits import calls_fit
     from apibank.store.worlds import load_world
 
@@ -69,8 +72,9 @@ def call(
         calls += parsed
     chosen = load_world(workspace(db), world)
     best = max(chosen.toolkits, key=lambda name: calls_fit(calls, chosen.toolkit(name)), default="")
-    box = Sandbox(chosen, toolkit or best)
-    executed = [(each, box.execute(each)) for each in calls]
+    tools = chosen.toolkit(toolkit or best)
+    run_one = sandbox_for(chosen, tools.name).execute if chosen.results_from == "sandbox" else _live(chosen, calls, yes)
+    executed = [(each, run_one(each)) for each in calls]
     if as_json:
         print_json(
             [
@@ -86,6 +90,21 @@ def call(
     for each, run in executed:
         output, error = json.dumps(run.result.output, ensure_ascii=False), run.result.error
         say(f"{format_call(each)}\n  -> {output if error is None else f'Error: {error}'}")
+
+
+def _live(world: "World", calls: "list[Call]", confirmed: bool) -> "Callable[[Call], Execution]":
+    """Asks once, before anything is sent."""
+    from apibank.core.errors import InputError
+    from apibank.env.services.live import call_live
+
+    tools = world.toolkit(world.first_toolkit).tools
+    writes = sorted({each.name for each in calls if each.name in tools and not tools[each.name].read_only})
+    if writes and world.connection and not confirmed:
+        risk = f"{', '.join(writes)} may change the live service"
+        confirmed = sys.stdin.isatty() and typer.confirm(f"{risk}. Send?", err=True)
+        if not confirmed:
+            raise InputError(f"Nothing was sent, since {risk}. To send it, add --yes.")
+    return partial(call_live, world, confirmed=confirmed)
 
 
 def _described(api: "Tool") -> dict[str, Any]:
@@ -104,50 +123,8 @@ def _described(api: "Tool") -> dict[str, Any]:
         "description": api.description,
         "parameters": parameters,
         "outputs": api.outputs,
+        "read_only": api.read_only,
     }
-
-
-@worlds.callback()
-def list_worlds(context: typer.Context, db: DbOption = None, as_json: JsonOption = False) -> None:
-    """List the worlds, or add one with your own APIs."""
-    from apibank.store.worlds import load_world, world_names
-
-    context.obj = db
-    if context.invoked_subcommand:
-        return
-    database = workspace(db)
-    listed = [load_world(database, name) for name in world_names(database)]
-    rows = [(each.name, list(each.toolkits), str(each.now), each.searcher.name, each.problem) for each in listed]
-    if as_json:
-        print_json([dict(zip(("name", "toolkits", "now", "searcher", "problem"), row, strict=True)) for row in rows])
-    else:
-        print_table(("World", "Toolkits", "Clock", "Searcher", ""), ((a, ", ".join(b), *c) for a, b, *c in rows))
-
-
-@worlds.command()
-def add(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(help="The world's name.")],
-    code: Annotated[Path, typer.Argument(metavar="FILE.py", help="Your APIs. The workbench will run this file.")],
-    tables: Annotated[Path | None, typer.Option(help="A folder of <table>.json files, or one JSON file.")] = None,
-    now: Annotated[datetime | None, typer.Option(help="The world's fixed clock. Default: today at 09:00.")] = None,
-    searcher: Annotated[Literal["lexical", "embeddings"] | None, typer.Option(help="Default: lexical.")] = None,
-    db: DbOption = None,
-) -> None:
-    """Make a world of a Python file of APIs and their tables. It follows later changes to those files."""
-    from apibank.core.progress import silent
-    from apibank.official.install import fetch_model
-    from apibank.store.worlds import embedding_model, register_world
-
-    database = workspace(db or context.obj)
-    world = register_world(
-        database, name, code=code, tables=tables, now=now, searcher=searcher, user=acting_user(database)
-    )
-    if searcher == "embeddings" and (problem := fetch_model(embedding_model(database, name), silent)):
-        warn(f"Searches will fail; all else works. {problem}")
-    for toolkit in world.toolkits.values():
-        say(f"{name}, toolkit {toolkit.name}: {', '.join(api.name for api in toolkit)}")
-    say(f"Its clock stands at {world.now}.")
 
 
 @commands.command()
@@ -157,9 +134,12 @@ def mcp(
     db: DbOption = None,
 ) -> None:
     """Serve a toolkit to an MCP client over stdio, in a sandbox of its own."""
+    from apibank.core.errors import InputError
     from apibank.env.mcp_server import serve_stdio
     from apibank.env.sandbox import Sandbox
     from apibank.store.worlds import load_world
 
     chosen = load_world(workspace(db), world)
+    if chosen.service:
+        raise InputError(f"Only APIs in Python are served. For {world}, point the client at your own server.")
     serve_stdio(Sandbox(chosen, toolkit or chosen.first_toolkit))

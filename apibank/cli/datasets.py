@@ -189,19 +189,24 @@ def _set_archived(name: str, archived: bool, db: Path | None, as_json: bool) -> 
 def verify(
     dataset: NameArgument,
     status: StatusOption = None,
+    live: Annotated[bool, typer.Option("--live", help="Also repeat the read-only calls on the live service.")] = False,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Replay and check a dataset, drafts and rejects aside. Exits with 1 if it finds errors."""
+    from apibank.connect.drift import verify_live
     from apibank.store.derived.findings import verify_dataset
     from apibank.store.indexes import COUNTED
 
     chosen = statuses(status, default=COUNTED)
     with progress_on_stderr() as progress:
-        outcome = verify_dataset(workspace(db), dataset, chosen, progress)
+        database = workspace(db)
+        drift = verify_live(database, dataset, chosen, user=acting_user(database), progress=progress) if live else None
+        outcome = verify_dataset(database, dataset, chosen, progress)
+    outcome.findings.extend(drift.findings if drift else ())
     if as_json:
         findings = [{"dialogue": dialogue, **finding.model_dump()} for dialogue, finding in outcome.findings]
-        print_json({**vars(outcome), "findings": findings})
+        print_json({**vars(outcome), "findings": findings, **({"live": drift.to_json()} if drift else {})})
     else:
         for dialogue, finding in outcome.findings:
             place = dialogue if finding.turn is None else f"{dialogue}, turn {finding.turn + 1}"
@@ -210,6 +215,8 @@ def verify(
             f"{outcome.dialogues:,} dialogues, {outcome.calls:,} calls, {outcome.reproduced:,} reproduced; "
             f"{outcome.errors:,} errors, {len(outcome.findings) - outcome.errors:,} warnings."
         )
+        for line in drift.lines() if drift else ():
+            say(line)
     raise typer.Exit(1 if outcome.errors else 0)
 
 

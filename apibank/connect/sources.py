@@ -15,7 +15,7 @@ from apibank.env.services.copies import Copy
 from apibank.env.services.credentials import hidden
 from apibank.env.services.service import Connection, Kind, Service, is_chosen
 from apibank.formats.files import InputFile, read_paths
-from apibank.formats.tool_files import read_tools
+from apibank.formats.tools.lists import read_tools
 
 _LARGEST_DESCRIPTION = 50_000_000
 _MANY_TOOLS = 128
@@ -35,8 +35,8 @@ def from_tools_file(file: InputFile, only: Collection[str] = ()) -> Source:
     return _source("tools", _chosen(tools, only), None, notes)
 
 
-def from_mcp(connection: Connection) -> Source:
-    """Starts the server or connects to it, and only lists its tools."""
+def from_mcp(connection: Connection, *, strict: bool = True) -> Source:
+    """Starts the server or connects to it, and only lists its tools. If `strict`, each pattern must match one."""
     from apibank.env.services.mcp_client import McpSession
 
     if not connection.command:
@@ -48,18 +48,18 @@ def from_mcp(connection: Connection) -> Source:
     except ApiError as error:
         raise InputError(f"The MCP server's tools cannot be listed. {plain_error(connection, error)}") from None
     tools = {tool.name: Tool.model_validate(hidden(connection, tool.model_dump())) for tool in listed}
-    return _source("mcp", _chosen(list(tools.values()), connection.only), connection, [])
+    return _source("mcp", _chosen(list(tools.values()), connection.only, strict=strict), connection, [])
 
 
-def from_openapi(connection: Connection, upload: InputFile | None = None) -> Source:
+def from_openapi(connection: Connection, upload: InputFile | None = None, *, strict: bool = True) -> Source:
     """From the upload, or else from `connection.document`. Without `connection.url`, the file's own server is used."""
-    from apibank.formats.openapi import read_openapi
+    from apibank.formats.tools.openapi import read_openapi
 
     base = connection.url and _base_url(connection.url)
     fetched_from = checked_url(connection.document) if connection.document and is_url(connection.document) else None
     file = upload or (_fetched(connection, fetched_from, base) if fetched_from else one_file(connection.document or ""))
     found = read_openapi(file, connection.only, supplied=[each.name for each in connection.credentials])
-    _check_patterns(connection.only, found.labels)
+    _check_patterns(connection.only if strict else (), found.labels)
     named = urljoin(fetched_from, found.server or "/") if fetched_from else found.server
     if not base and named and is_url(named) and "{" not in named:
         base = _base_url(named)
@@ -127,8 +127,8 @@ def _fetched(connection: Connection, url: str, base: str | None) -> InputFile:
         raise InputError(plain_error(connection, error)) from None
 
 
-def _chosen(tools: list[Tool], only: Collection[str]) -> list[Tool]:
-    _check_patterns(only, [tool.name for tool in tools])
+def _chosen(tools: list[Tool], only: Collection[str], *, strict: bool = True) -> list[Tool]:
+    _check_patterns(only if strict else (), [tool.name for tool in tools])
     return [tool for tool in tools if is_chosen([tool.name], only)]
 
 
@@ -142,5 +142,8 @@ def _source(kind: Kind, tools: list[Tool], connection: Connection | None, notes:
     if not tools:
         raise InputError(f"There is no tool to add. {first_few(notes, 3)}".strip())
     if len(tools) > _MANY_TOOLS:
-        notes = [*notes, f"A model is offered all {len(tools):,} tools, which many cannot take. Choose some with --only."]
+        notes = [
+            *notes,
+            f"A model is offered all {len(tools):,} tools, which many cannot take. Choose some with --only.",
+        ]
     return Source(Service(kind=kind, tools=tuple(tools)), connection, notes)

@@ -25,7 +25,7 @@ def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
         if world.results_from == "sandbox":
             return sandbox_for(world, dialogue.toolkit)
         # Never the live service: only `call_live` reaches that.
-        return Recording(dialogue, world.toolkits[dialogue.toolkit].tools, offers_all=True)
+        return Recording(dialogue, world.toolkits[dialogue.toolkit].tools)
     lacking = f"The world {world.name} has no toolkit {dialogue.toolkit!r}, so these calls cannot run."
     return Recording(dialogue, problem=world.problem or lacking)
 
@@ -43,9 +43,7 @@ def known_tools(environment: Environment, dialogue: Dialogue, before_turn: int) 
     # A recording merges tools of one name to check calls. A model is shown the last, as its source wrote it.
     described = {tool.name: tool for tool in (*found, *dialogue.schemas)}
     declared = environment.tools if dialogue.toolkit else {}
-    names = dict.fromkeys(
-        [*(declared if environment.offers_all else ()), *dialogue.known_apis(before_turn), *described]
-    )
+    names = dict.fromkeys([*dialogue.known_apis(before_turn), *described])
     return [tool for name in names if (tool := declared.get(name) or described.get(name))]
 
 

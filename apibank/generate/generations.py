@@ -9,6 +9,7 @@ from apibank.store.completions import Log
 from apibank.store.database import Database
 from apibank.store.datasets import create_dataset, describe_dataset, find_dataset
 from apibank.store.people import Role, require
+from apibank.store.worlds import load_world
 
 MAX_NAME = 70  # A dataset's name has room for this and "-rejects".
 
@@ -44,6 +45,10 @@ def prepare_generation(
     name = name.strip()
     recipe = recipe.replace(prompts={each: recipe.prompts[each].strip() for each in recipe.mode.prompts})
     check_prompts(recipe.prompts)
+    if recipe.world and load_world(db, recipe.world).service:
+        raise InputError(
+            f"The generator calls APIs unasked, so it cannot write in {recipe.world}, a world of real tools."
+        )
     if not name or len(name) > MAX_NAME:
         raise InputError(f"Give the new dataset a name of 1 to {MAX_NAME} characters.")
     with db.write():

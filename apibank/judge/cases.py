@@ -14,6 +14,7 @@ from apibank.env.environment import Environment
 from apibank.env.replay import environment_for
 from apibank.env.world import World
 from apibank.judge.expectations import EndState, Expectation, expectation_of
+from apibank.judge.verdicts import judgeable
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +152,8 @@ def _cannot_run(recorded: RecordedCall, environment: Environment) -> str | None:
         return "The gold call cannot be read."
     if not environment.live or recorded.name == SEARCHER:  # A search changes nothing, and may need a model.
         return None
-    error = environment.execute(recorded.call, recorded.result).result.error
+    # A server that will not start today says nothing about the gold, and a case that is set aside is stored so.
+    error = judgeable(environment.execute(recorded.call, recorded.result)).result.error
     meant = recorded.result is not None and recorded.result.error is not None
     return None if error is None or meant else f"The gold cannot run: {error}"
 

@@ -70,8 +70,8 @@ def create_dataset(
     with db.write():
         if find_dataset(db, name):
             raise InputError(f"There is already a dataset {name!r}.")
-        if world is not None:
-            load_world(db, world)
+        if world is not None and load_world(db, world).service:  # A team's own assistant always sees all of its tools.
+            briefing = briefing.replace(offers_all_tools=True)
         db.insert("datasets", name=name, world=world, description=description, created_by=user, created_at=db.now())
         _store_briefing(db, name, briefing)
     return get_dataset(db, name)

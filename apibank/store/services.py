@@ -7,7 +7,7 @@ from apibank.core.calls.call import Call
 from apibank.core.errors import InputError, unknown
 from apibank.core.records import RecordedCall, Status
 from apibank.core.tools import Compare
-from apibank.env.services.service import TOOLKIT, Service, places_in
+from apibank.env.services.service import TOOLKIT, Service
 from apibank.store.database import Database
 from apibank.store.dialogues import load_revision
 from apibank.store.people import Role, require
@@ -27,9 +27,9 @@ def set_read_only(db: Database, world: str, tool: str, read_only: bool | None, *
 
 
 def set_comparison(db: Database, world: str, tool: str, parameter: str, rule: Compare | None, *, user: str) -> None:
-    """`parameter` is a key of `places_in`. With None, its name decides again."""
+    """`parameter` is a key of `Tool.paths`. With None, its name decides again."""
     with _editing(db, world, user) as service:
-        if parameter not in (places := places_in(service.tool(tool).arguments)):
+        if parameter not in (places := service.tool(tool).paths):
             raise unknown(f"parameter of {tool} named", parameter, places)
         rules = {path: each for path, each in service.compare.pop(tool, {}).items() if path != parameter}
         if rules := rules | ({parameter: rule} if rule else {}):

@@ -38,7 +38,9 @@ class Copy:
             self._session = McpSession(connection.replace(**here, folder=str(self._folder)))
         except (OSError, ApiError) as error:
             self._temporary.cleanup()
-            raise ApiError(f"The disposable server cannot start. {self._shown(str(error))}", Fault.UNAVAILABLE) from None
+            raise ApiError(
+                f"The disposable server cannot start. {self._shown(str(error))}", Fault.UNAVAILABLE
+            ) from None
 
     @property
     def closed(self) -> bool:
@@ -86,7 +88,11 @@ def files_in(folder: Path) -> Files:
 def _content(path: Path, size: int, *_changed: int) -> str:
     """Its text, or for a long or binary file a hash."""
     with path.open("rb") as stream:
-        if size <= _LONGEST_TEXT and "\0" not in (text := stream.read().decode(errors="replace")) and "\ufffd" not in text:
+        if (
+            size <= _LONGEST_TEXT
+            and "\0" not in (text := stream.read().decode(errors="replace"))
+            and "\ufffd" not in text
+        ):
             return text
         stream.seek(0)
         return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}"

@@ -21,8 +21,8 @@ def variables(connection: Connection) -> dict[str, str]:
 
 def headers(connection: Connection) -> dict[str, str]:
     named = {each.name: _value(each) for each in connection.credentials if each.location == "header"}
-    tokens = [_value(each) for each in connection.credentials if each.location == "bearer"]
-    return named | {"Authorization": f"Bearer {token}" for token in tokens}
+    bearer = next((each for each in connection.credentials if each.location == "bearer"), None)
+    return named | ({"Authorization": f"Bearer {_value(bearer)}"} if bearer else {})
 
 
 def query(connection: Connection) -> dict[str, str]:

@@ -49,7 +49,6 @@ _lock = Lock()
 
 class DisposableSandbox(Environment):
     live = True
-    offers_all = True
 
     def __init__(self, world: World) -> None:
         assert world.connection

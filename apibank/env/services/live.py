@@ -29,7 +29,8 @@ def call_live(world: World, call: Call, *, confirmed: bool = False) -> Execution
     connection = world.connection
     if connection is None or world.results_from != "service":
         raise InputError(
-            f"The world {world.name} is connected to no live service here. A lead connects one with `apibank worlds add`."
+            f"The world {world.name} has no live service here, so its results are typed. "
+            "A lead can connect one with `apibank worlds add`."
         )
     tools = world.toolkit(TOOLKIT).tools
     try:

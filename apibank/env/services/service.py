@@ -1,7 +1,7 @@
 """What is known of a team's tools, which an export carries, and how they are reached, which stays on this machine."""
 
+import json
 from collections.abc import Collection
-from copy import deepcopy
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
@@ -9,7 +9,7 @@ from pydantic import Field
 
 from apibank.core.errors import unknown
 from apibank.core.records import Record
-from apibank.core.tools import Compare, Parameter, Tool
+from apibank.core.tools import Compare, Tool
 from apibank.env.declaring import Toolkit
 
 TOOLKIT = "tools"
@@ -33,7 +33,7 @@ class Service(Record):
     def toolkit(self) -> Toolkit:
         """Its tools with the lead's settings."""
         toolkit = Toolkit(TOOLKIT)
-        toolkit.tools, toolkit.offers_all = {tool.name: self._as_set(tool) for tool in self.tools}, True
+        toolkit.tools = {tool.name: self._as_set(tool) for tool in self.tools}
         return toolkit
 
     def with_settings_of(self, earlier: "Service | None") -> "Service":
@@ -46,23 +46,13 @@ class Service(Record):
         return tools[name]
 
     def _as_set(self, tool: Tool) -> Tool:
-        parameters = deepcopy(tool.parameters)
-        places = places_in(Parameter("", parameters)) if tool.name in self.compare else {}
+        ruled = tool.replace(parameters=json.loads(json.dumps(tool.parameters))) if tool.name in self.compare else tool
         for path, rule in self.compare.get(tool.name, {}).items():
-            if path in places:  # The rule for one that the source has dropped waits, in case it comes back.
-                places[path].written["x-compare"] = str(rule)
+            # The rule for a parameter that the source has dropped waits, in case it comes back.
+            if path in ruled.paths and isinstance(schema := ruled.paths[path].written, dict):
+                schema["x-compare"] = str(rule)
         read_only = self.read_only.get(tool.name, tool.read_only)
-        return tool.replace(parameters=parameters, read_only=read_only, toolkit=TOOLKIT)
-
-
-def places_in(arguments: Parameter, depth: int = 3) -> dict[str, Parameter]:
-    """Each parameter and field that can be given a rule, by its path. A list's items go by the name of the list."""
-    places = {}
-    for name, each in (arguments.fields or arguments.item.fields).items() if depth else ():
-        if isinstance(each.written, dict):
-            places[name] = each
-            places |= {f"{name}.{path}": inner for path, inner in places_in(each, depth - 1).items()}
-    return places
+        return ruled.replace(read_only=read_only, toolkit=TOOLKIT)
 
 
 def is_chosen(labels: Collection[str], patterns: Collection[str]) -> bool:

@@ -16,10 +16,10 @@ def replay_differs(subject: Subject) -> Iterator[Finding]:
     for call in subject.replayed:
         if not call.identical:
             severity = Severity.WARNING if call.reproduced else Severity.ERROR
-            yield Finding(turn=call.turn, check="replay", severity=severity, message=_why(call))
+            yield Finding(turn=call.turn, check="replay", severity=severity, message=why_not_replayed(call))
 
 
-def _why(call: ReplayedCall) -> str:
+def why_not_replayed(call: ReplayedCall) -> str:
     name, recorded, now = call.recorded.name, call.recorded.result, call.execution.result
     if call.execution.fault is Fault.UNAVAILABLE:
         return f"{name} could not be replayed. {now.error}"

@@ -17,9 +17,9 @@ from apibank.core.errors import InputError, explain
 from apibank.core.phrases import numbered
 from apibank.core.tools import Tool
 from apibank.env.services.service import FORM, Operation, Slot, is_chosen, is_json
-from apibank.formats.documents import document_rows
 from apibank.formats.files import InputFile, reading
-from apibank.formats.references import References
+from apibank.formats.tools.documents import document_rows
+from apibank.formats.tools.references import References
 
 _METHODS = ("get", "put", "post", "delete", "patch", "head", "options")
 _PLACES = ("path", "query", "header", "cookie")
@@ -132,7 +132,9 @@ class _Builder:
         return tool, sent.replace(media_type=media_type, needs_body=needs_body)
 
     def _add_parameters(self, path: str, listed: list[Any]) -> None:
-        implied = [{"name": name, "in": "path", "schema": {"type": "string"}} for name in re.findall(r"\{(.+?)\}", path)]
+        implied = [
+            {"name": name, "in": "path", "schema": {"type": "string"}} for name in re.findall(r"\{(.+?)\}", path)
+        ]
         # An operation's own parameter overrides that of its path.
         by_place = {}
         for written in map(self._references.followed, (*implied, *listed)):

@@ -1,6 +1,7 @@
 """A file of tools in OpenAI's, Anthropic's or MCP's form: a list, JSON Lines, or an object that holds `tools`."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, StrictBool
@@ -9,10 +10,11 @@ from apibank.core.errors import InputError
 from apibank.core.tools import Tool
 from apibank.env.api_cards import tool_from_mcp
 from apibank.formats.chat import decoded
-from apibank.formats.documents import document_rows
 from apibank.formats.files import InputFile, JsonRow, reading
+from apibank.formats.tools.documents import document_rows
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+_OTHER_OBJECTS = ("annotations", "_meta", "outputSchema", "execution", "cache_control")
 _LIST_KEYS = ("tools", "functions", "result")
 """The last is around a saved answer to `tools/list`."""
 
@@ -34,7 +36,7 @@ def read_tools(file: InputFile) -> tuple[list[Tool], list[str]]:
     """The tools, and a note on each entry that is left out."""
     tools: dict[str, Tool] = {}
     notes = []
-    for row in (each for row in document_rows(file) for each in _entries(row)):
+    for row in chain.from_iterable(map(_entries, document_rows(file))):
         entry = row.value
         if not isinstance(entry, dict):
             raise InputError(f"{row.where}: a tool is an object with a name, a description and a schema.")
@@ -69,11 +71,12 @@ def _tool(entry: dict[str, Any]) -> Tool:
     schema = listed.parameters
     if schema is None:
         # Taking it for a tool without parameters would be a silent misread.
-        objects = [key for key, each in entry.items() if isinstance(each, dict) and key not in ("annotations", "_meta")]
-        if strange := [key for key in objects if key != "outputSchema" and (key == "properties" or "properties" in entry[key])]:
+        if strange := [key for key, each in entry.items() if isinstance(each, dict) and key not in _OTHER_OBJECTS]:
             raise ValueError(f"{listed.name} has {strange[0]!r}; its schema belongs under {', '.join(_SCHEMA_KEYS)}")
     elif schema and not schema.keys() & {"type", "properties", "$ref", "allOf", "anyOf", "oneOf", "$schema"}:
         raise ValueError(f'the schema of {listed.name} must be a JSON Schema: {{"type": "object", "properties": ...}}')
     elif not isinstance(schema.get("properties", {}), dict):
         raise ValueError(f"the properties of {listed.name} must be an object, with a key for each parameter")
+    elif schema.get("type", "object") not in ("object", "OBJECT", "dict"):
+        raise ValueError(f'the schema of {listed.name} must have the type "object"')
     return tool_from_mcp(entry | {"inputSchema": schema or {}, "description": listed.description})

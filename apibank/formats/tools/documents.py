@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
 import yaml
@@ -32,9 +33,9 @@ class _Loader(yaml.CSafeLoader):
 def document_rows(file: InputFile) -> list[JsonRow]:
     """As `json_rows` gives them. A file that starts with a bracket is JSON, unless it is named as YAML."""
     text = file.text()
-    if not file.name.lower().endswith((".yaml", ".yml")):
-        if file.name.lower().endswith((".json", ".jsonl")) or text.lstrip().startswith(("{", "[")):
-            return file.json_rows()
+    suffix = PurePosixPath(file.name).suffix.lower()
+    if suffix in (".json", ".jsonl") or (suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "["))):
+        return file.json_rows()
     with reading(file.name):
         value = _from_yaml(text, file.name)
     if isinstance(value, list):

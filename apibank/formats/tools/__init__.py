@@ -1,0 +1,1 @@
+"""Files that describe tools: lists of them, and OpenAPI."""
