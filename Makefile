@@ -1,16 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run bench test test-quick test-install test-models lint requirements
+.PHONY: run bench test test-quick test-install test-models lint mcp-servers requirements
 
 run: .venv/.installed
 	$(BIN)/apibank serve
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev mcp-servers
 	$(BIN)/pytest -n 2 --dist worksteal
 
-test-quick: .venv/.installed-dev
+test-quick: .venv/.installed-dev mcp-servers
 	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/browser --ignore tests/durability -m "not slow"
+
+# The MCP project's own servers, to test against. Without npm, those tests skip.
+MCP_SERVERS_VERSION := 2026.8.31
+mcp-servers: $(if $(shell command -v npm),.venv/mcp-servers/$(MCP_SERVERS_VERSION))
+.venv/mcp-servers/$(MCP_SERVERS_VERSION): | $(BIN)/python
+	npm install --prefix $(@D) --silent --no-save --no-package-lock --ignore-scripts \
+		$(foreach name,memory filesystem,@modelcontextprotocol/server-$(name)@$(MCP_SERVERS_VERSION))
+	touch $@
 
 # From a wheel, from a git URL and by `make run`, each in a new environment. CI runs the first, with ONLY=wheel.
 test-install: .venv/.installed-dev

@@ -65,12 +65,12 @@ def call(
     from apibank.formats.toolkits import calls_fit
     from apibank.store.worlds import load_world
 
-    calls = []
+    chosen, calls = load_world(workspace(db), world), []
+    known = {name for each in chosen.toolkits.values() for name in each.tools}
     for number, text in enumerate(texts, 1):
-        if not (parsed := parse_calls(text)):
+        if not (parsed := parse_calls(text, known=known)):
             raise InputError(f"Argument {number}, {text[:80]!r}, is not a call. Write it as Name(key='value').")
         calls += parsed
-    chosen = load_world(workspace(db), world)
     best = max(chosen.toolkits, key=lambda name: calls_fit(calls, chosen.toolkit(name)), default="")
     tools = chosen.toolkit(toolkit or best)
     run_one = sandbox_for(chosen, tools.name).execute if chosen.results_from == "sandbox" else _live(chosen, calls, yes)

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from apibank.connect.sources import is_secret_name
 from apibank.core.errors import InputError
+from apibank.core.tools import SECRET_ROLES, role_by_name
 from apibank.env.services.service import SANDBOX, Connection, Credential
 
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_URL_PASSWORD = re.compile(r"://[^/@:\s]*:[^/@$\s]+@")
 _HEADER = re.compile(r"[\w.\[\]-]+", re.ASCII)
 
 
@@ -46,6 +48,7 @@ def with_command(connection: Connection, command: str, env: Sequence[str], seed:
     if not all(map(_VARIABLE.fullmatch, settings)):
         raise InputError("Write --env as NAME, or as NAME=VALUE.")
     passed = [_set_variable("--env", each) for each in env if "=" not in each]
+    _refuse_secrets([*words, *settings.values()], passed)
     arguments, seed = words[1:], seed and seed.resolve()
     if connection.disposable:
         arguments = [_in_a_copy(each, seed) for each in arguments]
@@ -57,6 +60,16 @@ def with_command(connection: Connection, command: str, env: Sequence[str], seed:
         credentials=tuple(Credential(variable=each, location="environment") for each in passed),
         seed=seed and str(seed),
     )
+
+
+def _refuse_secrets(words: Sequence[str], passed: Sequence[str]) -> None:
+    options = (each.lstrip("-").partition("=")[0] for each in words if each.startswith("--"))
+    named = any(role_by_name(each) in SECRET_ROLES and not each.endswith(("file", "path", "env")) for each in options)
+    if named or any(_URL_PASSWORD.search(word) or word in map(os.environ.get, passed) for word in words):
+        raise InputError(
+            "The command is stored, so it cannot hold a key or a password. Put that in a variable, and name it with "
+            "--env. For a server that needs it as an argument, let a shell fill it in: sh -c 'server --token $KEY'."
+        )
 
 
 def _in_a_copy(argument: str, seed: Path | None) -> str:

@@ -3,6 +3,7 @@
 import json
 import time
 from http.server import BaseHTTPRequestHandler
+from urllib.parse import unquote
 
 import pytest
 
@@ -83,6 +84,12 @@ def test_names_stay_and_each_argument_goes_to_its_place(world, orders):
     )
 
 
+def test_the_command_line_calls_a_tool_by_its_exact_name(world, cli):
+    calls = ("replace-order(id='A1', body_id='A1', note='Gift')", "orders.list(limit=1, status=None)")
+    replaced, listed = cli("call", "--world", "ours", *calls, "--yes", "--json").json
+    assert (replaced["name"], replaced["output"]["note"], listed["output"]) == ("replace-order", "Gift", ["A1"])
+
+
 def test_faulty_arguments_are_never_sent(world, orders):
     before = len(orders.requests)
     faulty = [Call("get_order", {"order_id": each}) for each in ("..", ".", "", "A1/cancel", "..\\whoami")]
@@ -103,7 +110,9 @@ def test_a_key_goes_only_to_its_service_and_its_echo_is_hidden(add, cli, db, ord
     with serving(Misbehaving) as other:
         add("--openapi", f"{orders.url}/openapi.json", "--base-url", other, "--api-key-env", "SHOP_KEY")
         assert "authorization" not in orders.requests[-1][2]
-        elsewhere = cli("worlds", "add", "ours", "--openapi", f"{other}/spec?{orders.url}", "--api-key-env", "SHOP_KEY")
+        elsewhere = cli(
+            "worlds", "add", "ours", "--openapi", f"{other}/spec?to={orders.url}", "--api-key-env", "SHOP_KEY"
+        )
     assert "names another server" in elsewhere.stderr
     assert "cannot hold a password" in cli("worlds", "add", "ours", "--openapi", f"{orders.url}/x?api_key=1").stderr
     assert add("--openapi", f"{orders.url}/openapi.json").connection.credentials == ()
@@ -112,7 +121,11 @@ def test_a_key_goes_only_to_its_service_and_its_echo_is_hidden(add, cli, db, ord
 class Misbehaving(BaseHTTPRequestHandler):
     def do_GET(self):
         how, _, query = self.path.rpartition("/orders/")[2].partition("?")
-        spec = {"openapi": "3.0.0", "servers": [{"url": query}], "paths": {"/x": {"get": {}}}}
+        spec = {
+            "openapi": "3.0.0",
+            "servers": [{"url": unquote(query.removeprefix("to="))}],
+            "paths": {"/x": {"get": {}}},
+        }
         bodies = {"/spec": json.dumps(spec).encode(), "huge": b" " * 2_000_000, "picture": b"\x89PNG\0", "none": b""}
         if how == "silent":
             return
@@ -156,7 +169,7 @@ def test_edits_checks_scores_and_imports_send_nothing(db, cli, gold, orders, tmp
     stored = get_dialogue(db, "gold", "cancel")
     editing.restore_revision(db, editing.delete_turn(db, stored, "t2", user="test"), 1, user="test")
     answers = {"look#0": "get_order(order_id='A9')", "cancel#1": "cancel_order(order_id='A1')"}
-    (tmp_path / "answers.jsonl").write_text("\n".join(json.dumps({"id": k, "output": v}) for k, v in answers.items()))
+    (tmp_path / "answers.jsonl").write_text("\n".join(json.dumps({"case": k, "pred": v}) for k, v in answers.items()))
     assert cli("score", "answers.jsonl", "--dataset", "gold", "--json").json["correct"] == 1
     assert cli("verify", "gold").status == 0
     assert cli("export", "gold", "--format", "openai", "--output", "chat.jsonl").status == 0
@@ -189,7 +202,7 @@ def test_verify_live_reports_changed_results_and_schemas(add, cli, gold, orders,
 
 
 def test_a_leads_settings_change_verdicts_and_outlive_an_update(add, db, cli, gold, orders, tmp_path):
-    (tmp_path / "answers.jsonl").write_text(json.dumps({"id": "look#0", "output": "get_order(order_id='a2')"}))
+    (tmp_path / "answers.jsonl").write_text(json.dumps({"case": "look#0", "pred": "get_order(order_id='a2')"}))
     score = ("score", "answers.jsonl", "--dataset", "gold", "--json")
     stamp, shown = dataset_stamp(db, "gold"), cli("apis", "--world", "ours", "--format", "openai").json
     assert cli(*score).json["correct"] == 0

@@ -117,6 +117,8 @@ def test_a_server_and_its_child_end_when_the_workbench_is_killed(odd, pids, tmp_
         (["--mcp", f"{sys.executable} -c 'exit(\"No config\")'"], "The server stopped. It last wrote: No config"),
         (["--mcp", ODD, "--env", "MY_TOKEN=abcdef"], "write --env MY_TOKEN"),
         (["--mcp", ODD, "--env", "sk-abcdef"], "that one is not set"),
+        (["--mcp", f"{ODD} --api-key abcdef"], "cannot hold a key or a password"),
+        (["--mcp", f"{ODD} postgres://me:abcdef@localhost/db"], "cannot hold a key or a password"),
         (["--mcp", ODD, "--seed", "."], "--seed needs --disposable"),
         (["--mcp", ODD, "--base-url", "x"], "--base-url does not go with --mcp COMMAND"),
         (["--mcp", ODD, "--tools", "x"], "Give one source"),
@@ -205,7 +207,7 @@ def test_sandboxes_share_no_state_and_start_few_processes(odd, pids):
     box = sandbox_for(world, "tools")
     assert run(box, "count()").output == {"count": 1}
     other = box.fork()
-    assert run(other, "half-write()").error == "The disk is full." and other.table_rows("files") == []
+    assert other.execute(Call("half-write")).result.error == "The disk is full." and other.table_rows("files") == []
     assert run(other, "die()").error.startswith("The server stopped")
     assert [run(other, "count()").output["count"] for _ in range(3)] == [2, 3, 4]
     assert run(box, "peek()").output == {"count": 1}

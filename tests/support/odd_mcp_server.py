@@ -42,7 +42,7 @@ def call(name):
             print("<html>", flush=True)
         case "flood":
             print("x" * 10_000_000, end="", flush=True)
-    time.sleep(300)
+    return time.sleep(300)
 
 
 def answer(method, params):

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from pydantic_core import from_json, to_jsonable_python
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from apibank.core.calls.call import Call
 from apibank.core.errors import did_you_mean
 from apibank.core.phrases import clipped
 from apibank.core.records import Result
-from apibank.core.tools import Tool
-from apibank.env.arguments import argument_errors, named_arguments, typed
+from apibank.core.tools import Parameter, Tool
+from apibank.env.arguments import argument_errors, is_left_out, named_arguments, typed
 from apibank.env.environment import ApiError, Execution, Fault
 from apibank.env.services.credentials import hidden
 from apibank.env.services.service import Connection
@@ -28,8 +28,14 @@ def checked_arguments(tools: Mapping[str, Tool], call: Call) -> dict[str, Any]:
     given = named_arguments(tool, call)
     for error in argument_errors(tool, given):
         raise error
-    sent = {name: value for name, value in given.items() if value is not None or tool.arguments.field(name).nullable}
+    sent = {name: value for name, value in given.items() if _is_meant(tool.arguments.field(name), value)}
     return dict(_as_json(typed(tool.arguments, sent)))
+
+
+def _is_meant(parameter: Parameter, value: Any) -> bool:
+    """Null or an empty text means "left out", unless the schema takes it as a value."""
+    is_text = "string" in (parameter.json_types or ["string"])
+    return not is_left_out(parameter, value) or (parameter.nullable if value is None else is_text)
 
 
 def answered(connection: Connection, arguments: dict[str, Any], send: Callable[[], Any]) -> Execution:
@@ -71,6 +77,6 @@ def too_large(max_bytes: int) -> str:
 
 def _as_json(value: Any) -> Any:
     try:
-        return to_jsonable_python(value, inf_nan_mode="null")
-    except ValueError as error:
+        return from_json(to_json(value, inf_nan_mode="null"))
+    except (ValueError, PydanticSerializationError) as error:
         raise ApiError(f"A value is not one that JSON can hold: {error}", Fault.INVALID_ARGUMENT) from None
