@@ -176,7 +176,7 @@ def test_edits_checks_scores_and_imports_send_nothing(db, cli, gold, orders, tmp
     assert len(json.loads((tmp_path / "chat.jsonl").read_text().splitlines()[0])["tools"]) == 5
     assert cli("import", "chat.jsonl", "--dataset", "again", "--world", "ours").status == 0
     assert get_dataset(db, "again").offers_all_tools
-    options = ("--dataset", "made", "--model", "m", "--base-url", orders.url, "--count", "1")
+    options = ("--dataset", "made", "--model", "m", "--base-url", orders.url)
     assert "cannot write in ours" in cli("generate", *options, "--world", "ours", "--mode", "grounded").stderr
     assert orders.requests == []
 

@@ -207,7 +207,7 @@ def test_sandboxes_share_no_state_and_start_few_processes(odd, pids):
     box = sandbox_for(world, "tools")
     assert run(box, "count()").output == {"count": 1}
     other = box.fork()
-    assert other.execute(Call("half-write")).result.error == "The disk is full." and other.table_rows("files") == []
+    assert run(other, "[half-write()]").error == "The disk is full." and other.table_rows("files") == []
     assert run(other, "die()").error.startswith("The server stopped")
     assert [run(other, "count()").output["count"] for _ in range(3)] == [2, 3, 4]
     assert run(box, "peek()").output == {"count": 1}
