@@ -8,7 +8,7 @@ from apibank.core.calls.parsing import without_reasoning
 from apibank.demo.cards import Called, Said, Step, run_live
 from apibank.demo.plain_words import label
 from apibank.demo.stories import Playback, Story
-from apibank.judge.cases import Case, cases_of, is_stale
+from apibank.judge.cases import Case, cases_of, saw_other_turns
 from apibank.judge.judging import judge_by
 from apibank.judge.pairing import calls_in
 from apibank.judge.verdicts import CannotJudgeError, ErrorType, Protocol, Verdict
@@ -63,7 +63,7 @@ def steps_beside(db: Database, run: Run, playback: Playback) -> dict[int, list[S
         answer = answers.get(gold.turns[index].id)
         if answer is None or (answer.kind is PredictionKind.CALL) != (index in cases):
             beside |= {at: [_NO_ANSWER]} if index in cases else {}
-        elif is_stale(load_revision(db, answer.revision), gold, answer.turn_id, all_tools=run.saw_all_tools):
+        elif saw_other_turns(load_revision(db, answer.revision), gold, answer.turn_id, all_tools=run.saw_all_tools):
             beside[at] = [_STALE]
         else:
             text = answer.text

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from apibank.core.briefing import Briefing
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Turn
 from apibank.env.environment import Environment
-from apibank.env.replay import environment_for
+from apibank.env.replay import environment_for, known_tools
 from apibank.env.world import World
 from apibank.judge.expectations import EndState, Expectation, expectation_of
 from apibank.judge.verdicts import judgeable
@@ -120,12 +121,42 @@ def reply_after(dialogue: Dialogue, turn_index: int) -> int | None:
     return turn_index + 1 if [turn.role for turn in turns] == ["api", "assistant"] and not turns[1].is_case else None
 
 
+def turn_now(shown: Dialogue, current: Dialogue, turn_id: str) -> int | None:
+    """The index of the turn that a model answered. A case that was deleted passes to a new case in its place."""
+    then, now = ([turn.id for turn in each.turns] for each in (shown, current))
+    if turn_id in now:
+        return now.index(turn_id)
+    at = then.index(turn_id) if turn_id in then else len(now)
+    if at >= len(now) or then[:at] != now[:at] or not (shown.turns[at].is_case and current.turns[at].is_case):
+        return None
+    return None if any(turn.id == now[at] and turn.is_case for turn in shown.turns) else at
+
+
+def saw_other_turns(shown: Dialogue, current: Dialogue, turn_id: str, *, all_tools: bool) -> bool:
+    """`is_stale`, but for the tools that are on offer only because the gold calls them.
+
+    Otherwise, correcting the gold to the call that a model made would void that very answer.
+    """
+    called = {call.name for each in (shown, current) for _, call in each.calls()}
+    other_distractors = not all_tools and {*shown.distractors} - called != {*current.distractors} - called
+    return other_distractors or is_stale(shown, current, turn_id, all_tools=True)
+
+
+def never_offered(shown: Dialogue, case: Case, *, all_tools: bool) -> list[str]:
+    """The gold's tools that a correction has put on offer since a model answered. It cannot fail for missing them."""
+    shown = Briefing(offers_all_tools=all_tools).offering(shown, case.untouched.tools)
+    then, now = (
+        {tool.name for tool in known_tools(case.untouched, each, case.turn_index)} for each in (shown, case.dialogue)
+    )
+    return sorted((now - then).intersection(call.name for call in case.turn.calls))
+
+
 def is_stale(shown: Dialogue, current: Dialogue, turn_id: str, *, all_tools: bool = False) -> bool:
     """Whether the turn is gone, or what comes before it is no longer what the model was shown.
 
     A model that saw `all_tools` would see the same, whichever of them the gold calls.
     """
-    then, now = ({turn.id: index for index, turn in enumerate(each.turns)}.get(turn_id) for each in (shown, current))
+    then, now = turn_now(shown, shown, turn_id), turn_now(shown, current, turn_id)
     if then is None or now is None:
         return True
     before, after = shown.turns[then], current.turns[now]

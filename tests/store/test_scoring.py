@@ -3,6 +3,7 @@ import json
 import pytest
 
 import apibank
+from apibank.core.records import Turn
 from apibank.judge.cases import cases_of
 from apibank.runs.comparison import compare_runs, prompts_caveat
 from apibank.store.case_reviews import review_case
@@ -90,6 +91,32 @@ def test_corrected_gold_is_scored_again_and_a_changed_context_is_stale(db, start
     assert score({"a#0": WRONG, "a#1": TWO})["correct"] == 1
     correct_gold(db, starter, "a", "User: 1+1 and 37+48?", WRONG, TWO, "AI: They are 18 and 85.")
     assert [rescored(db)[key] for key in ("correct", "scored", "stale", "missing")] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(("answer", "standing"), [("GetToday()", "correct"), (TWO, "stale")])
+def test_gold_corrected_to_another_api_passes_who_called_it_and_fails_nobody_who_never_saw_it(
+    db, starter, score, answer, standing
+):
+    score({"b#0": answer})
+    correct_gold(db, starter, "b", "User: Add my usual numbers.", "GetToday()", "AI: It is 85.")
+    result = rescored(db)
+    assert (result[standing], result["scored"] + result["stale"]) == (1, 1)
+
+
+def test_correcting_a_later_call_to_another_api_leaves_earlier_answers_judged(db, starter, score):
+    score({"a#0": WRONG, "a#1": "GetToday()"})
+    correct_gold(db, starter, "a", "User: 1+1 and 37+48?", ONE, "GetToday()", "AI: They are 2 and 85.")
+    assert [rescored(db)[key] for key in ("correct", "scored", "stale")] == [1, 2, 0]
+
+
+@pytest.mark.parametrize("turn_id", ["t2", "t3", "new"])
+@pytest.mark.parametrize(("answer", "correct"), [("Which numbers do you mean?", 1), (TWO, 0)])
+def test_answers_to_a_call_are_judged_against_the_question_that_takes_its_place(db, score, turn_id, answer, correct):
+    score({"b#0": answer})
+    stored = get_dialogue(db, "sums", "b")
+    question = Turn(id=turn_id, role="assistant", text="Which numbers?", expect="ask")
+    revise(db, stored, stored.dialogue.replace(turns=(stored.dialogue.turns[0], question)), user="ana", note="")
+    assert [rescored(db)[key] for key in ("correct", "scored", "stale")] == [correct, 1, 0]
 
 
 def test_the_authors_ids_resolve_against_the_imported_revision(db, starter, score):

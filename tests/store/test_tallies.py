@@ -15,7 +15,7 @@ import pytest
 from apibank.core.progress import CancelledError
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.core.statistics import clustered_interval, paired_interval
-from apibank.judge.cases import cases_of, is_stale
+from apibank.judge.cases import cases_of, never_offered, saw_other_turns
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
 from apibank.runs.comparison import cases_caveat, compare_runs
@@ -98,6 +98,12 @@ class Team:
         self.chance.choice([*usual, *usual, self.write, self.delete_answers, self.replace_run])()
 
 
+def still_counts(benchmark, case, shown, text):
+    if saw_other_turns(shown, case.dialogue, case.turn.id, all_tools=False):
+        return False
+    return benchmark.judge(case.id, text).correct or not never_offered(shown, case, all_tools=False)
+
+
 def judged_directly(db, run, statuses):
     """The scored cases with their errors, and how all cases stand. It reads nothing derived."""
     benchmark, errors, standings = Benchmark(db, "sums", statuses), {}, []
@@ -105,9 +111,7 @@ def judged_directly(db, run, statuses):
         stored = dialogues.get_dialogue(db, "sums", case.dialogue.id)
         sql = "SELECT revision, text FROM predictions WHERE run = ? AND dialogue = ? AND turn_id = ?"
         answers = db.rows(sql, run.key, stored.key, case.turn.id)
-        texts = [
-            text for at, text in answers if not is_stale(dialogues.load_revision(db, at), case.dialogue, case.turn.id)
-        ]
+        texts = [text for at, text in answers if still_counts(benchmark, case, dialogues.load_revision(db, at), text)]
         standing = "set_aside" if case.set_aside else "scored" if texts else "stale" if answers else "missing"
         standings.append((case.level, standing, bool(answers)))
         if standing == "scored":

@@ -8,8 +8,9 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from apibank.core.calls.call import Call
+from apibank.core.phrases import listed
 from apibank.env.world import World
-from apibank.judge.cases import Case, cases_of, is_stale, is_task, reply_after, task_of
+from apibank.judge.cases import Case, cases_of, is_task, never_offered, reply_after, saw_other_turns, task_of, turn_now
 from apibank.judge.checks.grounding import unanswerable_flags
 from apibank.judge.decisions import Decision
 from apibank.judge.judging import judge_by
@@ -94,24 +95,28 @@ class Gold:
         """
         rows, shown = [], cache(partial(load_revision, self._db))
         for each in predictions:
-            stored, turn_id, task = self._stored, each["turn_id"], each["kind"] == PredictionKind.TASK
-            turns = [turn.id for turn in stored.dialogue.turns]
-            if not (self._task if task else turn_id in turns):
+            stored, task = self._stored, each["kind"] == PredictionKind.TASK
+            gold, corrected = stored.dialogue, each["revision"] != stored.revision
+            seen = shown(each["revision"]) if corrected else gold
+            index = TURNS - 1 if task else turn_now(seen, gold, each["turn_id"])
+            if index is None or (task and not self._task):
                 continue
-            index, name = (TURNS - 1, WHOLE_TASK) if task else (turns.index(turn_id), turn_id)
-            if not task and stored.dialogue.turns[index].is_case != (each["kind"] == PredictionKind.CALL):
+            if not task and gold.turns[index].is_case != (each["kind"] == PredictionKind.CALL):
                 continue
+            name = WHOLE_TASK if task else gold.turns[index].id
             row = VerdictRow(stored.key * TURNS + index, each["key"], each["repeat"], name, stored.revision, "judged")
-            if each["revision"] != stored.revision and is_stale(
-                shown(each["revision"]), stored.dialogue, turn_id, all_tools=run.saw_all_tools
-            ):
-                row = row._replace(outcome="stale", reason="The dialogue has changed since the model answered.")
+            if corrected and saw_other_turns(seen, gold, each["turn_id"], all_tools=run.saw_all_tools):
+                rows.append(row._replace(outcome="stale", reason="The dialogue has changed since the model answered."))
             elif each["kind"] == PredictionKind.REPLY:
                 said = each["text"].strip().removeprefix("AI:").strip()
-                row = row._replace(rouge_l=rouge_l(stored.dialogue.turns[index].text, said))
+                rows.append(row._replace(rouge_l=rouge_l(gold.turns[index].text, said)))
             else:
-                row = _judged(row, (task and self._task) or self._cases[turn_id], each["text"], protocol)
-            rows.append(row)
+                case = (task and self._task) or self._cases[name]
+                judged = _judged(row, case, each["text"], protocol)
+                if corrected and judged.error and (new := never_offered(seen, case, all_tools=run.saw_all_tools)):
+                    reason = f"The gold now calls {listed(new)}, which was not on offer when the model answered."
+                    judged = row._replace(outcome="stale", reason=reason)
+                rows.append(judged)
         return rows
 
     @cached_property

@@ -7,35 +7,31 @@ from markupsafe import Markup
 
 from apibank.annotate import guessing
 from apibank.annotate.approvals import approvals_of, authors, revision_to_compare, works_alone
-from apibank.annotate.guessing import case_to_guess
 from apibank.annotate.saving import trail_of, why_not_editable
 from apibank.annotate.workflow import REJECTION_REASONS, decisions_open_to
-from apibank.core.errors import InputError
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, Status, Turn, level_name
 from apibank.core.turns import index_of
-from apibank.judge.alternatives import can_be_right
-from apibank.judge.judging import judge
 from apibank.render.dialogue import preface_html, result_html
 from apibank.render.elements import Note, badge, tag
 from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import as_of
-from apibank.store.reviews import Comment, Guess, correction_of, open_comments
+from apibank.store.reviews import Comment, correction_of, open_comments
 from apibank.store.stages import Step
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.history import diff_html, history_html
-from apibank.ui.annotate.notes import turn_notes, turn_with_tools, with_controls
-from apibank.ui.annotate.verifier import COMMENT, GUESSED_API, GUESSED_TEXT, NOTE, REASON, Verifier
+from apibank.ui.annotate.notes import turn_notes, turn_with_tools
+from apibank.ui.annotate.predicting import GUESS_ACTIONS, guess_card, guess_note
+from apibank.ui.annotate.verifier import COMMENT, NOTE, REASON, Verifier
 from apibank.ui.kit.findings import finding_note
 from apibank.ui.kit.surface import button, element, field, group, row, select, surface, tool
 from apibank.ui.kit.text import html
-
-GUESS_ACTIONS = ("guess", "give_up")
 
 
 def replayed_dialogue(desk: Verifier) -> None:
     dialogue, hidden = desk.dialogue, desk.hidden_from
     by_turn = turn_notes(desk, lambda finding: finding_note(finding).html(), partial(_comment_controls, desk))
+    desk.note_shown()
     broken = trail_of(desk.db, desk.stored.key).broken(dialogue)
     for call in desk.checked.subject.replayed:
         if call.turn in broken and call.execution.fault:
@@ -49,11 +45,26 @@ def replayed_dialogue(desk: Verifier) -> None:
                 Note("Check that it is meant, and that the reply says so.", "info", "An error is the gold here.").html()
             )
     for guess in guessing.guesses(desk.db, desk.stored):
-        by_turn[index_of(dialogue, guess.turn)].append(_guess_note(desk, guess))
+        by_turn[index_of(dialogue, guess.turn)].append(guess_note(desk, guess))
     turns = [_turn(desk, turn, index, by_turn[index]) for index, turn in enumerate(dialogue.turns[:hidden])]
-    last = by_turn[None] if hidden is None else [_prediction(desk, hidden)]
-    whole = element("div", preface_html(dialogue), *turns, *last, css="ab-transcript gd-turns", data_stops=True)
+    last = by_turn[None] if hidden is None else [guess_card(desk, hidden)]
+    whole = element(
+        "div",
+        preface_html(dialogue),
+        _system_prompt(desk),
+        *turns,
+        *last,
+        css="ab-transcript gd-turns",
+        data_stops=True,
+    )
     surface(desk, desk.carrier, whole)
+
+
+def _system_prompt(desk: Verifier) -> Markup:
+    """Whether to ask or to decline often turns on it."""
+    prompt = get_dataset(desk.db, desk.stored.dataset).briefing.prompt_for(desk.dialogue)
+    folded = tag("summary", "The dataset's system prompt"), tag("div", prompt, css="ab-said")
+    return element("details", *folded, css="ab-muted", data_key="prompt") if prompt else Markup()
 
 
 def _turn(desk: Verifier, turn: Turn, index: int, below: list[Markup]) -> Markup:
@@ -71,54 +82,12 @@ def _comment_controls(desk: Verifier, comment: Comment) -> Markup:
     return button("Withdraw", "resolve", comment.key) if comment.person == desk.user and not comment.flag else Markup()
 
 
-def _guess_note(desk: Verifier, guess: Guess) -> Markup:
-    who = "You" if guess.person == desk.user else guess.person
-    if guess.matched:
-        return Note("", "good", f"{who} predicted this call.").html()
-    if not guess.text:
-        return Note("", "warning", f"{who} could not tell what to call here.").html()
-    try:
-        case = case_to_guess(desk.db, desk.stored, guess.turn)
-        verdict = judge(case, guess.text)
-    except InputError as error:
-        return Note(f"{guess.text}\n{error}", "neutral", f"{who} predicted").html()
-    note = Note(f"{guess.text}\n{verdict.reason}", "good" if verdict.correct else "warning", f"{who} predicted")
-    can_accept = can_be_right(case, guess.text, verdict)
-    return with_controls(note, button("This is also right", "also_right", guess.turn, guess.text) if can_accept else "")
-
-
-def _prediction(desk: Verifier, index: int) -> Markup:
-    turn_id, place = desk.dialogue.turns[index].id, desk.place(index)
-    form = place and desk.guess_form(place)
-    names = place.in_reach() if place else desk.dialogue.offered_apis()
-    choices = [
-        button(name, "choose_api", "" if chosen else name, css="gd-chip", aria_pressed="true" if chosen else "false")
-        if place
-        else badge(name)
-        for name in names
-        for chosen in [name == desk.pad.get(GUESSED_API)]
-    ]
-    typed = field(desk, GUESSED_TEXT, "Your call", placeholder="Or type it: Name(key='value')")
-    problem = Note(str(desk.problem), "bad").html() if desk.problem and desk.last_action in GUESS_ACTIONS else ""
-    return group(
-        tag("b", f"What is called in turn {index + 1}?"),
-        row(*choices),
-        tag("div", tag("div", form.api.description, css="ab-muted"), form.html(), css="gd-stack") if form else typed,
-        problem,
-        row(
-            button("Check", "guess", turn_id, keys="Enter", css="gd-primary", data_focus="run"),
-            button("I cannot tell", "give_up", turn_id),
-        ),
-        css="gd-stack gd-card",
-        data_key=f"guess {turn_id}",
-    )
-
-
 def decision_panel(desk: Verifier) -> None:
     alerts = notes.alerts(desk, with_problem=desk.last_action not in GUESS_ACTIONS)
-    if desk.hidden_from is not None:  # Findings, the brief and the history would give the call away.
-        words = Note("Predict each call as a model must, from the turns above it. Then decide.", "neutral").html()
-        surface(desk, "decision", tag("div", _title(desk), words, alerts, row(_skip()), css="gd-stack gd-card"))
+    if desk.hidden_from is not None:  # The id, the findings, the brief and the history would give the gold away.
+        words = Note("Predict each step as a model must, from the turns above it. Then decide.", "neutral").html()
+        title = tag("b", f"A dialogue of {desk.stored.dataset}", css="ab-text")
+        surface(desk, "decision", tag("div", title, words, alerts, row(_skip()), css="gd-stack gd-card"))
         return
     known = _title(desk), _facts(desk), notes.brief_note(desk), notes.last_step_note(desk), _standing(desk)
     surface(desk, "decision", tag("div", *known, alerts, *_decisions(desk), css="gd-stack gd-card"))
@@ -133,11 +102,11 @@ def decision_panel(desk: Verifier) -> None:
 
 def _title(desk: Verifier) -> Markup:
     dialogue, writers = desk.dialogue, authors(desk.db, desk.stored)
-    level = level_name(dialogue.level)
+    level = f"{level_name(dialogue.level)} · " if dialogue.level else ""
     origin = f"by {', '.join(writers)}" if writers else "imported"
     model = badge("Model-written") if dialogue.model_written else ""
     heading = row(tag("b", dialogue.id, css="ab-text"), notes.status_badge(desk.stored.status), model)
-    return tag("div", heading, tag("div", f"{level} · {desk.stored.dataset} · {origin}", css="ab-muted ab-text"))
+    return tag("div", heading, tag("div", f"{level}{desk.stored.dataset} · {origin}", css="ab-muted ab-text"))
 
 
 def _facts(desk: Verifier) -> Markup:
@@ -148,11 +117,17 @@ def _facts(desk: Verifier) -> Markup:
     )
     needed = get_dataset(desk.db, desk.stored.dataset).approvals_needed
     names = ", ".join(each.person + (" (own work)" if each.own else "") for each in approvals)
+    counted = desk.stored.status is not Status.REJECTED
     lines = [
-        f"Approvals: {len(approvals)} of {needed}{names and ', from '}{names}" if approvals or needed > 1 else "",
+        f"Approvals: {len(approvals)} of {needed}{names and ', from '}{names}"
+        if counted and (approvals or needed > 1)
+        else "",
         f"Distractors: {', '.join(desk.dialogue.distractors)}" if desk.dialogue.distractors else "",
     ]
-    badges = row(replay if replayed else badge("Not replayed"), *notes.findings_badges(desk, desk.checked.findings))
+    badges = row(
+        replay if replayed else badge("Not replayed" if any(desk.dialogue.calls()) else "No calls"),
+        *notes.findings_badges(desk, desk.checked.findings),
+    )
     return tag("div", badges, *(tag("div", line, css="ab-muted") for line in lines), css="ab-body")
 
 
