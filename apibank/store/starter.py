@@ -8,7 +8,7 @@ from apibank.core.paths import DATA
 from apibank.core.records import Dialogue
 from apibank.judge.cases import case_turns
 from apibank.store.database import Database
-from apibank.store.datasets import create_dataset, set_briefing
+from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, iterate_dialogues
 from apibank.store.people import WORKBENCH
 from apibank.store.runs import Prediction, add_predictions, create_run, replace_prediction
@@ -27,10 +27,10 @@ def add_starter(db: Database, name: str = STARTER) -> None:
     world = json.loads((folder / "world.json").read_bytes())
     now, tables = datetime.fromisoformat(world["now"]), read_tables(folder / "tables")
     save_world(db, world["name"], now=now, searcher=world["searcher"], tables=tables, user=WORKBENCH)
-    create_dataset(db, name, world=world["name"], description=STARTERS[name], user=WORKBENCH)
+    briefing = Briefing()
     if (policy := folder / "policy.txt").exists():
         briefing = Briefing(system_prompt=policy.read_text(encoding="utf-8"), offers_all_tools=True)
-        set_briefing(db, name, briefing, user=WORKBENCH)
+    create_dataset(db, name, world=world["name"], description=STARTERS[name], briefing=briefing, user=WORKBENCH)
     lines = (folder / "dialogues.jsonl").read_bytes().splitlines()
     add_dialogues(db, name, map(Dialogue.model_validate_json, lines), user=WORKBENCH)
 

@@ -50,9 +50,10 @@ def test_a_dataset_is_made_and_archived_once(browser, served):
     page.get_by_role("tab", name="Datasets").click()
     expect(page.get_by_label("Name", exact=True)).to_have_value("first")
 
-    page.get_by_label("Approvals needed").fill("40")
-    press(page, "Create")
-    assert find_dataset(db, "first") is None
+    for invalid in ("40", "2.5", ""):
+        page.get_by_label("Approvals needed").fill(invalid)
+        press(page, "Create")
+        assert find_dataset(db, "first") is None, invalid
     page.get_by_label("Approvals needed").fill("3")
     double_click(page, page.get_by_role("button", name="Create"))
     made = find_dataset(db, "first")
@@ -72,7 +73,7 @@ def test_a_dataset_is_made_and_archived_once(browser, served):
 
 def test_deleting_a_run_hits_that_run_once_and_can_be_undone(browser, served):
     app, db = served
-    first, _ = add_sums_and_runs(db)
+    add_sums_and_runs(db)
 
     def names():
         return [run.name for run in list_runs(db, "sums")]
@@ -92,7 +93,7 @@ def test_deleting_a_run_hits_that_run_once_and_can_be_undone(browser, served):
     press(stale, "Delete")
     press(stale, "Delete the run")
     expect(stale.get_by_text("has been deleted already")).to_be_visible()
-    expect(stale.get_by_text(f"There is no run “{first.key}”")).to_be_visible()
+    expect(stale.get_by_text("The run in this address is not here")).to_be_visible()
     assert names() == ["second", "third"]
 
     double_click(page, page.get_by_role("button", name="Undo"))

@@ -102,7 +102,7 @@ def _design(db: Database, form: Form, sizes: dict[str, int], linked: str | None)
     with st.container(horizontal=True, wrap=False):
         # Its limit is not the population's size, which others change.
         suggested = form.first(dataset, lambda: suggested_size(claim, max(1, available)))
-        size = st.number_input("Sample size", 1, MAX_SIZE, suggested, required=True, **form.field(("size", dataset)))
+        size = st.number_input("Sample size", 1, MAX_SIZE, suggested, **form.field(("size", dataset)))
         hint = "Different people. Alone, choose 1."
         raters = st.number_input("Raters per item", 1, MAX_RATERS, 2, help=hint, **form.field("raters"))
         hint = "To try the rubric first, outside the sample."

@@ -23,8 +23,18 @@
     lowering = setTimeout(() => shield.remove(), DOUBLE_CLICK_MS);
   }
 
-  // Streamlit marks a number that is out of range, but would send the last valid one.
-  const invalidField = (button) => button.closest(FIELDS)?.querySelector('input[aria-invalid="true"]');
+  // Streamlit marks a number that is out of range, but would send the last valid one. And as a field is left, it
+  // replaces an empty number by the default, and 2.5 by 2.
+  let typed;
+  function noteTyped() {
+    const field = document.activeElement;
+    typed = field?.type === "number" && { field, text: field.value };
+  }
+  function invalidField(button) {
+    const fields = button.closest(FIELDS);
+    const altered = typed && fields?.contains(typed.field) && !Object.is(parseFloat(typed.text), typed.field.valueAsNumber);
+    return altered ? typed.field : fields?.querySelector('input[aria-invalid="true"]');
+  }
 
   function onClick(event) {
     // The system counts a slower double click than the shield waits for.
@@ -37,6 +47,7 @@
   }
 
   function onKey(event) {
+    noteTyped();
     if (event.repeat && event.key === "Enter" && hit(event, `${ACTING}, ${FORM} input`)) return swallow(event);
     const form = event.key === "Enter" && !event.isComposing && hit(event, 'input:not([role="combobox"])')?.closest(FORM);
     // Later, so that the field has sent its value.
@@ -45,6 +56,7 @@
 
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"])
     addEventListener(type, (event) => event.target === shield && swallow(event), true);
+  addEventListener("pointerdown", noteTyped, true);
   addEventListener("click", onClick, true);
   addEventListener("keydown", onKey, true);
 })();

@@ -20,7 +20,7 @@ from apibank.store.derived.scores import Score
 from apibank.store.run_settings import RunSettings, settings_of
 from apibank.store.runs import Run, answer_counts, delete_run
 from apibank.ui.kit.actions import button, digest, job_status
-from apibank.ui.kit.address import Address
+from apibank.ui.kit.address import Address, DeadLinkError
 from apibank.ui.kit.forms import choice
 from apibank.ui.kit.server_fields import is_running, resume_form
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
@@ -34,11 +34,9 @@ _ROWS_IN_VIEW = 6
 def choose_run(db: Database, address: Address, runs: Sequence[Run]) -> Run:
     """Lists the runs, and returns the one in the address: at first, the newest. A run's key is never used again."""
     answers, keys = answer_counts(db), [run.key for run in runs]
-    if wanted := address.get("run"):
-        if (chosen := address.choice("run", keys)) is None:
-            raise address.dead("run", wanted)
-    else:
-        chosen = keys[0]
+    chosen = address.choice("run", keys) if address.get("run") else keys[0]
+    if chosen is None:
+        raise DeadLinkError(address, "The run in this address is not here. It may have been deleted.", restorable=True)
     address.set(run=chosen)
     address.publish()
     table = f"runs {digest(keys)}"  # A selection is a position, so it must not outlive its rows.

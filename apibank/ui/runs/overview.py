@@ -108,7 +108,7 @@ def by_api(scores: Sequence[Score]) -> None:
     hint = "Point at a cell for its 95% interval" + ", and click it for that API's failures" * clickable
     muted(f"Accuracy on each gold API, hardest first, from orange (0%) to blue (100%). {hint}.")
     pages = ceil(len(rates) / _APIS_A_PAGE)  # An imported corpus has thousands, which Plotly is slow to draw.
-    first = (st.pagination(pages) - 1) * _APIS_A_PAGE if pages > 1 else 0
+    first = (st.pagination(pages, key="overview.apis") - 1) * _APIS_A_PAGE if pages > 1 else 0
     apis = list(rates)[first : first + _APIS_A_PAGE]
     half = ceil(len(apis) / 2)
     parts = [apis[:half], apis[half:]] if len(runs) <= 2 and len(apis) > 14 else [apis]
