@@ -101,6 +101,8 @@ Nothing has been changed.
 Has your order been cancelled?
 Orders can be cancelled until they ship.
 Your refund is sent to the original card.
+Your order was placed 45 days ago.
+Ihre Bestellung wurde am Montag bestellt.
 The company was created in 1998.
 I can have it cancelled for you.
 Su pedido no ha sido cancelado.

@@ -68,7 +68,12 @@ def _evidence(case: Case) -> Iterator[_Evidence]:
             if call.name != SEARCHER and not (call.result and call.result.error) and not _FAILED.match(output):
                 text = f"{as_text(call.arguments)}\n{output}"
                 yield _Evidence(_done_by(call, case.environment.tool(call.name)), True, text)
-                yield _Evidence(english.LANGUAGE.deeds_in(" ".join(spaced_words(output))), False, text)
+                yield _Evidence(_recorded(output), False, text)
+
+
+def _recorded(output: str) -> frozenset[Deed]:
+    """What a result says was done. Many languages have one word for sent and shipped."""
+    return english.LANGUAGE.deeds_in(re.sub("shipped|dispatched|delivered", "sent", " ".join(spaced_words(output))))
 
 
 def _reported(text: str) -> frozenset[Deed]:

@@ -89,7 +89,7 @@ def _judge_question(case: Case, expected: Reply, reading: ReplyReading, gold: Re
 
 def _judge_refusal(reading: ReplyReading) -> Verdict:
     if reading.declines:
-        return Verdict(None, f"It declines: {_quoted(reading.saying(Act.REFUSAL, Act.DENIAL, Act.REGRET)[0])}")
+        return Verdict(None, f"It declines: {_quoted(_refusal(reading))}")
     if reading.kind == "ask":
         return _needless_question(reading, "decline")
     return Verdict(ErrorType.NO_REFUSAL, "It should decline, but does not say that this cannot be done.")
@@ -102,10 +102,10 @@ def _judge_answer(case: Case, reading: ReplyReading, gold: ReplyReading) -> Verd
     told = terms_of(reading, Act.STATEMENT, Act.DENIAL, Act.REFUSAL)
     if news and len(news & told) >= len(news) * _MUCH:
         return Verdict(None, "It answers, in words like the gold's.")
-    if reading.saying(Act.REFUSAL) and not gold.declines:
-        return Verdict(
-            ErrorType.NEEDLESS_REFUSAL, f"It should answer, but declines: {_quoted(reading.saying(Act.REFUSAL)[0])}"
-        )
+    # "Sorry, I do not know" refuses, while "Sorry, there are no flights" may be the answer.
+    only_regrets = reading.declines and not (told or terms_of(reading, Act.REGRET) & terms_of(gold, *Act))
+    if (reading.saying(Act.REFUSAL) or only_regrets) and not gold.declines:
+        return Verdict(ErrorType.NEEDLESS_REFUSAL, f"It should answer, but declines: {_quoted(_refusal(reading))}")
     if reading.kind == "ask" and not reading.answers:
         return _needless_question(reading, "answer")
     is_idle = not reading.saying(Act.STATEMENT, Act.DENIAL, Act.REFUSAL, Act.REGRET)
@@ -117,6 +117,10 @@ def _judge_answer(case: Case, reading: ReplyReading, gold: ReplyReading) -> Verd
 def _needless_question(reading: ReplyReading, should: str) -> Verdict:
     reason = f"It should {should}, but asks: {_quoted(reading.saying(Act.REQUEST, Act.OFFER)[0])}"
     return Verdict(ErrorType.NEEDLESS_QUESTION, reason, needless="question")
+
+
+def _refusal(reading: ReplyReading) -> str:
+    return (reading.saying(Act.REFUSAL) or reading.saying(Act.DENIAL, Act.REGRET))[0]
 
 
 def _quoted(sentence: str) -> str:

@@ -15,6 +15,7 @@ _TOOLS = "(?:tools?|functions?|apis?|capabilit(?:y|ies)|abilit(?:y|ies)|function
 _MEANS = f"(?:{_TOOLS}|way|means|permission|authority|authori[sz]ation|capacity|access(?! to your))"
 _WHICH = "(?:what|which|when|where|who|whether|how (?:many|much|long|you))"
 _AS_A_RULE = "(?:by|within|when|if|to(?! your)|using|in|as)"
+_LONG_AGO = r"(?:by|in|on|last|with|using|~ago|more than|over)\b"
 _THING = (
     "(?:order|booking|reservation|appointment|meeting|alarm|reminder|request|refund|return|exchange|payment|transfer"
     "|account|address|password|e-?mail|message|ticket|flight|subscription|item|change|update|cancellation|event|file"
@@ -30,7 +31,8 @@ LANGUAGE = Language(
     courtesy=r"""
         (?:anything|something) (?:else|more|further)|what else|how else|will that be all|is that (?:all|everything)
         (?<!for )(?:any|other|more|further|additional|another) (?:\w+ )?(?:questions?|assistance|help|concerns|queries)
-        (?:how|what) (?:can|may|could) i ~(?:help|assist|do for|be of)|how (?:i|we) can ~(?:help|assist)|how are you
+        (?:how|what) (?:can|may|could) i ~(?:help|assist|do for|be of)
+        how (?:i|we) can ~(?:help|assist)|how are you|^(?:can|may) i help(?: you)?$
         (?:does|did) (?:that|this) ~(?:help|answer)|(?:that|this) makes? sense|(?:was|is) (?:that|this) helpful
         if you need ~(?:help|assistance|anything)|do(?:n't| not) hesitate|feel free to (?:ask|reach|contact)
         (?:like|want) (?:to (?:know|hear|learn) more|more (?:details|information))|anything i can|if you have questions
@@ -42,7 +44,7 @@ LANGUAGE = Language(
     request=rf"""
         (?:please|kindly),? {_JUST}{_GIVE}|(?:could|can|would|will) you {_JUST}(?:please |kindly )?{_GIVE}
         (?:^|(?<=[,:] )){_JUST}(?:(?:tell|give|send) (?:me|us)|(?:provide|specify|share|confirm|enter) (?:me|your))
-        ^{_JUST}(?:provide|specify|share|send|confirm) the|^let me have
+        ^{_JUST}(?:provide|specify|share|send|confirm) the|^let me have|^which \w+$
         let (?:me|us) (?:know|have) (?:your|the|a|an|{_WHICH}(?!(?: would|'d) like to proceed))
         (?:i|we)(?:'ll|'d| will| would| do|'m going to)? {_JUST}(?:need|require)(?! to| a moment| access| a different)
         (?:i|we)(?:'ll|'d| will| would)? {_JUST}(?:need|like|have) to (?:know|ask|confirm|(?:have|get|verify) your)
@@ -67,13 +69,14 @@ LANGUAGE = Language(
         (?:i|we) have no|{_I_AM} not (?:sure|certain|aware)|(?:sorry|apologi[sz]e|apologies)(?: for [^,]*)?,? but
         (?:{_CANNOT}|couldn't|could not|unable to|(?:not|\w+n't) able to) ~(?:locate|tell which|find your)
         (?:couldn't|could not|wasn't able to|was unable to) find|unfortunately|regrettably|i'm afraid|i am afraid
-        lacks? ~(?:parameters?|arguments?)|(?:sorry|apologies), (?:\w+ ){{0,4}}(?:no|not|\w+n't|only)
+        lacks? ~(?:parameters?|arguments?)|(?:sorry|apologies), (?:\w+ ){{0,4}}(?:no|not|\w+n't|only|already)
     """,
     refusal=rf"""
         (?:i|we) {_JUST}{_CANNOT}(?! wait| thank| stress| guarantee| seem| locate| tell which| find your)
         {_I_AM} {_JUST}(?:unable|incapable|not {_JUST}able)(?! to locate| to find your)|{_I_AM} not in a position
         {_I_AM} {_JUST}not {_JUST}(?:allowed|permitted|authori[sz]ed|equipped|capable|designed|programmed|going to)
-        (?:i|we) can only|{_I_AM} only (?:able|allowed|here|designed)|(?:i|we)(?:'ll)? ~(?:decline|refuse)|no can do
+        (?:i|we) can only|{_I_AM} only (?:able|allowed|here|designed)
+        (?:i|we)(?:'ll)? ~(?:decline|refuse|say no)|no can do
         (?:i|we|and) {_JUST}{_DO_NOT} {_JUST}(?:have|possess) ~{_MEANS}|(?:i|we) (?:have no|lack) ~{_MEANS}
         (?:i|we) {_JUST}{_DO_NOT} {_JUST}have (?:the |any )?(?:real-time|live|current|up-to-date)
         (?:i|we) {_JUST}{_DO_NOT} {_JUST}(?:offer|support|provide|handle|do|give|share|disclose|make)
@@ -91,7 +94,7 @@ LANGUAGE = Language(
         (?:{_CANNOT}|can no longer) {_JUST}be(?! undone| reversed| charged)|you (?:{_CANNOT}|can no longer)(?! be)
         (?:not|\w+n't|no longer) {_JUST}(?:be )?(?:possible|allowed|permitted|eligible|available|supported|able|offered)
         (?:not|\w+n't) {_JUST}(?:allow|permit|qualify|support|cover|accept|sell|ship|an option|refundable|returnable)
-        can only be|unable to|impossible|ineligible|non-?(?:refundable|returnable)|too late|no way to|final sale
+        can only be|unable to|impossible|ineligible|non-?(?:refundable|returnable)|too late|no way to|final sale|we only
         (?:against|violates?) ~(?:polic(?:y|ies)|rules|guidelines)|(?:prohibit|forbid)\w*|can no longer
         (?:window|period|deadline) ~(?:has )?(?:passed|expired|closed|ended)|(?:outside|past|beyond) ~(?:window|period)
         only (?:the )?(?:account )?(?:owner|holder)|{_TOOLS} ~(?:{_CANNOT}|{_DO_NOT} (?:provide|include|have|relate))
@@ -116,7 +119,7 @@ LANGUAGE = Language(
     """,
     claim=rf"""
         (?:your|{_THING}|it|that|they|this|everything)(?: [^,;]{{0,80}}?)?(?: has| have|'s|'ve) {_JUST}been {_JUST}DONE
-        (?:your ~|{_THING} (?:\S*\d\S* )?)(?:was|were) {_JUST}DONE(?! (?:by|in|on)\b)
+        (?:your ~|{_THING} (?:\S*\d\S* )?)(?:was|were) {_JUST}DONE(?! {_LONG_AGO})
         successfully DONE|DONE successfully
         (?:is|are|it's|that's|you're) now DONE|you(?:'ve| have) been {_JUST}DONE|(?:you're|you are|is) all set
         (?:your ~(?:is|are)|{_THING} \S*\d\S* is|it's|that's|you're) DONE(?! {_AS_A_RULE})
@@ -143,8 +146,10 @@ LANGUAGE = Language(
         """,
     },
     purpose=r"""
-        so (?:that )?(?:i|we) .*|^(?:in order |just )?to [^,]*,|^before [^,]*,|(?:and|then) (?:i|we)(?:'ll| will| can).*
-        in order to .*|to (?:help|assist|proceed|locate|look|find|process|check|verify) .*
+        so (?:that )?(?:i|we) [^,;:—–]*|^(?:in order |just )?to [^,]*,
+        ^before [^,]*,|(?:and|then) (?:i|we)(?:'ll| will| can)[^,;:—–]*
+        in order to [^,;:—–]*
+        (?<!need )(?<!have )(?<!like )to (?:help|assist|proceed|locate|look|find|process|check|verify) [^,;:—–]*
     """,
     topics={
         "id": "ids?|identifiers?|identification|numbers?|references?|codes?|which|uuid|sku|no",

@@ -64,7 +64,8 @@ LANGUAGE = Language(
         ^(?:voilà, )?c'est fait
     """,
     claim=r"""
-        (?:a|ont) (?:bien |déjà )?été (?:bien )?DONE|(?:est|sont) (?:bien|maintenant|désormais) DONE|DONE avec succès
+        (?:a|ont) (?:bien |déjà )?été (?:bien )?DONE(?! il y a| le)
+        (?:est|sont) (?:bien|maintenant|désormais) DONE|DONE avec succès
         (?:votre|vos|ta|ton) ~(?:est|sont) DONE|^(?:commande|réservation) (?:\S*\d\S* )?DONE
     """,
     supposing="si|s'il|une fois|dès|lorsque|quand|après|avant|au cas",
@@ -78,7 +79,7 @@ LANGUAGE = Language(
         Deed.RETURN: f"(?:rembours|échang|retourn|crédit){_ED}",
         Deed.ANY: f"(?:effectu|trait|confirm|lanc|valid|procéd|initi){_ED}|faite?|émise?",
     },
-    purpose=r"^(?:pour|afin|avant) [^,]*,|afin .*|pour (?:que|pouvoir|\w+er) .*|et je .*",
+    purpose=r"^(?:pour|afin|avant) [^,]*,|afin [^,;:—–]*|pour (?:que|pouvoir|\w+er) [^,;:—–]*|et je [^,;:—–]*",
     topics={
         "id": "id|identifiant|numéros?|référence|code|quel(?:le)?s?(?! est| sont)|laquelle|lequel",
         "order": "commandes?|achats?",

@@ -51,7 +51,8 @@ LANGUAGE = Language(
     """,
     own_claim=rf"(?:ich habe?|habe? ich|wir haben|haben wir) {_UP_TO}DONE|^(?:erledigt|fertig)(?=$|[,:!]| [-–—])",
     claim=rf"""
-        (?:wurde|wurden) {_UP_TO}DONE|(?:ist|sind) {_UP_TO}DONE worden|(?:ist|sind) (?:jetzt|nun|hiermit|somit) ~DONE
+        (?:wurde|wurden) (?!vor |am |im ){_UP_TO}DONE
+        (?:ist|sind) {_UP_TO}DONE worden|(?:ist|sind) (?:jetzt|nun|hiermit|somit) ~DONE
         (?:ihre?|deine?) ~(?:ist|sind) DONE|erfolgreich DONE(?! werden)|^(?:bestellung|termin) (?:\S*\d\S* )?DONE
     """,
     supposing="wenn|falls|sobald|nachdem|bevor|bis(?! zu)|ob|sofern",
@@ -65,7 +66,7 @@ LANGUAGE = Language(
         Deed.RETURN: "(?:zurück|rück)?erstattet|umgetauscht|gutgeschrieben",
         Deed.ANY: "erledigt|fertig|veranlasst|bearbeitet|durchgeführt|eingeleitet|bestätigt|abgeschlossen|vorgenommen",
     },
-    purpose=r"^(?:um|damit|bevor) [^,]*,|(?:damit|dann) .*|(?<=, )um .*",
+    purpose=r"^(?:um|damit|bevor) [^,]*,|(?:damit|dann) [^,;:—–]*|(?<=, )um [^,;:—–]*",
     topics={
         "id": r"id|\w*nummer|nr|kennung|referenz|\w*code|welche[nmrs]?",
         "order": r"bestell\w+|auftrag\w*",

@@ -64,7 +64,7 @@ LANGUAGE = Language(
         Deed.RETURN: f"(?:rimbors|accredit){_ED}|(?:restituit|sostituit)[oaie]",
         Deed.ANY: f"(?:elabor|effettu|complet|conferm|avvi){_ED}|(?:emess|fatt|eseguit)[oaie]",
     },
-    purpose=r"^per (?!favore|quale)[^,]*,|(?:così|affinché|in modo) .*|per (?:poter|\w+re) .*",
+    purpose=r"^per (?!favore|quale)[^,]*,|(?:così|affinché|in modo) [^,;:—–]*|per (?:poter|\w+re) [^,;:—–]*",
     topics={
         "id": "id|identificativo|numer[oi]|riferimento|codice|quale",
         "order": "ordin[ei]|acquist[oi]",

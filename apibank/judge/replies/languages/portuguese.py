@@ -44,7 +44,9 @@ LANGUAGE = Language(
         lamento.*|com prazer|posso ajud.*|para .*|por favor|de nada|sem problemas?
     """,
     own_claim=r"DONE(?<=ei)|acabei de DONE|^(?:pronto|feito)(?=$|[,:!])",
-    claim=r"(?:foi|foram) DONE|já (?:está|estão) DONE|(?:seu|sua)s? ~(?:está|estão) DONE|DONE com sucesso",
+    claim=r"""
+        (?:foi|foram) DONE(?! há| em)|já (?:está|estão) DONE|(?:seu|sua)s? ~(?:está|estão) DONE|DONE com sucesso
+    """,
     supposing="se|quando|assim que|depois|após|até que|antes|caso",
     negation="não|nada|nunca|nenhuma?",
     deeds={
@@ -56,7 +58,7 @@ LANGUAGE = Language(
         Deed.RETURN: f"(?:reembols|estorn|troc){_ED}|devolvid[oa]s?",
         Deed.ANY: f"(?:process|realiz|confirm|inici|efetu|solicit){_ED}|(?:concluíd|emitid|feit)[oa]s?|pronto",
     },
-    purpose=r"^para [^,]*,|para (?:que|eu|poder|\w+r) .*",
+    purpose=r"^para [^,]*,|para (?:que|eu|poder|\w+r) [^,;:—–]*",
     topics={
         "id": "id|identificador|números?|referência|códigos?|qual(?! é| o| a)",
         "order": "pedidos?|encomendas?|compras?",

@@ -44,7 +44,7 @@ LANGUAGE = Language(
         no (?:tengo|tenemos|dispongo de|cuento con) ~(?:acceso(?! a [ts]u)|capacidad|permiso|permitido|forma|manera)
         no (?:tengo|tenemos|dispongo de|cuento con) ~(?:herramientas?|funci[oó]n\w*|autorización|posibilidad)
         fuera de (?:mis?|nuestr\w+)|no soy capaz|(?:debo|tengo que) (?:rechazar|declinar)|no (?:ofrecemos|hacemos)
-        ninguna de (?:las|mis) (?:funciones|herramientas)|me (?:es|resulta) imposible
+        ninguna de (?:las|mis) (?:funciones|herramientas)|me (?:es|resulta) imposible|no poder
     """,
     denial=rf"""
         no {_IT}(?:puede[ns]?|podrá[ns]?|permite[n]?|admite[n]?|acepta(?:n|mos)?|cumple|califica)(?! deshacer)|imposible
@@ -61,7 +61,8 @@ LANGUAGE = Language(
     """,
     claim=r"""
         (?:ha|han) (?:sido|quedado) (?:ya )?DONE|se (?:te |le )?(?:ha|han) DONE|(?:queda|quedó|quedan) DONE
-        ya (?:está|están|fue) DONE|[ts]us? ~(?:está|están|fue|fueron) DONE|DONE (?:con éxito|correctamente|exitosamente)
+        ya (?:está|están|fue) DONE|[ts]us? ~(?:está|están|fue|fueron) DONE(?! hace| el)
+        DONE (?:con éxito|correctamente|exitosamente)
         ^(?:pedido|reserva|cita|reembolso) (?:\S*\d\S* )?DONE
     """,
     supposing="si|cuando|una vez|en cuanto|después de|hasta que|antes de|en caso",
@@ -75,7 +76,7 @@ LANGUAGE = Language(
         Deed.RETURN: "(?:reembols|abon)(?:ad[oa]s?|é|ar)|devuelt[oa]s?",
         Deed.ANY: "(?:proces|tramit|complet|realiz|confirm|inici|gestion)(?:ad[oa]s?|é|ar)|emitid[oa]s?|hecho|listo",
     },
-    purpose=r"^para [^,¿]*[,¿]|para (?:que|poder|\w+r(?:l[oae]s?|te)?) .*|y (?:lo|la|te|le) .*",
+    purpose=r"^para [^,¿]*[,¿]|para (?:que|poder|\w+r(?:l[oae]s?|te)?) [^,;:—–]*|y (?:lo|la|te|le) [^,;:—–]*",
     topics={
         "id": "id|identificador|identificación|números?|referencia|códigos?|cuál de|qué(?= pedido| artículo| producto)",
         "order": "pedidos?|orden|órdenes|compras?",
