@@ -104,7 +104,10 @@ class Place:
         return values_from_results(self.box, api, [(call.recorded.name, call.execution) for call in self.earlier])
 
     def offers(self, api: Tool) -> dict[str, list[str]]:
-        """By parameter, the likeliest first: what the user said, what calls returned, what calls were given."""
+        """By parameter or field, the likeliest first: what the user said, what calls returned or were given."""
+        if len(api.paths) > len(api.inputs):
+            fields = {each.name: each.schema for each in (*api.paths.values(), *api.inputs.values())}
+            api = api.replace(parameters={"properties": fields})
         returned = self.from_results(api)
         return {
             name: list(dict.fromkeys([*self._said(each), *returned.get(name, ()), *self._given(each)]))

@@ -1,6 +1,6 @@
 """The marks that say what is right at a turn: a reply's kind, and that two calls may swap. Nothing here is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import pairwise
 
 from apibank.core.records import Dialogue, ReplyKind, Turn
@@ -20,7 +20,7 @@ def proposed_kind(dialogue: Dialogue, index: int) -> ReplyKind | None:
     return None if kind == "answer" and "api" in roles[:index] else kind
 
 
-def with_kind(dialogue: Dialogue, index: int, kind: ReplyKind | None, tools: Iterable[Tool]) -> Dialogue:
+def with_kind(dialogue: Dialogue, index: int, kind: ReplyKind | None, tools: Collection[Tool]) -> Dialogue:
     """A question is marked as asking for the parameters that its words name."""
     turn = dialogue.turns[index]
     asks_for = (turn.asks_for or propose_reply(dialogue, index, tools).asks_for) if kind == "ask" else ()

@@ -24,7 +24,7 @@ def make_twins(db: Database, source: StoredDialogue, turn_id: str, *, user: str)
     if not requests or not dialogue.turns[at].calls:
         raise InputError("Twins are made from a call that follows a request.")
     opening = _up_to(dialogue, requests[-1])
-    origin = {"dataset": source.dataset, "id": dialogue.id, "request": request_mark(opening)}
+    origin = {"dataset": source.dataset, "id": dialogue.id, "turn": turn_id, "request": request_mark(opening)}
     twins = [(Turn(id=turn_id, role="assistant", expect="decline"), origin)]
     if needed := _needed_value(findings.check(db, source), at):
         path = re.sub(r"\[\d+\]", "", needed.argument)

@@ -18,8 +18,8 @@ from support.parcels import PROMPT, parcel_dataset
 
 TRACK = (
     "Where are P-17 and P-18?",
-    "track_parcel(parcel_id='P-17')",
-    "[track_parcel(parcel_id='P-18')]",
+    "track-parcel(parcel_id='P-17')",
+    "[track-parcel(parcel_id='P-18')]",
     "In transit.",
 )
 
@@ -117,7 +117,7 @@ def test_parallel_calls_are_one_case_in_any_order(editor):
     _, first, second, _ = say(editor, *TRACK)
     editor.on_join(second)
     [case] = cases(editor)
-    swapped = "[track_parcel(parcel_id='P-18'), track_parcel(parcel_id='P-17')]"
+    swapped = "[track-parcel(parcel_id='P-18'), track-parcel(parcel_id='P-17')]"
     assert judge(case, swapped).correct
     editor.on_parallel(first, False)
     assert not judge(cases(editor)[0], swapped).correct
@@ -217,7 +217,7 @@ def test_a_change_that_was_not_run_blocks_submission_until_it_is_run_or_given_up
         editor.on_submit()
     assert editor.edited_call == (first, 0)
     editor.on_close_form()
-    editor.on_pick("track_parcel", "parcels")
+    editor.on_pick("track-parcel", "parcels")
     editor.pad[editor.form.prefix + "parcel_id"] = "P-19"
     with pytest.raises(InputError, match="filled in but not run"):
         editor.on_submit()
@@ -239,10 +239,32 @@ def test_a_second_run_does_not_run_the_form_that_opened_after_the_first(db):
     assert (editor.form.api.name, len(editor.dialogue.turns)) == ("AddAlarm", 2)
 
 
-@pytest.mark.parametrize(("query", "name"), [("track", "track_parcel"), ("parcels.send_items", "parcels.send_items")])
+@pytest.mark.parametrize(("query", "name"), [("track", "track-parcel"), ("parcels.send_items", "parcels.send_items")])
 def test_a_name_with_a_hyphen_or_a_dot_is_found_at_any_level(editor, query, name):
     say(editor, "Hello.")
     editor.on_level(2)
     editor.pad["query"] = query
     editor.on_find()
     assert editor.form.api.name == name and editor.place.retrieved == [name]
+
+
+def test_marking_an_earlier_reply_does_not_finish_a_twin(db, editor):
+    _, question, _, call = say(editor, "Where is my parcel?", "What is its id?", "P-17.", TRACK[1])
+    editor.on_twins(call)
+    twin = Editor(db, editor.twins[call][0], "ana")
+    twin.on_kind(question, "ask")
+    assert "unfinished-twin" in [each.check for each in twin.checked.errors]
+
+
+def test_every_call_of_the_shop_is_shown_field_by_field_and_comes_out_of_its_form_unchanged(db):
+    offered = set()
+    for stored in iterate_dialogues(db, "shop"):
+        editor = Editor(db, stored, "ana")
+        for turn in stored.dialogue.turns:
+            for position, recorded in enumerate(turn.calls):
+                editor.on_edit_call(turn.id, position)
+                form = editor.form
+                assert not any(each.text.startswith(("{", "[{")) for each in form.fields.inputs())
+                assert form.call() == recorded.call and not editor.changes_not_run()
+                offered |= {name for name, values in form.offers.items() if values and name not in form.api.inputs}
+    assert offered, "Nested fields are offered what earlier results hold."

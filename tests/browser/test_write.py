@@ -207,7 +207,7 @@ def test_a_teams_dialogue_asks_fills_in_nested_arguments_calls_in_parallel_and_g
     expect(page.get_by_label("items 2 sku")).to_have_value("K2")
     expect(page.get_by_label("items 3 sku")).to_have_count(0)
     steps.run(page, "parcels.send_items")
-    steps.say(page, "track_parcel(parcel_id='P-17')")
+    steps.say(page, "track-parcel(parcel_id='P-17')")
     turn(page, 5).hover()
     double_click(page, button(page, "Make harder twins of turn 5"))
     expect(page.get_by_text("Twins to finish.")).to_be_visible()

@@ -22,7 +22,7 @@ class Item(BaseModel):
     size: Literal["small", "large"]
 
 
-@parcels.query(name="track_parcel")
+@parcels.query(name="track-parcel")
 def track(box: Sandbox, parcel_id: str) -> str:
     """Says where a parcel is."""
     return "In transit"

@@ -8,7 +8,7 @@ from apibank.core.records import Dialogue, Finding, Severity
 from apibank.judge.checks.subject import Subject, check
 
 TWIN_OF = "twin_of"
-"""In `meta`: the source's `dataset`, `id` and `request` mark, and any `parameter` to leave out, with its `words`."""
+"""In `meta`: the source's `dataset`, `id`, `turn` and `request` mark, and any `parameter` to omit, with its `words`."""
 
 
 def request_mark(dialogue: Dialogue) -> int:
@@ -20,9 +20,11 @@ def request_mark(dialogue: Dialogue) -> int:
 @check
 def unfinished_twin(subject: Subject) -> Iterator[Finding]:
     dialogue, source = subject.dialogue, subject.dialogue.meta.get(TWIN_OF)
-    case = next((index for index, turn in enumerate(dialogue.turns) if turn.expect), None)
+    if not isinstance(source, dict):
+        return
+    case = next((index for index, turn in enumerate(dialogue.turns) if turn.id == source.get("turn")), None)
     requests = [index for index, turn in enumerate(dialogue.turns[:case]) if turn.role == "user"]
-    if not isinstance(source, dict) or not requests:
+    if not requests:
         return
     reply = None if case is None else dialogue.turns[case]
     parameter, words = source.get("parameter"), str(source.get("words") or "")

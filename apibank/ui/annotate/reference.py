@@ -19,8 +19,11 @@ _ACCOUNT = "account"
 
 def reference(editor: Editor) -> None:
     place = editor.place
-    names = [*(["Accounts"] if place and accounts(place.box) else ()), *(["Tables", "Distractors"] if place else ())]
-    names.append("History")
+    names = [
+        *(["Accounts"] if place and accounts(place.box) else ()),
+        *(["Tables"] if place and place.box.table_names() else ()),
+    ]
+    names += ["Distractors", "History"] if place else ["History"]
     for name, tab in zip(names, st.tabs(names, key=f"reference{len(names)}", on_change="rerun"), strict=True):
         if not tab.open:
             continue

@@ -92,7 +92,8 @@ def _text_editor(editor: Editor, turn: Turn, index: int, below: list[Markup]) ->
     )
     hint = f"The assistant's reply: it {KIND_WORDS[turn.expect]}" if turn.expect else None
     text = field(editor, name, f"Text of turn {index + 1}", lines=2, placeholder=hint)
-    return group(text, case_html(turn), buttons, *below, css="ab-body", data_key=name)
+    speaker = row(tag("span", f"Turn {index + 1}, {turn.role}", css="ab-muted"), case_html(turn))
+    return group(speaker, text, buttons, *below, css="ab-body", data_key=name)
 
 
 def _reply_editor(editor: Editor, turn: Turn, index: int) -> Markup:
@@ -172,7 +173,7 @@ def _twins_note(editor: Editor, turn: Turn) -> Markup:
         for twin in editor.twins[turn.id]
         if (kind := twin.dialogue.turns[-1].expect)
     )
-    return notes.with_controls(Note("They are drafts in your list.", "good", "Twins to finish."), *links)
+    return notes.with_controls(Note("They are drafts in your list.", "good", "Twins to finish."), row(*links))
 
 
 def pressed(on: bool) -> str:

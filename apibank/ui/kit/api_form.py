@@ -8,7 +8,7 @@ import streamlit as st
 
 from apibank.core.tools import Tool
 from apibank.ui.kit.form_fields import Choice, Field, Filling, Input, Several, Switch
-from apibank.ui.kit.form_tree import Nest, Object, form_of
+from apibank.ui.kit.form_tree import Nest, Object, Rows, form_of
 from apibank.ui.kit.text import literal
 
 
@@ -34,7 +34,7 @@ def argument_inputs(
                 _input(part, label, (offers or {}).get(part.caption, ()))
                 _buttons(part)
         elif isinstance(part, Nest):
-            with st.container(border=bool(part.caption), gap="xsmall"):
+            with st.container(border=bool(part.caption) and not isinstance(part, Rows), gap="xsmall"):
                 if part.caption:
                     st.caption(label, help=literal(part.parameter.description) or None)
                 argument_inputs(part, offers=offers, caption=caption)
