@@ -71,6 +71,10 @@ class RecordedCall(Record):
     """Other calls that are accepted as right."""
     allowed: dict[str, list[Any]] = {}
     """By parameter, every value that is right, as BFCL lists them, with `OPTIONAL` if it may be left out."""
+    typed: bool = False
+    """Whether a person typed the result, and no tool gave it."""
+    outdated: bool = False
+    """Whether an edit may have changed what the call would give, where it cannot be replayed."""
 
     @classmethod
     def of(cls, call: Call, result: Result | None = None) -> Self:
