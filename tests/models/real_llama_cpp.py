@@ -56,7 +56,7 @@ def test_the_live_chat_streams_words(starter, url):
 
 def test_the_live_chat_runs_a_streamed_call_and_sends_its_result_back(starter, url):
     chat = chat_with(starter, url, MUST_CALL, step_limit=2)
-    talk(chat, "What is 12 * 7?")
+    talk(chat, "Help me with the calculator: 12 * 7.")
     assert [call.name for _, call in chat.dialogue.calls()][:1] == ["Calculator"]
     assert "step limit" in chat.halt.text
 
