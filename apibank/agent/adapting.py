@@ -106,7 +106,7 @@ _CHANGES = (
     _Change(
         "max_completion_tokens",
         "The token limit is sent as max_completion_tokens, since the server refuses max_tokens.",
-        r"max_(completion_)?tokens",
+        r"max_completion_tokens|max_tokens.{0,30}(support|deprecated)|(support|unknown|unrecogni).{0,40}max_tokens",
         _limit_renamed,
     ),
     _Change(

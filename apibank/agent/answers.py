@@ -59,8 +59,8 @@ class TransientError(ServerFaultError):
 class WithheldError(ServerFaultError):
     """The server filtered this request or its answer, or sent an empty one. It may still charge for it."""
 
-    def __init__(self, message: str, usage: Usage | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, usage: Usage | None = None, status: int | None = None, details: str = "") -> None:
+        super().__init__(message, status, details)
         self.usage = usage or Usage()
 
     @property

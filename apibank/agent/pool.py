@@ -78,6 +78,9 @@ class _Pool(Generic[T]):
     def _attempt(self, task: T) -> None:
         try:
             self._work(task)
+        except ServerUnusableError as error:
+            self._on_fault(task, str(error))
+            raise
         except WithheldError as fault:  # Never a reason to stop: a resumed job meets all of these in a row.
             self._on_fault(task, str(fault))
         except ServerFaultError as fault:

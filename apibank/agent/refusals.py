@@ -29,7 +29,7 @@ def explain_status(
     url, words = endpoint.base_url, _message_in(body)
     said = f"The server said HTTP {status}: {_quoted(endpoint, words or 'nothing more')}"
     if status in (400, 403, 451) and _MODERATED.search(body):
-        return WithheldError(said)
+        return WithheldError(said, status=status, details=body)
     if status == 403 and _ABOUT_THE_PLACE.search(words):
         return ServerUnusableError(said)
     if status == 401 or (status == 403 and (not words or _ABOUT_THE_KEY.search(words))):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from apibank.agent.adapting import NO_TEMPERATURE
 from apibank.agent.endpoint import Calling, extra_body_text
 from apibank.core.briefing import prompt_hash
 from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Record, Status
@@ -66,7 +67,10 @@ class RunSettings(Record):
         ending = "".join(f" {trait}" for trait in traits if trait)
         return self.model.rstrip("/").rpartition("/")[2][: MAX_NAME - max(30, len(ending))] + ending
 
-    def described(self) -> dict[str, str]:
+    def described(self, adaptations: Collection[str] = ()) -> dict[str, str]:
+        temperature = (
+            "The server's temperature" if NO_TEMPERATURE in adaptations else f"Temperature {self.temperature:g}"
+        )
         asked = "Whole tasks, as an agent" if self.agent else "Calls and replies" if self.replies else "Every case"
         examples = f"{self.shots}, from {self.examples_from or 'other dialogues'}" if self.shots else "None"
         return {
@@ -78,7 +82,7 @@ class RunSettings(Record):
             "Calling": "Native function calling" if self.calling == "native" else "Text prompts",
             **({"System prompt": f"Your own: {self.system_label}"} if self.system else {}),
             "Examples": examples,
-            "Sampling": f"Temperature {self.temperature:g}, at most {self.max_tokens:,} tokens",
+            "Sampling": f"{temperature}, at most {self.max_tokens:,} tokens",
             **({"Extra body": extra_body_text(self.extra_body)} if self.extra_body else {}),
             "Repeats": str(self.repeats),
         }

@@ -82,7 +82,7 @@ def test_a_live_chat_is_checked_streamed_stopped_and_saved(db, app, browser):
             "[GetWeather(city='Oslo')]",
             completion(calls=[("GetWeather", {"city": "Oslo"})]),
             "It rains.",
-            failure(429, "Too many tokens a minute", Retry_After=2),
+            failure(429, "Too many tokens a minute", Retry_After=300),
             Stream(held(gates[0], "Let me think about ", "nothing.")),
             completion(calls=[("GetUserToken", {"username": "jonasl", "password": "fika4ever"})]),
             Stream(held(gates[1], "You are in, with fika4", f"ever. {MARKUP}")),
@@ -104,6 +104,10 @@ def test_a_live_chat_is_checked_streamed_stopped_and_saved(db, app, browser):
         page.get_by_placeholder("Ask for something").fill("Sign me in: jonasl, fika4ever")
         page.keyboard.press("Enter")
         expect(page.get_by_text("Too many tokens a minute. Trying again in")).to_be_visible()
+        page.get_by_role("button", name="Stop").click()
+        expect(page.get_by_text("The model had not finished.")).to_be_visible()
+        assert len(server.requests) == 4
+        page.get_by_role("button", name="Go on").click()
         expect(page.get_by_text("Let me think about")).to_be_visible()
         page.get_by_role("button", name="Stop").click()
         expect(page.get_by_text("The model had not finished.")).to_be_visible()

@@ -1,8 +1,9 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
-from support.browsing import choose, open_as, settle
+from support.browsing import choose, open_as, second_tab, settle
 from support.model_server import completion, failure, model_server
 from support.oracle import Oracle
 
@@ -50,6 +51,10 @@ def test_a_run_is_started_stopped_resumed_after_a_restart_and_read(db, app, brow
         assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
         expect(page.get_by_text("Partial score")).to_be_visible()
         expect(page.get_by_text("The temperature is left out")).to_be_visible()
+        overview = second_tab(page)
+        overview.goto(f"{app.url}/overview")
+        expect(overview.locator(".st-key-scores")).to_contain_text(re.compile(r"^\s*Partial score"))
+        overview.close()
 
         app.restart()
         page.reload()

@@ -1,5 +1,8 @@
 import pytest
 
+from apibank.runs.usage import score_of
+from apibank.store.runs import get_run
+
 from support.model_server import completion, failure
 from support.providers import PROVIDERS, REASONING, SIGNATURE, calling_messages
 
@@ -70,3 +73,9 @@ def test_many_moderated_inputs_in_a_row_do_not_stop_a_run(run, server, oracle):
     server.script = lambda request: oracle(request) if server.requests[30:] else failure(403, "Input was flagged")
     summary = run("--limit", 32, "--concurrency", 1, dataset="starter").json
     assert (summary["unanswered"], summary["scored"]) == (30, 2)
+
+
+def test_a_run_that_the_server_ended_is_partial(run, server, oracle, db):
+    server.script = lambda request: failure(402, "Out of credit") if server.requests[1:] else oracle(request)
+    assert run("--concurrency", 1).status == 2
+    assert score_of(db, get_run(db, "few", "m")).unanswered == 1

@@ -87,9 +87,11 @@ def _conversation(db: Database, chat: Chat) -> None:
         st.html(note.html())
     if not chat.steps:
         st.html(tag("div", tag("b", "What shall it do?"), css="demo-opening demo-low"))
+        suggestions = st.container()  # One element, or some would stay on the screen until the first reply has ended.
         for number, words in enumerate(openings(db, chat.world.name, chat.settings.toolkit, chat.settings.level)):
             label = literal(chat.masker.text(words))
-            button(label, partial(chat.say, words), about=number, width="stretch", wrap=True)
+            with suggestions:
+                button(label, partial(chat.say, words), about=number, width="stretch", wrap=True)
 
 
 def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:

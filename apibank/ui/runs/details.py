@@ -141,7 +141,11 @@ def _summary(db: Database, run: Run, settings: RunSettings | None, score: Score 
             notice(warning, "warning")
     with how:
         files = ", ".join(run.settings.get("files", ())) or "a file"
-        described = settings.described() if settings else {"Model": run.model or "Unknown", "Imported from": files}
+        described = (
+            settings.described(account.adaptations)
+            if settings
+            else {"Model": run.model or "Unknown", "Imported from": files}
+        )
         html(fields_html(described))
 
 
