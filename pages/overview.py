@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from apibank.core.phrases import plural
 from apibank.judge.verdicts import Protocol
 from apibank.runs.comparison import agents_caveat, changes_caveat
 from apibank.runs.score_text import partial_lines
 from apibank.store.datasets import get_dataset
 from apibank.store.derived.scores import score_run
+from apibank.store.queue import corrections_waiting
 from apibank.store.runs import PredictionKind
 from apibank.ui.kit import frame, text
 from apibank.ui.kit.address import Address
@@ -46,6 +48,8 @@ with st.container(key="scores"):
         text.notice(caveat)
     if caveat := changes_caveat(db, runs):
         text.notice(caveat, "warning")
+    if corrections := corrections_waiting(db, runs[0].dataset):
+        text.notice(f"Left out of these scores until a correction is verified: {plural(corrections, 'dialogue')}.")
     if view == "Prompts":
         prompts(runs)
     elif obstacle := nothing_judged(scores):

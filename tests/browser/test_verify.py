@@ -1,14 +1,17 @@
 from playwright.sync_api import expect
 
 from apibank.annotate import findings, workflow
+from apibank.core.briefing import Briefing
 from apibank.core.records import Status
 from apibank.store import work_reports
-from apibank.store.dialogues import iterate_dialogues, load_dialogue
-from apibank.store.reviews import flag_for_review
+from apibank.store.datasets import create_dataset
+from apibank.store.dialogues import add_dialogues, get_dialogue, iterate_dialogues, load_dialogue
+from apibank.store.reviews import export_history, flag_for_review
 from apibank.store.work_reports import Scope
 
 from support import gold_steps as steps
-from support.browsing import choose, go_to, open_as
+from support.browsing import choose, double_click, go_to, open_as, settle
+from support.building import dialogue
 from support.drafting import ALARM, draft
 from support.gold_steps import button, turn, turns
 
@@ -72,7 +75,10 @@ def test_flagged_gold_is_corrected_and_the_original_can_be_restored(db, app, bro
     button(ana, "Finish the fix").click()
     expect(ana.get_by_role("heading", name="Verify", level=1)).to_be_visible()
 
-    ben = open_as(browser, f"{app.url}/verify?dialogue={original.key}", "Ben")
+    ben = open_as(browser, f"{app.url}/failures?dataset=starter&case={original.dialogue.id}%230", "Ben")
+    expect(ben.get_by_text("is being corrected")).to_be_visible()
+    expect(ben.locator(".ab-case")).to_have_count(0)
+    ben.get_by_role("link", name="Open its dialogue in Verify").click()
     expect(ben.get_by_text("Changes since revision 1")).to_be_visible()
     button(ben, "Restore the original").click()
     expect(ben.get_by_text("Someone says that this gold is wrong")).to_be_visible()
@@ -88,3 +94,49 @@ def test_flagged_gold_is_corrected_and_the_original_can_be_restored(db, app, bro
     button(ben, "Keep as it is").click()
     expect(ben.get_by_text("stays as it is")).to_be_visible()
     assert work_reports.work_report(db, Scope("starter")).rejections == {"Unnatural": 1}
+
+
+def test_any_decision_is_guessed_from_one_form_and_a_later_flag_stops_a_decision(db, app, browser, starter):
+    sums = [f"Calculator(formula='{formula}')" for formula in ("1+1", "2+2")]
+    lines = ("User: Do some sums.", "AI: Which?", "User: 1+1 and 2+2.", f"[{', '.join(sums)}]", "AI: I cannot do more.")
+    written = dialogue(*lines, id="asks-then-calls", level=None, world=starter)
+    marks = {1: {"expect": "ask", "asks_for": ("formula",)}, 3: {"parallel": True}, 4: {"expect": "decline"}}
+    marked = tuple(each.replace(**marks.get(index, {})) for index, each in enumerate(written.turns))
+    create_dataset(db, "ours", world="starter", briefing=Briefing(system_prompt="Only do sums."), user="Ana")
+    add_dialogues(db, "ours", [written.replace(turns=marked)], user="Ana")
+    stored = get_dialogue(db, "ours", written.id)
+
+    ben = open_as(browser, f"{app.url}/verify?predict=true&dialogue={stored.key}", "Ben")
+    expect(ben.get_by_text("The dataset's system prompt")).to_be_visible()
+    expect(ben.get_by_text(written.id)).to_have_count(0)
+    assert export_history(db, stored.key) == {}
+    button(ben, "Ask").click()
+    expect(ben.get_by_label("Parameters to ask for")).to_be_focused()
+    button(ben, "Calculator").click()
+    button(ben, "formula").click()
+    expect(ben.get_by_label("Parameters to ask for")).to_have_value("formula")
+    double_click(ben, button(ben, "Check"))
+    expect(turn(ben, 2)).to_contain_text("You predicted this decision")
+    ben.get_by_label("Your call").fill(sums[1])
+    button(ben, "Add another call").click()
+    expect(button(ben, "Remove call 1")).to_be_visible()
+    ben.get_by_label("Your call").fill("Calculator 1+1")
+    ben.keyboard.press("Enter")
+    expect(ben.get_by_text("cannot be read as a call")).to_be_visible()
+    ben.get_by_label("Your call").fill(sums[0])
+    ben.keyboard.press("Enter")
+    expect(turn(ben, 4)).to_contain_text("You predicted these calls")
+    ben.keyboard.press("Alt+W")
+    expect(button(ben, "Check")).to_be_focused()
+    ben.keyboard.press("Enter")
+    expect(turn(ben, 5)).to_contain_text("Answer without a tool. The gold: Decline.")
+    settle(ben)
+
+    flag_for_review(db, stored, "t5", "It should give the sums.", user="Cy")
+    button(ben, "Keep as it is").click()
+    expect(ben.get_by_text("Meanwhile Cy flagged this dialogue")).to_be_visible()
+    expect(turn(ben, 5)).to_contain_text("It should give the sums.")
+    settle(ben)
+    double_click(ben, button(ben, "Keep as it is"))
+    expect(ben.get_by_text("stays as it is")).to_be_visible()
+    assert [each["action"] for each in export_history(db, stored.key)["reviews"]] == ["kept"]

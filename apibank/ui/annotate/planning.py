@@ -36,7 +36,7 @@ def choose_scope(db: Database, address: Address, user: str) -> tuple[Scope, Batc
 
 
 def new_batch_form(db: Database, address: Address, user: str) -> None:
-    muted("A batch hands its writers briefs: a level and an API, chosen to fill the quotas and the gaps in coverage.")
+    muted("A batch hands its writers briefs: an API, and perhaps a level, to fill the quotas and gaps in coverage.")
     with Form("new batch") as form:
         with st.container(horizontal=True, wrap=False):
             name = st.text_input("Name", placeholder="March, round 1", **form.field("name"))
