@@ -16,14 +16,12 @@ from apibank.store.derived.listing import CaseList, ListedCase, find_case, find_
 from apibank.store.derived.scores import judging_job
 from apibank.store.derived.selection import Selection
 from apibank.store.dialogues import dialogue_key, load_dialogue
-from apibank.store.people import Role
 from apibank.store.runs import Run
 from apibank.store.stages import stage_of
 from apibank.ui.failures.case import case_html
 from apibank.ui.failures.desk import CaseDesk, case_version
 from apibank.ui.kit.address import Address, DeadLinkError
 from apibank.ui.kit.deck import Screen, step
-from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.surface import row
 
 _AHEAD, _BEHIND = 5, 2
@@ -67,10 +65,8 @@ def _dead_link(db: Database, address: Address, dataset: str, case_id: str) -> De
     stage = stage_of(db, load_dialogue(db, key)) if key else None
     if stage is None or stage.status in GOLD_STATUSES:
         return DeadLinkError(address, f"{dataset} has no case {case_id}.")
-    if may(Role.ANNOTATOR):
-        st.page_link("pages/verify.py", label="Open its dialogue in Verify", query_params={"dialogue": str(key)})
     why = "is being corrected" if stage.corrects else f"has the status '{stage.status}'"
-    return DeadLinkError(address, f"The dialogue of {case_id} {why}, so the case is not scored for now.")
+    return DeadLinkError(address, f"The dialogue of {case_id} {why}, so the case is not scored for now.", dialogue=key)
 
 
 def _screens(

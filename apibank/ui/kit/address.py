@@ -21,9 +21,11 @@ T = TypeVar("T")
 class DeadLinkError(Exception):
     """Ends the page, which then says what is missing. Nothing else is opened in its place."""
 
-    def __init__(self, address: "Address", message: str, *, restorable: bool = False) -> None:
+    def __init__(
+        self, address: "Address", message: str, *, restorable: bool = False, dialogue: int | None = None
+    ) -> None:
         super().__init__(message)
-        self.address, self.restorable = address, restorable
+        self.address, self.restorable, self.dialogue = address, restorable, dialogue
 
 
 class Address:

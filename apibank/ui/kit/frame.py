@@ -82,5 +82,8 @@ def dead_link(error: DeadLinkError) -> None:
     notice(str(error), "warning")
     with st.container(horizontal=True, vertical_alignment="center"):
         button("Show what there is", error.address.restart)
+        if error.dialogue and may(Role.ANNOTATOR):
+            where = {"dialogue": str(error.dialogue)}
+            st.page_link("pages/verify.py", label="Open its dialogue in Verify", query_params=where)
         if error.restorable and may(Role.LEAD):
             st.page_link("pages/restore.py", label="Restore what was deleted", icon=":material/history:")
