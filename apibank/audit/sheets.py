@@ -146,13 +146,10 @@ def import_ratings(
 ) -> ImportedRatings:
     """All or nothing. `rater` stands in where a row names none. A `preview` tells the outcome and saves nothing."""
     require(db, user, Role.LEAD)
-    required = ("item", "verdict") if rater else ("item", "rater", "verdict")
-    optional = [name for name in ("rater", *_SAID, "role") if name not in required]
-    lines = [line for file in files for line in read_sheet(file, required, optional)]
-    filled = [line for line in lines if any(line.cells[name] for name in _SAID)]
+    filled, blank = filled_rows(files, needs_rater=not rater)
     items = {item.id: item for item in items_of(db, audit)}
     find = id_finder(items)
-    outcome = ImportedRatings(blank=len(lines) - len(filled))
+    outcome = ImportedRatings(blank=blank)
     with suppress(_PreviewedError), db.write():
         check_current(db, audit)
         rows = [_read_row(db, audit, line, lambda text: items.get(find(text) or ""), rater) for line in filled]
@@ -166,6 +163,15 @@ def import_ratings(
         if preview:
             raise _PreviewedError
     return outcome
+
+
+def filled_rows(files: Sequence[InputFile], *, needs_rater: bool) -> tuple[list[SheetRow], int]:
+    """The rows in which someone has written, and the number of the others."""
+    required = ("item", "rater", "verdict") if needs_rater else ("item", "verdict")
+    optional = [name for name in ("rater", *_SAID, "role") if name not in required]
+    lines = [line for file in files for line in read_sheet(file, required, optional)]
+    filled = [line for line in lines if any(line.cells[name] for name in _SAID)]
+    return filled, len(lines) - len(filled)
 
 
 def _read_row(db: Database, audit: Audit, line: SheetRow, find: Callable[[str], Item | None], rater: str) -> _Row:

@@ -73,10 +73,30 @@ def statuses(given: Sequence[str] | None, default: "Iterable[Status]") -> "tuple
 
 
 def save(output: Path, content: str | bytes, db: Path | None) -> None:
-    """Writes the file whole or not at all, and never over the database."""
+    """Writes the file whole or not at all, and never over a database or someone's ratings."""
     from apibank.store.outputs import write_output
 
+    spare_ratings(output, db)
     write_output(output, content, (db or default_database()).expanduser())
+
+
+def spare_ratings(output: Path, db: Path | None) -> None:
+    """Refuses an output that is a sheet with ratings that are not imported."""
+    from apibank.audit.filled_sheets import has_ratings, is_imported
+    from apibank.core.errors import InputError
+    from apibank.formats.files import InputFile
+    from apibank.store.outputs import explained_writing
+
+    output = output.expanduser()
+    if output.suffix.lower() not in (".csv", ".tsv", ".xlsx") or not output.is_file():
+        return
+    with explained_writing(output):
+        sheet = InputFile(output.name, output.read_bytes())
+    if has_ratings(sheet) and not is_imported(workspace(db), sheet):
+        raise InputError(
+            f"{output} holds ratings that are not imported. "
+            "Import them with `apibank audit import`, or choose another name."
+        )
 
 
 def print_json(value: Any) -> None:

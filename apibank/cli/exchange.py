@@ -13,6 +13,7 @@ from apibank.cli.common import (
     print_json,
     progress_on_stderr,
     say,
+    spare_ratings,
     statuses,
     warn,
     workspace,
@@ -106,6 +107,7 @@ def export(
     from apibank.core.records import GOLD_STATUSES
     from apibank.store.exchange.exporting import export_dataset
 
+    spare_ratings(output, db)
     with progress_on_stderr() as progress:
         chosen = statuses(status, default=GOLD_STATUSES)
         outcome = export_dataset(workspace(db), dataset, format_name, output, chosen, progress, with_runs=runs)

@@ -45,7 +45,8 @@ def serve(
 @commands.command()
 def backup(
     output: Annotated[
-        Path | None, typer.Option(help="A new file, or a folder. Default: the folder annotations.db.backups.")
+        str | None,
+        typer.Option(metavar="PATH", help="A new file, or a folder/. Default: annotations.db.backups/"),
     ] = None,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -53,7 +54,8 @@ def backup(
     """Make a consistent copy of the database, also while people are working in it."""
     from apibank.store.backups import back_up
 
-    made = back_up(_in_full(db or default_database()), output and _in_full(output))
+    folder = (output or "").endswith(("/", os.sep))  # A Path forgets its last slash.
+    made = back_up(_in_full(db or default_database()), _in_full(Path(output)) if output else None, folder=folder)
     if as_json:
         print_json({"output": str(made), "bytes": made.stat().st_size})
     else:

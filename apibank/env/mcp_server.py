@@ -7,8 +7,10 @@ from importlib.metadata import version
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from apibank.core.calls.call import Call
+from apibank.core.errors import did_you_mean
 from apibank.env.api_cards import mcp_tool
 from apibank.env.sandbox import Sandbox
 
@@ -20,6 +22,9 @@ def serve_stdio(box: Sandbox) -> None:
         return types.ListToolsResult(tools=[types.Tool.model_validate(mcp_tool(api)) for api in box.toolkit])
 
     async def call_tool(_context: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+        if request.name not in box.tools:  # The specification makes this an error of the protocol, not a result.
+            hint = did_you_mean(request.name, box.tools)
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {request.name[:100]}.{hint}")
         # Nothing is awaited here, so calls that a client sends at once still run one after another.
         result = box.execute(Call(request.name, request.arguments or {})).result
         if result.error is not None:

@@ -88,13 +88,15 @@ def download(
 ) -> Download:
     """Loads what `source` has of the release, by default the pinned commit. Safe to run again."""
     require(db, user, Role.LEAD)
-    from apibank.official.fetching import PINNED_URL, fetch_files, released_files
+    from apibank.official.fetching import PINNED_URL, REPOSITORY, fetch_files, has_any, released_files
 
     model = locate_model(model) if model else embedding_model(db, OFFICIAL)
     released, folder = released_files(), Path(f"{db.path}.downloads")
-    outcome = Download(absent=fetch_files(source or PINNED_URL, released, folder, progress))
+    some_are_kept = any((folder / path).exists() for path in released)
+    repository = None if source else REPOSITORY
+    outcome = Download(absent=fetch_files(source or PINNED_URL, released, folder, progress, repository=repository))
     present = [path for path in released if path not in outcome.absent and "/" in path]
-    if not present:
+    if not present or (source and some_are_kept and not has_any(source, {path: released[path] for path in present})):
         raise InputError(
             f"{source or PINNED_URL} has none of the released files. "
             "Give the folder or URL that holds init_database/, test-data/ and the other folders."

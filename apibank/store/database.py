@@ -3,10 +3,12 @@
 import re
 import sqlite3
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,13 +21,18 @@ _ROWS_AT_ONCE = 500
 _WRITES = re.compile(r"\s*(?:INSERT|UPDATE|DELETE|REPLACE)\b")
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_READONLY: "it, or its folder, is read-only",
+    sqlite3.SQLITE_READONLY: "it, or its folder, is read-only, or its disk was full when it was opened",
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened; check that its folder exists and is writable",
     sqlite3.SQLITE_NOTADB: "it is not a database",
     sqlite3.SQLITE_CORRUPT: "it is damaged",
     sqlite3.SQLITE_IOERR: "the disk reported an error, and may be full",
     sqlite3.SQLITE_BUSY: f"another job or program has been writing to it for {_BUSY_SECONDS} seconds",
 }
+_NO_ROOM_TO_SHARE = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_FULL)
+_DAMAGED_TEXT = ("Could not decode to UTF-8", "malformed JSON")
+_OLDEST_SQLITE = (3, 38)
+"""The first that always has the JSON functions. The schema also drops columns (3.35) and indexes trigrams (3.34)."""
+RESTORE_ADVICE = "Put a backup in its place with `apibank restore`."
 APPLICATION_ID = int.from_bytes(b"APIB")
 SCHEMA = Path(__file__).parent / "schema"
 
@@ -77,9 +84,7 @@ class Database:
     def connection(self) -> sqlite3.Connection:
         if self._own.connection is None:
             with explained(self.path):
-                connection = sqlite3.connect(
-                    self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-                )
+                connection = connect(self.path)
                 # Some builds of SQLite sync less by default, and all keep the log as large as the largest import.
                 for setting in ("foreign_keys = ON", "synchronous = FULL", f"journal_size_limit = {_LOG_BYTES}"):
                     connection.execute(f"PRAGMA {setting}")
@@ -167,13 +172,54 @@ class Database:
             yield
 
 
+def connect(path: Path) -> sqlite3.Connection:
+    """On a full disk, where SQLite cannot make the file that readers share, the connection can still read."""
+    open_as = partial(sqlite3.connect, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = open_as(path)
+    try:
+        connection.execute("PRAGMA user_version")
+    except sqlite3.OperationalError as error:
+        connection.close()
+        if error.sqlite_errorcode not in _NO_ROOM_TO_SHARE:
+            raise
+        connection = open_as(f"{path.absolute().as_uri()}?mode=ro&readonly_shm=1", uri=True)
+    return connection
+
+
+def check_not_lost(path: Path) -> None:
+    """SQLite would take what is left of a lost database for a new one, and delete its log."""
+    log, advice = Path(f"{path}-wal"), RESTORE_ADVICE
+    if log.exists() and not path.exists():
+        raise StorageError(
+            f"{path} is missing, but its log {log.name} is still here. Move the database back. Or else: {advice} "
+            "To start anew, remove the log. Nothing was changed."
+        )
+    for _ in range(20):  # A database that another process is making is empty for a moment.
+        if not path.is_file() or path.stat().st_size:
+            return
+        time.sleep(0.05)
+    raise StorageError(f"{path} is empty: it has 0 bytes. {advice} To start anew, remove it. Nothing was changed.")
+
+
+def check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        oldest = ".".join(map(str, _OLDEST_SQLITE))
+        raise StorageError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the workbench needs {oldest} or later. "
+            "Use a newer Python, or upgrade the system's SQLite library."
+        )
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turns what SQLite says about the file or its disk into a message."""
     try:
         yield
     except sqlite3.DatabaseError as error:
-        if (code := getattr(error, "sqlite_errorcode", 0) & 0xFF) not in _CAUSES:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if str(error).startswith(_DAMAGED_TEXT):
+            raise StorageError(f"{path} holds damaged text. {RESTORE_ADVICE}") from error
+        if code not in _CAUSES:
             raise
         raise _unusable(path, code) from error
 

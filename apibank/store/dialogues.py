@@ -3,10 +3,12 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Record, Status
 from apibank.formats.dialogue_files import Life
+from apibank.store.contents import CONTENT, read_content
 from apibank.store.database import Database, marks, stored_time
 from apibank.store.datasets import get_dataset
 from apibank.store.indexes import index_dialogue
@@ -15,7 +17,7 @@ from apibank.store.worlds import renew_copy
 
 _PAGE = 500
 _OPENING_LENGTH = 200
-_SELECT = """SELECT d.key, d.dataset, d.status, d.author, d.updated_at, r.key AS revision, r.number, r.content
+_SELECT = f"""SELECT d.key, d.dataset, d.status, d.author, d.updated_at, r.key AS revision, r.number, {CONTENT}
     FROM dialogues d JOIN revisions r ON r.key = d.revision"""
 
 
@@ -124,7 +126,7 @@ def load_dialogue(db: Database, key: int) -> StoredDialogue:
     row = db.row(f"{_SELECT} WHERE d.key = ?", key)
     if row is None:
         raise InputError("That dialogue does not exist.")
-    return _stored(row)
+    return _stored(db, row)
 
 
 def get_dialogue(db: Database, dataset: str, dialogue_id: str) -> StoredDialogue:
@@ -152,10 +154,10 @@ def revisions_of(db: Database, key: int) -> list[RevisionLabel]:
 
 
 def as_of(db: Database, key: int, number: int) -> Dialogue:
-    content = db.value("SELECT content FROM revisions WHERE dialogue = ? AND number = ?", key, number)
+    content = db.value(f"SELECT {CONTENT} FROM revisions WHERE dialogue = ? AND number = ?", key, number)
     if content is None:
         raise InputError(f"This dialogue has no revision {number}.")
-    return Dialogue.model_validate_json(content)
+    return read_content(db, content)
 
 
 def revisions_like(db: Database, key: int, dialogue: Dialogue) -> list[int]:
@@ -165,7 +167,7 @@ def revisions_like(db: Database, key: int, dialogue: Dialogue) -> list[int]:
 
 
 def load_revision(db: Database, revision: int) -> Dialogue:
-    return Dialogue.model_validate_json(db.value("SELECT content FROM revisions WHERE key = ?", revision))
+    return read_content(db, db.value(f"SELECT {CONTENT} FROM revisions WHERE key = ?", revision))
 
 
 def count_dialogues(db: Database, dataset: str, statuses: Collection[Status] = GOLD_STATUSES) -> int:
@@ -182,12 +184,12 @@ def iterate_dialogues(
     keys = db.column(sql, dataset, *statuses)
     for start in range(0, len(keys), _PAGE):
         page = keys[start : start + _PAGE]
-        yield from map(_stored, db.rows(f"{_SELECT} WHERE d.key IN ({marks(page)}) ORDER BY d.key", *page))
+        yield from map(partial(_stored, db), db.rows(f"{_SELECT} WHERE d.key IN ({marks(page)}) ORDER BY d.key", *page))
 
 
-def _stored(row: sqlite3.Row) -> StoredDialogue:
+def _stored(db: Database, row: sqlite3.Row) -> StoredDialogue:
     key, dataset, status, author, updated_at, revision, number, content = row
-    dialogue = Dialogue.model_validate_json(content)
+    dialogue = read_content(db, content)
     return StoredDialogue(key, dataset, Status(status), author, updated_at, revision, number, dialogue)
 
 

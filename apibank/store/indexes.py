@@ -6,6 +6,7 @@ from itertools import chain
 from apibank.core.records import Dialogue, Status
 from apibank.core.text.likeness import STOCK, Boilerplate, UserWords, Words, plain_values
 from apibank.core.text.twins import Pair, best_match, minhash
+from apibank.store.contents import CONTENT, read_content
 from apibank.store.database import Database, marks
 
 _TEXTS_AT_ONCE = 2000
@@ -48,8 +49,8 @@ def rebuild_indexes(db: Database) -> None:
     """For a file whose indexes an earlier release made."""
     db.execute("DELETE FROM dialogue_bands")
     db.execute("CREATE TEMP TABLE rebuilt (key, bands)")
-    stored = db.execute("SELECT d.key, r.content FROM dialogues d JOIN revisions r ON r.key = d.revision")
-    rows = ((key, _stored_bands(Dialogue.model_validate_json(content))) for key, content in stored)
+    stored = db.execute(f"SELECT d.key, {CONTENT} FROM dialogues d JOIN revisions r ON r.key = d.revision")
+    rows = ((key, _stored_bands(read_content(db, content))) for key, content in stored)
     db.insert_all("INSERT INTO rebuilt VALUES {rows}", rows)
     db.execute(f"{_ADD_BANDS.format('rebuilt')} ORDER BY 1, 2, 3")  # In the table's order, which is much faster.
     db.execute("DROP TABLE rebuilt")
@@ -86,7 +87,7 @@ def earlier_twin(db: Database, dataset: str, dialogue: Dialogue) -> Pair | None:
     )
     one_band = f"SELECT * FROM (SELECT * FROM dialogue_bands WHERE dataset = ? AND band = ? LIMIT {_PER_BAND})"
     contents = db.column(
-        f"""SELECT content FROM revisions WHERE key IN (
+        f"""SELECT {CONTENT} FROM revisions WHERE key IN (
             SELECT d.revision FROM ({" UNION ALL ".join([one_band] * len(bands))}) shared
             CROSS JOIN dialogues d ON d.key = shared.dialogue
             WHERE d.id != ? AND d.revision < coalesce(?, d.revision + 1) AND d.status NOT IN ({marks(UNCOUNTED)})
@@ -94,7 +95,7 @@ def earlier_twin(db: Database, dataset: str, dialogue: Dialogue) -> Pair | None:
         *(value for band in bands for value in (dataset, band)),
         *(dialogue.id, revision, *UNCOUNTED, bands[0]),
     )
-    if not (others := [UserWords.of(Dialogue.model_validate_json(content)) for content in contents]):
+    if not (others := [UserWords.of(read_content(db, content)) for content in contents]):
         return None
     sentences = {sentence for each in (request, *others) for sentence in each.sentences}
     return best_match(request, others, Boilerplate(set(), {each for each in sentences if _is_stock(db, dataset, each)}))

@@ -16,6 +16,8 @@ from apibank.store.database import (
     SCHEMA,
     Database,
     StorageError,
+    check_not_lost,
+    check_sqlite,
     explained,
     format_version,
     latest_version,
@@ -34,6 +36,8 @@ _FIRST_OF_V2 = ("1_search", "3_completions", "4_derived")
 
 def open_database(path: Path, fill: Callable[[Database], None] | None = None, *, schema: Path = SCHEMA) -> Database:
     """Opens the file. A new one gets its tables and `fill`, and an older one is backed up and migrated, all at once."""
+    check_sqlite()
+    check_not_lost(path)
     _unprotect_log(path)
     db, latest = Database(path), latest_version(schema)
     steps = _steps(schema, latest)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from tempfile import TemporaryDirectory
 from apibank.core.errors import InputError
 from apibank.store.database import StorageError
 
+_SQLITE_HEADER = b"SQLite format 3\0"
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
     errno.EDQUOT: "your share of the disk is full",
@@ -23,12 +25,14 @@ _CAUSES = {
 
 
 @contextmanager
-def replacing(output: Path, database: Path | None) -> Iterator[Path]:
+def replacing(output: Path, database: Path | None, *, restoring: bool = False) -> Iterator[Path]:
     """Yields where to make a file or a folder. If all goes well, that takes the place of `output`."""
     output = output.expanduser().resolve()
     if database and output in (Path(f"{database.resolve()}{ending}") for ending in ("", "-wal", "-shm")):
         raise InputError(f"{output} is the database itself. Choose another name.")
     with explained_writing(output):
+        if not restoring and _is_database(output.with_name(re.sub(r"(?<=.)-(?:wal|shm)\Z", "", output.name))):
+            raise InputError(f"{output} is a database or a backup, which is never replaced. Choose another name.")
         if output.exists() and not os.access(output, os.W_OK):  # Renaming would get round the protection.
             raise OSError(errno.EACCES, "")
         output.parent.mkdir(parents=True, exist_ok=True)
@@ -41,6 +45,13 @@ def replacing(output: Path, database: Path | None) -> Iterator[Path]:
             elif output.is_dir():  # It goes with the scratch folder.
                 output.rename(f"{made}.replaced")
             made.replace(output)
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
 
 
 def write_output(output: Path, content: str | bytes, database: Path | None) -> None:

@@ -81,3 +81,12 @@ def test_a_read_only_output_is_left_alone(path, tmp_path, protected, command):
     (tmp_path / protected).chmod(0o555)
     assert "is read-only" in refusal(run(path, command))
     assert [each.read_text() for each in (tmp_path / "out").iterdir()] == ["Yesterday's"] * 3
+
+
+def test_an_export_works_when_the_databases_disk_has_no_room_even_for_readers(path, tmp_path):
+    (tmp_path / "chat.jsonl").write_text(chat_rows(2))
+    assert run(path, "import chat.jsonl --dataset small").returncode == 0
+    done = run(path, "export small --format openai --output small.jsonl", room=20_000)
+    assert done.returncode == 0, done.stderr
+    assert len((tmp_path / "small.jsonl").read_text().splitlines()) == 2
+    assert "disk" in refusal(run(path, "datasets create mine", room=20_000))

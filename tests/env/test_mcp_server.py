@@ -1,8 +1,10 @@
 import asyncio
 import sys
 
+import pytest
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
+from mcp.shared.exceptions import MCPError
 
 from support.needs import ROOT
 
@@ -29,10 +31,12 @@ def test_each_connection_gets_the_toolkit_and_a_sandbox_of_its_own(db):
             for name, arguments, cause in (
                 ("QueryAlarm", ALARM, "no alarm"),
                 ("AddAlarm", {}, "needs token"),
-                ("Fly", {}, "no API"),
             ):
                 refused = await other.call_tool(name, arguments)
                 assert (refused.is_error, cause in refused.content[0].text) == (True, True)
+            with pytest.raises(MCPError, match="Unknown tool: Fly") as unknown:
+                await other.call_tool("Fly", {})
+            assert unknown.value.error.code == -32602
 
     asyncio.run(session())
 

@@ -129,3 +129,10 @@ def test_a_wrong_source_is_refused_with_the_cause(db, cli, arguments, cause):
     refused = cli("download", *arguments)
     assert (refused.status, cause in refused.stderr) == (2, True)
     assert [each.name for each in list_datasets(db)] == ["starter", "shop"]
+
+
+def test_downloading_again_from_a_folder_with_none_of_the_files_is_refused(db, cli, release, tmp_path):
+    shutil.copytree(release, f"{db.path}.downloads")
+    (tmp_path / "empty").mkdir()
+    refused = cli("download", "--from", "empty")
+    assert (refused.status, "has none of the released files" in refused.stderr) == (2, True)

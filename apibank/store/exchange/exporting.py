@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress, silent
-from apibank.core.records import GOLD_STATUSES, Dialogue, Status
+from apibank.core.records import GOLD_STATUSES, Status
 from apibank.env.apis import TOOLKITS
 from apibank.formats import native
 from apibank.formats.dialogue_files import DatasetSettings, Format, Life, Outgoing, Piece, Revision
 from apibank.formats.registry import writable_format
+from apibank.store.contents import CONTENT, read_content
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, count_dialogues, iterate_dialogues
@@ -100,13 +101,14 @@ def export_bytes(
 
 def _life(db: Database, stored: StoredDialogue) -> Life:
     rows = db.rows(
-        "SELECT author, created_at, note, content FROM revisions WHERE dialogue = ? ORDER BY number", stored.key
+        f"SELECT author, created_at, note, {CONTENT} AS content FROM revisions WHERE dialogue = ? ORDER BY number",
+        stored.key,
     )
     return Life(
         status=stored.status,
         author=stored.author,
         updated_at=datetime.fromisoformat(stored.updated_at),
-        revisions=tuple(Revision(**{**row, "content": Dialogue.model_validate_json(row["content"])}) for row in rows),
+        revisions=tuple(Revision(**{**row, "content": read_content(db, row["content"])}) for row in rows),
         history=export_history(db, stored.key),
     )
 

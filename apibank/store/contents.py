@@ -1,0 +1,22 @@
+"""A revision's stored text as a dialogue."""
+
+from pydantic import ValidationError
+
+from apibank.core.records import Dialogue
+from apibank.store.database import RESTORE_ADVICE, Database, StorageError
+
+CONTENT = "CAST(content AS BLOB)"
+"""To select it by. Asked for text, sqlite3 would fail on a damaged byte without saying in which row."""
+
+
+def read_content(db: Database, content: bytes) -> Dialogue:
+    try:
+        return Dialogue.model_validate_json(content)
+    except ValidationError:
+        row = db.row(
+            f"""SELECT d.dataset, d.id, r.number FROM revisions r JOIN dialogues d ON d.key = r.dialogue
+            WHERE {CONTENT} = ?""",
+            content,
+        )
+        which = "revision {number} of the dialogue {id!r} in {dataset}".format(**row) if row else "a dialogue"
+        raise StorageError(f"{db.path} is damaged: {which} cannot be read. {RESTORE_ADVICE}") from None
