@@ -11,6 +11,7 @@ from apibank.core.records import Status
 from apibank.render.elements import table_html, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue
+from apibank.store.reviews import correction_of
 from apibank.ui.annotate.calling import call_panel
 from apibank.ui.annotate.conversation import conversation
 from apibank.ui.annotate.desk import linked_dialogue
@@ -87,7 +88,7 @@ def editor_heading(editor: Editor) -> None:
         with st.popover("Keys", icon=":material/keyboard:", type="tertiary"):
             html(table_html(("Key", "What it does"), _KEYS.items()))
         guidelines_button(editor.db)
-        if not editor.is_fix:
+        if not (editor.is_fix or correction_of(editor.db, stored.key)):  # A correction is withdrawn instead.
             button(
                 "Discard",
                 partial(_discard, editor),
