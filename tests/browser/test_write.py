@@ -196,7 +196,7 @@ def test_a_teams_dialogue_asks_fills_in_nested_arguments_calls_in_parallel_and_g
     button(page, "Asks").click()
     steps.say(page, "It is P-17.")
 
-    button(page, "parcels.send_items").click()
+    steps.pick(page, "send items")
     double_click(page, button(page, "Add a row to items"))
     for number, size in enumerate(("large", "small"), 1):
         page.get_by_label(f"items {number} sku").fill(f"K{number}")
