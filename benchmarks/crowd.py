@@ -59,7 +59,7 @@ def _work(worker: Worker, first: float) -> list[float]:
 
 def _rater(stage: Stage, person: Person, open_tab: Callable[[str], Tab]) -> Worker:
     rated = partial(stage.db.value, "SELECT count(*) FROM audit_ratings WHERE rater = ?", person.name)
-    return Worker(partial(open_tab(stage.rating()).click, "Usable"), rated)
+    return Worker(partial(open_tab(stage.rating()).press, "Y"), rated)
 
 
 def _writer(stage: Stage, person: Person, open_tab: Callable[[str], Tab]) -> Worker:
@@ -71,7 +71,7 @@ def _writer(stage: Stage, person: Person, open_tab: Callable[[str], Tab]) -> Wor
 
 def _reader(stage: Stage, person: Person, open_tab: Callable[[str], Tab]) -> Worker:
     tab = open_tab(stage.failures())
-    return Worker(partial(tab.click, "Next"), lambda: tab.query)
+    return Worker(partial(tab.press, "ArrowRight"), lambda: tab.query)
 
 
 _JOBS = (_rater, _writer, _reader)

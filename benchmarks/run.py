@@ -63,7 +63,7 @@ def _scoring(data: Data) -> list[Figure]:
 
 
 PARTS: dict[str, tuple[str, Callable[[Data], Iterable[Figure]]]] = {
-    "steps": ("From a click to the next screen, medians", lambda data: steps.measure(data.official, data.large)),
+    "steps": ("From a key to the next screen, medians", lambda data: steps.measure(data.official, data.large)),
     "pages": ("Opening a page, on the large database", lambda data: opening.measure(data.large)),
     "crowd": ("30 people acting every 5 s, on the large database", lambda data: crowd.measure(data.large)),
     "help": ("apibank --help", lambda data: starting.measure()),

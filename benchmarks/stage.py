@@ -61,6 +61,9 @@ class Stage:
         source = next(iterate_dialogues(self.db, self.dataset))
         return address("write", dialogue=copy_dialogue(self.db, source, self.dataset, user=person.name).key)
 
+    def verifying(self) -> str:
+        return address("verify", queue=self.dataset)
+
     def failures(self) -> str:
         return address("failures", dataset=self.dataset)
 

@@ -1,6 +1,9 @@
 """A browser tab as the server sees it: Streamlit's own messages over a websocket, with nothing drawn."""
 
 import json
+import re
+from html import unescape
+from secrets import token_hex
 from typing import Any
 
 from streamlit.proto.Alert_pb2 import Alert
@@ -35,20 +38,37 @@ class Tab:
         self._page, _, self.query = address.partition("?")
         self._cached: dict[str, Delta] = {}
         self._drawn: list[Delta] = []
+        self._html: dict[str, str] = {}
         self._events = 0
         self._rerun()
 
-    def click(self, label: str) -> None:
-        delta = next(each for each in reversed(self._drawn) if each.new_element.button.label == label)
-        self._rerun(WidgetState(id=delta.new_element.button.id, trigger_value=True), fragment=delta.fragment_id)
+    def press(self, shortcut: str) -> None:
+        """The key of a button on a deck's current screen."""
+        deck = self._carrier()[1]["deck"]
+        screen = deck["screens"][0]
+        [opening] = re.findall(f'<button[^>]* aria-keyshortcuts="{shortcut}"[^>]*>', self._html[screen["digest"]])
+        button = {name: unescape(value) for name, value in re.findall(r'data-(\w+)="([^"]*)"', opening)}
+        event = {"deck": deck["name"], "screen": screen["name"], "version": screen["version"], "to": button["goes"]}
+        receipt = token_hex() if "saves" in button else None
+        self._send(button["action"], json.loads(button["args"]), before={}, receipt=receipt, **event)
 
-    def act(self, action: str, *args: object, **fields: str) -> None:
-        """An event of the dialogue editor, as surface.js sends it."""
-        delta, data = next((delta, data) for delta, data in self._surfaces() if data["carries"])
+    def act(self, action: str, *args: object) -> None:
+        """An event of the dialogue editor."""
+        self._send(action, args)
+
+    def _send(self, action: str, args: object, **more: object) -> None:
+        """As outbox.js does."""
+        delta, data = self._carrier()
         self._events += 1
-        event = {"desk": data["desk"], "sequence": self._events, "action": action, "args": args, "fields": fields}
-        state = json.dumps({"inbox": {"client": "benchmark", "events": [event]}})
+        event = {"desk": data["desk"], "sequence": self._events, "action": action, "args": args, "fields": {}, **more}
+        state = json.dumps({"inbox": {"client": "benchmark", "events": [event], "holds": list(self._html)}})
         self._rerun(WidgetState(id=delta.new_element.bidi_component.id, json_value=state), fragment=delta.fragment_id)
+
+    def _carrier(self) -> tuple[Delta, Any]:
+        delta, data = next((delta, data) for delta, data in self._surfaces() if data["carries"])
+        screens = data.get("deck", {}).get("screens", [])
+        self._html = {each["digest"]: each.get("html") or self._html[each["digest"]] for each in screens}
+        return delta, data
 
     def _surfaces(self) -> list[tuple[Delta, Any]]:
         components = ((delta, delta.new_element.bidi_component) for delta in self._drawn)

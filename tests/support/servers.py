@@ -69,9 +69,15 @@ class App:
         self.process.kill()
         self.process.wait()
 
-    def restart(self):
+    @contextmanager
+    def stopped(self):
         self.__exit__()
+        yield
         self.__enter__()
+
+    def restart(self):
+        with self.stopped():
+            pass
 
 
 @contextmanager
