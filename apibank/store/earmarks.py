@@ -14,9 +14,12 @@ Waiting = Callable[[int], Sequence[Sequence[int]]]
 
 
 def first_choice(db: Database, queue: str, person: str, waiting: Waiting) -> int | None:
-    """The first item that others do not count on, or else the one that they would reach last."""
+    """The first item that others do not count on, or else, taken from them, the one that they would reach last."""
     items, clear = _look(db, queue, person, waiting, 1)
-    return clear[0] if clear else items[-1] if items else None
+    if clear or not items:
+        return next(iter(clear), None)
+    db.execute("DELETE FROM earmarks WHERE (queue, item) = (?, ?)", queue, items[-1])
+    return items[-1]
 
 
 def earmark(db: Database, queue: str, person: str, waiting: Waiting, count: int, lasting: timedelta) -> list[int]:

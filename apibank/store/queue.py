@@ -1,9 +1,11 @@
 """Which dialogue a verifier gets next: flagged gold, then submitted work, then imported dialogues by their findings."""
 
 import json
-from collections.abc import Collection, Sequence
+import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from apibank.core.progress import Progress, silent
 from apibank.core.records import Status
@@ -11,6 +13,7 @@ from apibank.store.database import Database
 from apibank.store.derived.findings import FRESH_COUNTS, check_changed
 from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import StoredDialogue, load_dialogue
+from apibank.store.earmarks import Waiting, earmark, first_choice
 from apibank.store.people import Role, require
 from apibank.store.reviews import Action, Work, add_active_time
 from apibank.store.search import Query, checked, count_matches
@@ -20,6 +23,8 @@ LEASE = timedelta(minutes=15)
 MOST_CHECKED_FIRST = 2_000
 """A verifier waits some seconds for so many to be checked. More would take minutes."""
 
+_QUEUE = "verify"
+_NOT_HELD = "d.key NOT IN (SELECT dialogue FROM claims WHERE person = ?1)"
 _FLAGS = "SELECT dialogue FROM comments WHERE flag AND resolved_by IS NULL"
 _OWN = "EXISTS (SELECT 1 FROM authors a WHERE a.dialogue = d.key AND a.person = ?1)"
 # Takes the user and the dataset. An approval does not excuse its giver from a flag that was raised after it.
@@ -67,18 +72,36 @@ def claim_next(
     are unchecked: then only the findings that the Data page has counted so far decide the order.
     """
     require(db, user, Role.ANNOTATOR)
-    values = (user, dataset, db.now(), json.dumps(list(skipped)))
-    order = f"d.key NOT IN ({_FLAGS}), d.key NOT IN (SELECT dialogue FROM claims WHERE person = ?1), d.updated_at"
-    waiting = f"SELECT d.key {_WAITING} AND NOT {_OWN} AND {_FREE} ORDER BY {order}, d.key LIMIT 1"
-    stored = _claim_first(db, user, waiting, values)
+    stored = _claim_first(db, user, partial(_submitted, db, user, dataset, skipped))
     if stored or dataset is None:
         return stored
     if count_matches(db, dataset, Query()) - checked(db, dataset).dialogues <= MOST_CHECKED_FIRST:
         check_changed(db, dataset, progress)
-    # FRESH_COUNTS has one plain `?`, which SQLite numbers after the highest so far.
-    imported = f"""SELECT d.key FROM (SELECT d.* {_UNREVIEWED} AND {_FREE}) d {FRESH_COUNTS}
-        ORDER BY coalesce(f.errors, 0) DESC, coalesce(f.warnings, 0) DESC, d.key LIMIT 1"""
-    return _claim_first(db, user, imported, (*values, dataset_stamp(db, dataset)))
+    return _claim_first(db, user, partial(_imported, db, user, dataset, skipped))
+
+
+def line_up(
+    db: Database, user: str, dataset: str | None, ahead: int, *, skipped: Collection[int]
+) -> list[StoredDialogue]:
+    """The dialogues that would come next, earmarked and not yet claimed. `skipped` includes the one in hand."""
+    require(db, user, Role.ANNOTATOR)
+
+    def waiting(count: int) -> list[sqlite3.Row]:
+        rows = _submitted(db, user, dataset, skipped, count)
+        return rows + _imported(db, user, dataset, skipped, count) if dataset and len(rows) < count else rows
+
+    return [load_dialogue(db, key) for key in earmark(db, _QUEUE, user, waiting, ahead, LEASE)]
+
+
+def claim_lined_up(db: Database, key: int, dataset: str | None, *, user: str) -> bool:
+    """Whether a dialogue from `line_up` still waited for the user, and so is now theirs."""
+    require(db, user, Role.ANNOTATOR)
+    free = f"AND {_FREE} AND d.key = ?5"
+    sql = f"SELECT 1 {_WAITING} AND NOT {_OWN} {free} UNION ALL SELECT 1 {_UNREVIEWED} {free}"
+    with db.write():
+        if waits := bool(db.value(sql, *_asking(db, user, dataset, ()), key)):
+            claim(db, key, user)
+    return waits
 
 
 def corrections_waiting(db: Database, dataset: str | None = None) -> int:
@@ -117,10 +140,27 @@ def _release(db: Database, user: str) -> None:
     db.execute(f"DELETE FROM claims WHERE person = ?1 AND NOT EXISTS ({fixing})", user)
 
 
-def _claim_first(db: Database, user: str, sql: str, values: Sequence[object]) -> StoredDialogue | None:
+def _asking(db: Database, user: str, dataset: str | None, skipped: Collection[int]) -> tuple[object, ...]:
+    return user, dataset, db.now(), json.dumps(list(skipped))
+
+
+def _submitted(db: Database, user: str, dataset: str | None, skipped: Collection[int], count: int) -> list[sqlite3.Row]:
+    order = f"d.key NOT IN ({_FLAGS}), {_NOT_HELD}, d.updated_at, d.key"
+    sql = f"SELECT d.key, 1 {_WAITING} AND NOT {_OWN} AND {_FREE} ORDER BY {order} LIMIT ?5"
+    return db.rows(sql, *_asking(db, user, dataset, skipped), count)
+
+
+def _imported(db: Database, user: str, dataset: str, skipped: Collection[int], count: int) -> list[sqlite3.Row]:
+    # FRESH_COUNTS has one plain `?`, which SQLite numbers after the highest so far.
+    sql = f"""SELECT d.key, 1 FROM (SELECT d.* {_UNREVIEWED} AND {_FREE}) d {FRESH_COUNTS}
+        ORDER BY {_NOT_HELD}, coalesce(f.errors, 0) DESC, coalesce(f.warnings, 0) DESC, d.key LIMIT ?"""
+    return db.rows(sql, *_asking(db, user, dataset, skipped), dataset_stamp(db, dataset), count)
+
+
+def _claim_first(db: Database, user: str, waiting: Waiting) -> StoredDialogue | None:
     """Only work makes a claim last longer. Loading the page again does not."""
     with db.write():
-        key = db.value(sql, *values)
+        key = first_choice(db, _QUEUE, user, waiting)
         if key is None:
             _release(db, user)
             return None

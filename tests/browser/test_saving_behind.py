@@ -5,13 +5,19 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from apibank.annotate import workflow
+from apibank.annotate.approvals import last_review
 from apibank.audit.votes import all_votes
+from apibank.core.records import Status
 from apibank.store.causes import set_cause, set_comment
 from apibank.store.derived.listing import find_case, stored_answer
+from apibank.store.dialogues import load_dialogue
+from apibank.store.queue import claim_next, end_claim
 from benchmarks.slow_link import SlowLink
 
 from support.auditing import new_audit
 from support.browsing import TIMEOUT, double_click, open_as, second_tab, settle
+from support.drafting import ALARM, draft
 from support.failures_data import add_many
 from support.failures_steps import case_on_screen
 
@@ -120,6 +126,7 @@ def test_quick_steps_add_up_and_a_colleagues_cause_is_not_replaced_unseen(db, ap
     [run] = add_many(db, 1)
     page = open_as(browser, f"{link.url}/failures?dataset=sums", "Ana")
     place = page.locator(".ab-place")
+    expect(place).to_have_text("1 of 150")
     keys(page, ["ArrowRight"] * 9 + ["ArrowLeft"])
     settle(page)
     expect(place).to_have_text("9 of 150")
@@ -151,3 +158,40 @@ def test_quick_steps_add_up_and_a_colleagues_cause_is_not_replaced_unseen(db, ap
     page.locator(".gd-row", has_text="Cause by Ben").get_by_role("button", name="Bring back").click()
     expect(causes).to_have_value("Invented a value")
     assert stored_answer(db, run, case).cause_by == "Ben"
+
+
+def test_decisions_go_behind_the_next_dialogue_which_hides_its_calls_and_starves_nobody(db, app, link, browser):
+    line = [workflow.submit(db, draft(db, *ALARM, user="Cy"), user="Cy") for _ in range(4)]
+    page, frames = open_as(browser, f"{link.url}/", "Ana"), []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    page.goto(f"{link.url}/verify?predict=true")
+    expect(page.get_by_label("Your call")).to_be_visible()
+    settle(page)
+    received = b"".join(frames)
+    assert line[2].dialogue.id.encode() in received
+    assert ALARM[-1].encode() not in received
+
+    page.goto(f"{link.url}/verify")
+    title, approve = page.locator(".gd-deciding b.ab-text"), page.get_by_role("button", name="Approve")
+    expect(approve).to_be_visible()
+    settle(page)
+    assert [claim_next(db, name).key for name in ("Ben", "Di")] == [line[3].key, line[2].key]
+    link.loses_requests = True
+    page.get_by_label("Note").fill("Reads well")
+    keys(page, ["Alt+A"])
+    expect(title).to_have_text(line[1].dialogue.id)
+    reload(page, link)
+    expect(title).to_have_text(line[1].dialogue.id)
+    assert last_review(db, line[0].key).note == "Reads well"
+
+    for each in line[2:]:
+        end_claim(db, each.key)
+    reload(page, link)
+    workflow.reject(db, line[1], "Unnatural", user="Ben")
+    keys(page, ["Alt+A"])
+    expect(page.get_by_text(f"Nothing was saved for {line[1].dialogue.id}.")).to_be_visible()
+    page.get_by_role("button", name="Skip").click()
+    expect(title).to_have_text(line[2].dialogue.id)
+    double_click(page, approve)
+    statuses = [load_dialogue(db, each.key).status for each in line]
+    assert statuses == [Status.APPROVED, Status.REJECTED, Status.APPROVED, Status.SUBMITTED]

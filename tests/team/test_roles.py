@@ -32,7 +32,7 @@ FOR_A_LEAD = """
 """
 # A person's first draft makes its dataset.
 FOR_AN_ANNOTATOR = """
-    answer start_again claim_next line_up open_item rate skip reopen_skipped undo
+    answer start_again claim_next line_up claim_lined_up open_item rate skip reopen_skipped undo
     create_dataset create_dialogue revise save_draft
     accept_answer set_cause set_comment restore_tag review_case
     note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare_target

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import streamlit as st
 from markupsafe import Markup
 
 from apibank.annotate import guessing
@@ -23,12 +22,22 @@ from apibank.ui.annotate.history import diff_html, history_html
 from apibank.ui.annotate.notes import turn_notes, turn_with_tools
 from apibank.ui.annotate.predicting import GUESS_ACTIONS, guess_card, guess_note
 from apibank.ui.annotate.verifier import COMMENT, NOTE, REASON, Verifier
+from apibank.ui.kit.deck import save
 from apibank.ui.kit.findings import finding_note
-from apibank.ui.kit.surface import button, element, field, group, row, select, surface, tool
-from apibank.ui.kit.text import html
+from apibank.ui.kit.surface import button, element, field, group, row, select, tool
+
+# With these a decision may well be refused, so the dialogue stays until the server has answered.
+_NO_NOTE = f'[name="{NOTE}"]:placeholder-shown'
+_NO_PLAIN_REASON = f'[name="{REASON}"] > :checked:is([value=""], [value="Other"])'
 
 
-def replayed_dialogue(desk: Verifier) -> None:
+def review_html(desk: Verifier, goes: str, way_back: Markup) -> Markup:
+    """`goes` is the screen that a decision leads to."""
+    deciding = tag("div", _decision_panel(desk, goes), way_back, css="gd-stack gd-deciding")
+    return element("div", _replayed_dialogue(desk), deciding, css="gd-review", data_key=desk.stored.key)
+
+
+def _replayed_dialogue(desk: Verifier) -> Markup:
     dialogue, hidden = desk.dialogue, desk.hidden_from
     by_turn = turn_notes(desk, lambda finding: finding_note(finding).html(), partial(_comment_controls, desk))
     desk.note_shown()
@@ -48,7 +57,7 @@ def replayed_dialogue(desk: Verifier) -> None:
         by_turn[index_of(dialogue, guess.turn)].append(guess_note(desk, guess))
     turns = [_turn(desk, turn, index, by_turn[index]) for index, turn in enumerate(dialogue.turns[:hidden])]
     last = by_turn[None] if hidden is None else [guess_card(desk, hidden)]
-    whole = element(
+    return element(
         "div",
         preface_html(dialogue),
         _system_prompt(desk),
@@ -57,7 +66,6 @@ def replayed_dialogue(desk: Verifier) -> None:
         css="ab-transcript gd-turns",
         data_stops=True,
     )
-    surface(desk, desk.carrier, whole)
 
 
 def _system_prompt(desk: Verifier) -> Markup:
@@ -82,22 +90,21 @@ def _comment_controls(desk: Verifier, comment: Comment) -> Markup:
     return button("Withdraw", "resolve", comment.key) if comment.person == desk.user and not comment.flag else Markup()
 
 
-def decision_panel(desk: Verifier) -> None:
+def _decision_panel(desk: Verifier, goes: str) -> Markup:
     alerts = notes.alerts(desk, with_problem=desk.last_action not in GUESS_ACTIONS)
     if desk.hidden_from is not None:  # The id, the findings, the brief and the history would give the gold away.
         words = Note("Predict each step as a model must, from the turns above it. Then decide.", "neutral").html()
         title = tag("b", f"A dialogue of {desk.stored.dataset}", css="ab-text")
-        surface(desk, "decision", tag("div", title, words, alerts, row(_skip()), css="gd-stack gd-card"))
-        return
+        return tag("div", title, words, alerts, row(_skip(goes)), css="gd-stack gd-card")
     known = _title(desk), _facts(desk), notes.brief_note(desk), notes.last_step_note(desk), _standing(desk)
-    surface(desk, "decision", tag("div", *known, alerts, *_decisions(desk), css="gd-stack gd-card"))
+    panel = tag("div", *known, alerts, *_decisions(desk, goes), css="gd-stack gd-card")
     if since := revision_to_compare(desk.db, desk.stored):
-        with st.expander(f"Changes since revision {since}", expanded=True):
-            html(diff_html(as_of(desk.db, desk.stored.key, since), desk.dialogue))
-    history = st.expander("History", key="verify_history", on_change="rerun")
-    if history.open:
-        with history:
-            html(history_html(desk.db, desk.stored))
+        changes = diff_html(as_of(desk.db, desk.stored.key, since), desk.dialogue)
+        panel += element(
+            "details", tag("summary", f"Changes since revision {since}"), changes, css="gd-card", open=True
+        )
+    opener = button("History", "history", css="gd-opener", aria_expanded=str(desk.history_open).lower())
+    return panel + tag("div", opener, history_html(desk.db, desk.stored) if desk.history_open else "", css="gd-card")
 
 
 def _title(desk: Verifier) -> Markup:
@@ -152,28 +159,28 @@ def _standing(desk: Verifier) -> Markup:
     return tag("div", *(remark.html() for remark in remarks), css="ab-body")
 
 
-def _decisions(desk: Verifier) -> list[Markup]:
+def _decisions(desk: Verifier, goes: str) -> list[Markup]:
     open_to, status = decisions_open_to(desk.db, desk.stored, desk.user), desk.stored.status
     can_edit = why_not_editable(desk.db, desk.stored, desk.user) is None
     others = row(
         button("Correct" if status in GOLD_STATUSES else "Fix", "fix", shortcut="Alt+X") if can_edit else "",
         button("Reopen", "reopen") if Step.REOPEN in open_to else "",
-        _skip(),
+        _skip(goes),
     )
     if not open_to - {Step.REOPEN}:
         return [others]
     blocked = bool(desk.checked.errors or trail_of(desk.db, desk.stored.key).broken(desk.dialogue))
     approve = "Approve my own work" if desk.user in authors(desk.db, desk.stored) else "Approve"
     buttons = {
-        Step.APPROVE: button(approve, "approve", shortcut="Alt+A", css="gd-primary", disabled=blocked),
-        Step.REQUEST_CHANGES: button("Request changes", "request_changes", shortcut="Alt+B"),
-        Step.KEEP: button("Keep as it is", "keep", shortcut="Alt+K"),
-        Step.RESTORE: button("Restore the original", "revert"),
+        Step.APPROVE: save(approve, "approve", goes=goes, shortcut="Alt+A", css="gd-primary", disabled=blocked),
+        Step.REQUEST_CHANGES: save("Request changes", "request_changes", goes=goes, unless=_NO_NOTE, shortcut="Alt+B"),
+        Step.KEEP: save("Keep as it is", "keep", goes=goes, shortcut="Alt+K"),
+        Step.RESTORE: save("Restore the original", "revert", goes=goes),
     }
     reasons = {"": "Reason to reject…"} | {reason: reason for reason in REJECTION_REASONS}
     rejection = row(
         select(desk, REASON, "Reason to reject", reasons),
-        button("Reject", "reject", shortcut="Alt+J"),
+        save("Reject", "reject", goes=goes, unless=_NO_PLAIN_REASON, shortcut="Alt+J"),
         css="gd-one-line",
     )
     why_blocked = (
@@ -188,5 +195,5 @@ def _decisions(desk: Verifier) -> list[Markup]:
     ]
 
 
-def _skip() -> Markup:
-    return button("Skip", "skip", shortcut="Alt+N", css="gd-quiet")
+def _skip(goes: str) -> Markup:
+    return button("Skip", "skip", shortcut="Alt+N", data_goes=goes, css="gd-quiet")

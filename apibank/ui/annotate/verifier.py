@@ -32,6 +32,7 @@ from apibank.store.reviews import (
 from apibank.store.stages import Step
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.desk import Desk
+from apibank.ui.kit.surface import Event
 
 NOTE, REASON, COMMENT = "note", "reason", "comment."
 GUESS, GUESSED_DECISION, GUESSED_NAMES = "guess.", "guess.decision", "guess.names"
@@ -40,7 +41,6 @@ _RESTORED = "is back as it was before the correction"
 
 
 class Verifier(Desk):
-    carrier = "review_turns"
     work = "verifying"
 
     def __init__(self, db: Database, stored: StoredDialogue, user: str) -> None:
@@ -49,8 +49,7 @@ class Verifier(Desk):
         self.predicting = False
         self.skipped = False
         self.wants_to_fix = False
-        self.source: tuple[object, ...] = ()
-        """What the page was asked to show when it opened this dialogue."""
+        self.history_open = False
         self._awaited = bool(workflow.decisions_open_to(db, stored, user) & {Step.APPROVE, Step.KEEP})
         self._shown = self._remarks()
 
@@ -90,6 +89,13 @@ class Verifier(Desk):
     def on_choose_decision(self, kind: str) -> None:
         self.pad[GUESSED_DECISION] = kind
         self._focus_guess()
+
+    def take(self, event: Event) -> None:
+        """From the page's deck, through which its events arrive."""
+        self._handle(event)
+
+    def on_history(self) -> None:
+        self.history_open = not self.history_open
 
     def on_choose_api(self, name: str) -> None:
         self.pad[GUESSED_API] = name

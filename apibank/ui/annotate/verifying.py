@@ -1,8 +1,10 @@
 """Getting to a dialogue on the Verify page: the queue, a link, or one's own work."""
 
-from functools import partial
+from itertools import pairwise
 
 import streamlit as st
+from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
 from apibank.annotate.workflow import next_own
 from apibank.core.errors import InputError
@@ -10,33 +12,34 @@ from apibank.core.phrases import plural
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.dialogues import StoredDialogue
-from apibank.store.queue import QueueSize, claim_next, queue_size
+from apibank.store.queue import QueueSize, claim_next, line_up, queue_size
 from apibank.ui.annotate.desk import linked_dialogue
 from apibank.ui.annotate.guidelines import guidelines_button
+from apibank.ui.annotate.review import review_html
 from apibank.ui.annotate.verifier import Verifier
-from apibank.ui.kit.actions import flash
-from apibank.ui.kit.text import literal, muted, notice
+from apibank.ui.annotate.verify_deck import VerifyDeck, dialogue_version
+from apibank.ui.kit import actions
+from apibank.ui.kit.deck import WAIT, Screen
+from apibank.ui.kit.surface import button
+from apibank.ui.kit.text import muted, notice
 
 _EVERYTHING = "All submitted work"
-_SKIPPED, _OWN, _PREVIOUS = "verify_skipped", "verify_own", "verify_previous"
+_AHEAD = 2
 
 
-def resume() -> Verifier | None:
-    """The dialogue in hand, unless the last action ended the work on it."""
-    desk = Verifier.resume()
-    if desk is None or desk.outcome is None:
-        return desk
-    Verifier.close()
-    if desk.wants_to_fix:
-        st.switch_page("pages/write.py", query_params={"dialogue": str(desk.stored.key), "then": "verify"})
-    _drop_link()
-    st.session_state[_PREVIOUS] = desk.stored
-    if desk.skipped:
-        _skipped().add(desk.stored.key)
-    else:
-        flash(desk.outcome)
-        st.rerun()
-    return None
+def resume(db: Database, user: str) -> VerifyDeck:
+    """This tab's deck, with its events handled and the address following them."""
+    deck = VerifyDeck.of(db, user)
+    if st.session_state.get(deck.carrier) is None:  # Streamlit drops it once another page has been shown.
+        deck.verifier = None
+    if deck.new_link:
+        st.query_params["dialogue"] = deck.new_link
+    elif deck.new_link is not None:
+        _drop_link()
+    key, deck.to_fix, deck.new_link = deck.to_fix, None, None
+    if key:
+        st.switch_page("pages/write.py", query_params={"dialogue": str(key), "then": "verify"})
+    return deck
 
 
 def queue_bar(db: Database, user: str) -> tuple[str | None, bool]:
@@ -67,40 +70,70 @@ def waiting_words(size: QueueSize) -> str:
     return f"Waiting: {words}" if words else "Nothing is waiting"
 
 
-def current_desk(db: Database, user: str, dataset: str | None, desk: Verifier | None) -> Verifier | None:
+def current_desk(deck: VerifyDeck, dataset: str | None) -> Verifier | None:
+    db, bar = deck.db, st.empty()  # Always there, or the surface below would move and be built anew.
     try:
         linked = linked_dialogue(db, "dialogue")
     except InputError as error:
         notice(str(error), "warning")
         linked = None
-    source = (dataset, linked and linked.key)
-    if desk and desk.source == source:
-        return desk
-    stored = linked or _next_in_queue(db, user, dataset)
-    if stored is None:
-        Verifier.close()
-        return None
-    desk = Verifier.open(db, stored, user)
-    desk.source = source
-    return desk
+    source = (dataset, linked.key if linked else None)
+    if deck.verifier is None or (deck.queue, deck.linked) != source:
+        stored = linked or _next_in_queue(deck, dataset, bar)
+        deck.verifier = Verifier(db, stored, deck.user) if stored else None
+        deck.queue, deck.linked = source
+    return deck.verifier
 
 
-def way_back() -> None:
+def show_dialogue(deck: VerifyDeck, desk: Verifier, predicting: bool) -> None:
+    """With the next ones ready behind it, which hide what it hides."""
+
+    def screen(each: Verifier, before: StoredDialogue | None, goes: str) -> Screen:
+        each.predicting, key = predicting, str(each.stored.key)
+        html = review_html(each, goes, _way_back(before, each.stored))
+        return Screen(key, html, dialogue_version(each.stored), key)
+
+    if deck.ready_behind != (desk, predicting):
+        line = [desk.stored, *_following(deck, desk.stored)]
+        names = [*(str(each.key) for each in line[2:]), WAIT]
+        deck.ready = [
+            screen(Verifier(deck.db, each, deck.user), before, goes)
+            for (before, each), goes in zip(pairwise(line), names, strict=False)
+        ]
+        deck.ready_behind = desk, predicting
+    deck.show(screen(desk, deck.previous, deck.ready[0].name if deck.ready else WAIT), *deck.ready)
+
+
+def _following(deck: VerifyDeck, stored: StoredDialogue) -> list[StoredDialogue]:
+    """Nothing follows a link until it is left, since a person who only looks must not keep work from others."""
+    if deck.linked:
+        return []
+    passed = {*deck.skipped, stored.key}
+    line = line_up(deck.db, deck.user, deck.queue, _AHEAD, skipped=passed)
+    own = next_own(deck.db, deck.user, deck.queue, skipped=passed) if deck.takes_own and not line else None
+    return [own] if own else line
+
+
+def _way_back(previous: StoredDialogue | None, shown: StoredDialogue | None = None) -> Markup:
     """To the dialogue before, for a second look at a decision."""
-    previous: StoredDialogue | None = st.session_state.get(_PREVIOUS)
-    if previous and st.query_params.get("dialogue") != str(previous.key):
-        go_back = partial(st.query_params.update, dialogue=str(previous.key))
-        st.button(literal(f"Back to {previous.dialogue.id}"), icon=":material/undo:", type="tertiary", on_click=go_back)
+    if previous is None or (shown and shown.key == previous.key):
+        return Markup()
+    return button(f"← Back to {previous.dialogue.id}", "back", previous.key, css="gd-quiet", data_goes=WAIT)
 
 
-def empty_queue(db: Database, user: str, dataset: str | None) -> None:
+def empty_queue(deck: VerifyDeck) -> None:
+    def start_on_own() -> None:
+        deck.takes_own = True
+        deck.skipped.clear()
+
+    db, user, dataset = deck.db, deck.user, deck.queue
     size = queue_size(db, user, dataset)
     if size.flagged + size.submitted + size.imported:
         notice("What is left you have skipped, or another verifier has open.")
-        st.button("Look again", type="primary", on_click=_skipped().clear)
+        actions.button("Look again", deck.skipped.clear, type="primary")
     elif next_own(db, user, dataset):
         notice(f"{plural(size.own, 'dialogue')} of your own can be verified by you, and will be recorded as such.")
-        st.button("Verify my own work", type="primary", on_click=_start_on_own)
+        actions.button("Verify my own work", start_on_own, type="primary")
     elif size.own:
         notice(f"Your own work ({plural(size.own, 'dialogue')}) waits for someone else. Nobody is handed their own.")
         muted("Working alone? Allow approving one's own work on the Batches page, under Rules and plan.")
@@ -109,31 +142,22 @@ def empty_queue(db: Database, user: str, dataset: str | None) -> None:
     if dataset is None:
         muted("To check imported dialogues, such as the official ones, choose their dataset above.")
     st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
+    deck.show(Screen("none", _way_back(deck.previous)))
 
 
-def _next_in_queue(db: Database, user: str, dataset: str | None) -> StoredDialogue | None:
-    bar = st.empty()
+def _next_in_queue(deck: VerifyDeck, dataset: str | None, bar: DeltaGenerator) -> StoredDialogue | None:
+    db, user = deck.db, deck.user
 
     def progress(_stage: str, done: int, total: int) -> None:
         if total > 1:
             bar.progress(done / total, f"Checking {total:,} dialogues, so that those with findings come first")
 
-    stored = claim_next(db, user, dataset, skipped=_skipped(), progress=progress)
+    stored = claim_next(db, user, dataset, skipped=deck.skipped, progress=progress)
     bar.empty()
-    if stored is None and st.session_state.get(_OWN):
-        return next_own(db, user, dataset, skipped=_skipped())
+    if stored is None and deck.takes_own:
+        return next_own(db, user, dataset, skipped=deck.skipped)
     return stored
 
 
 def _drop_link() -> None:
     st.query_params.pop("dialogue", None)
-
-
-def _start_on_own() -> None:
-    st.session_state[_OWN] = True
-    _skipped().clear()
-
-
-def _skipped() -> set[int]:
-    skipped: set[int] = st.session_state.setdefault(_SKIPPED, set())
-    return skipped

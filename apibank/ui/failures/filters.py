@@ -15,6 +15,7 @@ from apibank.store.derived.listing import gold_apis
 from apibank.store.derived.scores import score_run
 from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.runs import Run
+from apibank.ui.kit.actions import button
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import muted, notice
 
@@ -60,13 +61,13 @@ def nothing_found(address: Address, selection: Selection) -> None:
     unfiltered = Selection(selection.dataset, selection.runs)
     if selection == unfiltered:
         notice("These runs fail no case that is scored.")
-        st.button("Show every case", on_click=partial(address.go, show=Show.EVERYTHING))
+        button("Show every case", partial(address.go, show=Show.EVERYTHING))
         return
     if selection.show is Show.DISAGREE and len(selection.runs) == 1:
         notice("One run cannot disagree with itself. Choose a second run above.")
     else:
         notice(f"No case fits these filters: {selection.describe()}.")
-    st.button("Clear the filters", on_click=partial(address.go, **dict.fromkeys(FILTERS)))
+    button("Clear the filters", partial(address.go, **dict.fromkeys(FILTERS)))
 
 
 def export_menu(db: Database, selection: Selection) -> None:

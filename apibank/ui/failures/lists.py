@@ -15,6 +15,7 @@ from apibank.store.database import Database
 from apibank.store.derived.listing import CaseList, ListedCase, agreement, find_cases, stored_answer, with_dialogues
 from apibank.store.derived.selection import UNTAGGED, Selection, Show
 from apibank.store.runs import Run
+from apibank.ui.kit.actions import button
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.text import html, muted, notice
 from apibank.ui.runs.choosing import judged
@@ -67,9 +68,7 @@ def causes(db: Database, address: Address, selection: Selection) -> None:
     html(causes_table(counts, selection.runs))
     with st.container(horizontal=True):
         if counts[-1].cause == UNTAGGED:
-            st.button(
-                "Tag the rest", type="primary", on_click=partial(address.go, view=None, case=None, cause=UNTAGGED)
-            )
+            button("Tag the rest", partial(address.go, view=None, case=None, cause=UNTAGGED), type="primary")
         report, name = partial(causes_report, db, selection), f"{selection.dataset}-causes.html"
         st.download_button("Download with examples", report, name, on_click="ignore", icon=":material/download:")
 

@@ -101,16 +101,17 @@ class Deck(Inbox):
         if event.get("deck") != self.scope:
             return
         self.seen, self.form, receipt = event["version"], event.get("form", {}), event.get("receipt")
-        if event["action"]:
-            self._notices = [each for each in self._notices if each.stays]
+        self._notices = [each for each in self._notices if each.stays or not event["action"]]
+        told = self._notices.copy()
         try:
             with self.db.write() if receipt else nullcontext():
                 if not receipt or is_first_delivery(self.db, receipt):
                     self._apply(event)
-                if event.get("to"):
-                    self._move(event["to"])
+                    if event.get("to"):
+                        self._move(event["to"])
         except Exception as error:
             self._refused.append(event["sequence"])  # Whatever went wrong, the browser keeps what was filled in.
+            self._notices = told
             if not isinstance(error, InputError):
                 raise
             self._tell(str(error), "bad", stays=bool(event.get("to")) or not event["action"])

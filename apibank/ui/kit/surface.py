@@ -9,7 +9,7 @@ import json
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from secrets import token_hex
 from typing import Any, ClassVar
@@ -50,9 +50,14 @@ class Inbox(ABC):
     def __init__(self, pad: dict[str, str]) -> None:
         self.pad = pad
         self._id = token_hex(8)
-        self._post: _Post = st.session_state.setdefault("desk_post", _Post())
         self._refused: list[int] = []
         self._focus = {"target": "", "request": ""}
+
+    @cached_property
+    def _post(self) -> _Post:
+        """Not in `__init__`, so that an event's handler may make a desk."""
+        post: _Post = st.session_state.setdefault("desk_post", _Post())
+        return post
 
     @property
     @abstractmethod
