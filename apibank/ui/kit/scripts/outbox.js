@@ -6,7 +6,6 @@
 const [TYPED, SAVES] = ["apibank-typed", "apibank-saves"];
 const SEND_TYPING_AFTER_MS = 250;
 const RESEND_AFTER_MS = 3000;
-const LOOK_FOR_CONNECTION_MS = 500;
 
 // One for all the surfaces of a tab, so that their events keep their order.
 const link = {
@@ -22,7 +21,8 @@ const typedHere = () => (link.typed[link.scope] ??= {});
 const unsent = () => Object.entries(typedHere()).filter(([, entry]) => !entry.sentIn && !entry.held);
 const unsaved = () => link.outbox.filter((event) => event.receipt);
 const isBusy = () => link.outbox.length > 0 || unsent().length > 0;
-const isConnected = () => Boolean(document.querySelector('[data-test-connection-state="CONNECTED"]'));
+const app = document.querySelector("[data-testid=stApp]");
+const isConnected = () => app.dataset.testConnectionState === "CONNECTED";
 
 function remember() {
   // What went with an action, such as a decision's note, must not come back after a reload.
@@ -34,9 +34,7 @@ function remember() {
 
 function transmit(patience = RESEND_AFTER_MS) {
   clearTimeout(link.resend);
-  if (!link.outbox.length || !document.querySelector(".gd-surface")) return;
-  showUnsaved();
-  if (!isConnected()) return void (link.resend = setTimeout(transmit, LOOK_FOR_CONNECTION_MS));
+  if (!link.outbox.length || !document.querySelector(".gd-surface") || !isConnected()) return;
   link.post("inbox", { client: link.client, events: [...link.outbox], attempt: ++link.attempt, holds: heldScreens() });
   // Ever more patiently, since sending again interrupts a server that is merely slow.
   link.resend = setTimeout(() => transmit(patience * 2), patience);
@@ -117,6 +115,13 @@ function enter(scope) {
   sendTypingSoon();
   remember();
 }
+
+new MutationObserver(() => {
+  showUnsaved();
+  // A server that has restarted ignores a fragment until the whole page has run, which this makes Streamlit ask for.
+  if (isConnected() && isDeckShown()) window.dispatchEvent(new PopStateEvent("popstate"));
+  transmit();
+}).observe(app, { attributeFilter: ["data-test-connection-state"] });
 
 window.addEventListener("beforeunload", (event) => {
   const isAtRisk = link.unsaved || link.outbox.some((each) => (each.deck ? each.receipt : each.action));
