@@ -165,10 +165,11 @@ def test_decisions_go_behind_the_next_dialogue_which_hides_its_calls_and_starves
     page, frames = open_as(browser, f"{link.url}/", "Ana"), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
     page.goto(f"{link.url}/verify?predict=true")
-    expect(page.get_by_label("Your call")).to_be_visible()
+    expect(page.get_by_role("button", name="I cannot tell")).to_be_visible()
     settle(page)
     received = b"".join(frames)
-    assert line[2].dialogue.id.encode() in received
+    assert received.count(b"A dialogue of") >= 3
+    assert line[1].dialogue.id.encode() not in received
     assert ALARM[-1].encode() not in received
 
     page.goto(f"{link.url}/verify")

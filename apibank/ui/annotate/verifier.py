@@ -32,6 +32,7 @@ from apibank.store.reviews import (
 from apibank.store.stages import Step
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.desk import Desk
+from apibank.ui.kit.actions import digest
 from apibank.ui.kit.surface import Event
 
 NOTE, REASON, COMMENT = "note", "reason", "comment."
@@ -57,6 +58,12 @@ class Verifier(Desk):
     def is_work(self) -> bool:
         """Looking at a dialogue that does not wait for one's decision is not verifying it."""
         return self._awaited or bool(self.outcome)
+
+    @property
+    def version(self) -> list[object]:
+        """All that a decision rests on, as it was last shown."""
+        stored = self.stored
+        return [stored.key, stored.revision, stored.status.value, digest(sorted(map(repr, self._shown)))]
 
     @property
     def hidden_from(self) -> int | None:
@@ -86,16 +93,16 @@ class Verifier(Desk):
         """A decision answers the flags and decisions that were on the screen, and no later ones."""
         self._shown = self._remarks()
 
-    def on_choose_decision(self, kind: str) -> None:
-        self.pad[GUESSED_DECISION] = kind
-        self._focus_guess()
-
     def take(self, event: Event) -> None:
         """From the page's deck, through which its events arrive."""
         self._handle(event)
 
     def on_history(self) -> None:
         self.history_open = not self.history_open
+
+    def on_choose_decision(self, kind: str) -> None:
+        self.pad[GUESSED_DECISION] = kind
+        self._focus_guess()
 
     def on_choose_api(self, name: str) -> None:
         self.pad[GUESSED_API] = name

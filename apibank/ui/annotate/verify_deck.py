@@ -12,10 +12,6 @@ from apibank.ui.kit.deck import Deck, Screen
 from apibank.ui.kit.surface import Event
 
 
-def dialogue_version(stored: StoredDialogue) -> list[object]:
-    return [stored.key, stored.revision, stored.status.value]
-
-
 class VerifyDeck(Deck):
     """It passes each event to a `Verifier` of the dialogue that the event names."""
 
@@ -54,7 +50,7 @@ class VerifyDeck(Deck):
         else:
             verifier = Verifier(self.db, load_dialogue(self.db, self.seen[0]), self.user)
         name = verifier.dialogue.id
-        if event.get("receipt") and dialogue_version(verifier.stored) != self.seen:
+        if event.get("receipt") and verifier.version != self.seen:
             raise ConflictError(f"{name} changed after you saw it, so your decision was not saved.")
         verifier.take(event | {"fields": event["fields"] | self.form})
         if verifier.outcome is not None:

@@ -17,7 +17,7 @@ from apibank.ui.annotate.desk import linked_dialogue
 from apibank.ui.annotate.guidelines import guidelines_button
 from apibank.ui.annotate.review import review_html
 from apibank.ui.annotate.verifier import Verifier
-from apibank.ui.annotate.verify_deck import VerifyDeck, dialogue_version
+from apibank.ui.annotate.verify_deck import VerifyDeck
 from apibank.ui.kit import actions
 from apibank.ui.kit.deck import WAIT, Screen
 from apibank.ui.kit.surface import button
@@ -90,8 +90,9 @@ def show_dialogue(deck: VerifyDeck, desk: Verifier, predicting: bool) -> None:
 
     def screen(each: Verifier, before: StoredDialogue | None, goes: str) -> Screen:
         each.predicting, key = predicting, str(each.stored.key)
-        html = review_html(each, goes, _way_back(before, each.stored))
-        return Screen(key, html, dialogue_version(each.stored), key)
+        back = _way_back(before, named=not predicting) if before and before.key != each.stored.key else Markup()
+        html = review_html(each, goes, back)
+        return Screen(key, html, each.version, key)
 
     if deck.ready_behind != (desk, predicting):
         line = [desk.stored, *_following(deck, desk.stored)]
@@ -114,11 +115,10 @@ def _following(deck: VerifyDeck, stored: StoredDialogue) -> list[StoredDialogue]
     return [own] if own else line
 
 
-def _way_back(previous: StoredDialogue | None, shown: StoredDialogue | None = None) -> Markup:
-    """To the dialogue before, for a second look at a decision."""
-    if previous is None or (shown and shown.key == previous.key):
-        return Markup()
-    return button(f"← Back to {previous.dialogue.id}", "back", previous.key, css="gd-quiet", data_goes=WAIT)
+def _way_back(previous: StoredDialogue, *, named: bool = True) -> Markup:
+    """For a second look at a decision. An id can give the gold away to someone who predicts."""
+    label = f"← Back to {previous.dialogue.id if named else 'the dialogue before'}"
+    return button(label, "back", previous.key, css="gd-quiet", data_goes=WAIT)
 
 
 def empty_queue(deck: VerifyDeck) -> None:
@@ -142,7 +142,7 @@ def empty_queue(deck: VerifyDeck) -> None:
     if dataset is None:
         muted("To check imported dialogues, such as the official ones, choose their dataset above.")
     st.page_link("pages/write.py", label="Write a dialogue", icon=":material/edit_note:")
-    deck.show(Screen("none", _way_back(deck.previous)))
+    deck.show(Screen("none", _way_back(deck.previous) if deck.previous else Markup()))
 
 
 def _next_in_queue(deck: VerifyDeck, dataset: str | None, bar: DeltaGenerator) -> StoredDialogue | None:
