@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from apibank.audit import votes
+from apibank.audit import rating, votes
 from apibank.audit.rating import claim_next, history, own_ratings, rate, reopen_skipped, skip, undo, view, workload
 from apibank.audit.report import build_report
 from apibank.audit.rubric import Judgement
@@ -32,6 +32,35 @@ def test_a_slow_rater_keeps_an_item_that_nobody_else_took(db, clock):
     clock.advance(LEASE * 2)
     rate(db, single, item, USABLE, user="ana")
     assert votes.progress_of(db, single).decided == 1
+
+
+def test_items_that_are_lined_up_go_to_others_only_when_nothing_else_is_left(db):
+    single = new_audit(db, 5, raters=1)
+
+    def line(user):
+        return [item.number for item in rating.line_up(db, single, user, 2)]
+
+    third = rating.line_up(db, single, "ana", 2)[-1]
+    assert [line(user) for user in ("ana", "ben", "cy")] == [[1, 2, 3], [4, 5], [5]]
+    assert [line(user) for user in ("di", "ed", "flo")] == [[3], [2], []]
+    rating.open_item(db, single, third.key, user="ana")
+    assert (line("ana"), line("di")) == ([1], [3])
+
+
+def test_a_step_on_an_outdated_screen_changes_nothing(db):
+    single = new_audit(db, 2, raters=1)
+    first, second = rate_next(db, single, "ana", USABLE, USABLE)
+    with pytest.raises(ConflictError, match="It stays usable"):
+        rate(db, single, first, unusable(), user="ana", seen=0)
+    with pytest.raises(ConflictError, match="nothing was undone"):
+        undo(db, single, user="ana", seen=(first.key, 1))
+    undo(db, single, user="ana", seen=(second.key, 1))
+    with pytest.raises(ConflictError, match="in another tab"):
+        skip(db, single, second, user="ana", seen=1)
+    skip(db, single, second, user="ana", seen=rating.version_of(db, second, "ana"))
+    with pytest.raises(ConflictError, match="changed meanwhile"):
+        votes.adjudicate(db, single, second, USABLE, user="lead", seen=0)
+    assert [vote.word for _, vote in own_ratings(db, single, "ana")] == ["Skipped", "Usable"]
 
 
 def test_with_many_people_at_once_each_item_gets_exactly_its_raters(db):

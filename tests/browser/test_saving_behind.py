@@ -112,7 +112,7 @@ def test_each_verdict_is_saved_once_in_order_and_as_its_rater_whatever_the_conne
     page.goto("about:blank")
     link.cut()
     page.goto(f"{link.url}/audit")
-    for name, item in (("Ben", 15), ("Ana", 10)):  # Ben passes over what is ready in Ana's browser.
+    for name, item in (("Ben", 3), ("Ana", 10)):  # Ben gets the one that Ana skipped.
         assert saved()[-1] == (8, "Ana", "Usable")
         page.get_by_label("Your name").fill(name)
         page.get_by_role("button", name="Start").click()

@@ -9,7 +9,7 @@ from apibank.formats.sheets import read_sheet
 from apibank.judge.verdicts import ErrorType
 from apibank.runs.importing import preview_uploads, store_uploads
 from apibank.store.alternatives import accept_answer
-from apibank.store.causes import count_causes, known_causes, set_cause, set_comment
+from apibank.store.causes import count_causes, former_tags, known_causes, restore_tag, set_cause, set_comment
 from apibank.store.derived.listing import find_case, find_cases, stored_answer
 from apibank.store.derived.scores import score_run
 from apibank.store.derived.selection import UNTAGGED, Selection, Show
@@ -41,6 +41,19 @@ def case(db, name):
 
 def counts(db, runs, **filters):
     return [(each.cause, each.by_run.total()) for each in count_causes(db, Selection("sums", runs, **filters))]
+
+
+def test_a_replaced_comment_can_be_brought_back_but_the_stages_of_typing_it_are_not_kept(db, runs):
+    answer = db, runs[0], case(db, "agreed")
+    for seen, typed in (("", "It "), ("It ", "It multiplied")):
+        set_comment(*answer, typed, user="ana", seen=seen)
+    with pytest.raises(InputError, match="ana has made it “It multiplied”"):
+        set_comment(*answer, "No", user="ben", seen="It")
+    set_comment(*answer, "No", user="ben", seen="It multiplied")
+    [(key, former)] = former_tags(*answer).items()
+    assert (former.text, former.person) == ("It multiplied", "ana")
+    restore_tag(*answer, key, user="cy", seen="No")
+    assert [(each.text, each.person) for each in former_tags(*answer).values()] == [("No", "ben")]
 
 
 def test_causes_are_counted_and_filter_the_cases(db, runs):

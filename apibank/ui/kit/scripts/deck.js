@@ -3,7 +3,7 @@
 // While a move is in the outbox, the screen is the one that it goes to. Otherwise it is the server's.
 
 const SCREENS_KEPT = 60;
-// A key that comes this soon after the server has changed the screen was meant for the one before.
+// A save that comes this soon after the server has changed the screen was meant for the one before.
 const STARTLED_MS = 250;
 
 const htmlByDigest = new Map();
@@ -56,7 +56,7 @@ function pressInDeck(control) {
   const [saves, repeats] = ["saves" in control.dataset, "repeats" in control.dataset];
   // Nothing may be done to a screen that has not been seen, but steps add up.
   if (deck.isWaiting) return void (repeats && deck.pressedAhead.push(control.textContent));
-  if ((deck.startled && !repeats) || isOnItsWay(control)) return;
+  if ((deck.startled && saves) || isOnItsWay(control)) return;
   send(); // What is typed is saved, or refused, by itself.
   const form = saves ? Object.fromEntries(all("[name]", deck.root).map((field) => [field.name, valueOf(field)])) : undefined;
   const move = goes === undefined ? {} : { to: stays && deck.root.querySelector(stays) ? "" : goes };
