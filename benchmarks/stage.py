@@ -102,7 +102,8 @@ def _add_batch(db: Database, dataset: str) -> None:
         statuses = (Status.APPROVED, Status.SUBMITTED)
         db.execute(f"UPDATE dialogues SET status = iif(key % 2, ?2, ?3) WHERE {unanswered}", dataset, *statuses)
         db.execute(f"INSERT OR IGNORE INTO authors SELECT key, {writer} {ours}", dataset)
-        db.execute(f"INSERT OR IGNORE INTO briefs SELECT key, ?2, level, 'everyday', 'AddAlarm' {ours}", dataset, BATCH)
+        brief = "INSERT OR IGNORE INTO briefs (dialogue, batch, level, toolkit, api) SELECT key, ?2, level"
+        db.execute(f"{brief}, 'everyday', 'AddAlarm' {ours}", dataset, BATCH)
         db.execute(f"{review}, {writer}, {day}, ?3 {ours}", dataset, now, Action.SUBMITTED)
         db.execute(f"{review}, {verifier}, {day}, ?3 {ours} AND status = ?3", dataset, now, Action.APPROVED)
         for person, work in ((writer, "writing"), (verifier, "verifying")):
