@@ -111,13 +111,12 @@ def compare_models(reader, words):
     reader.read_views()
     reader.press("Delete")
     reader.page.get_by_role("button", name="Delete the run").click()
-    reader.find("a toast", reader.page.get_by_test_id("stToast"))
+    reader.find("the offer to undo", reader.page.locator(".st-key-undo"))
 
 
 def check_a_generator(reader):
     reader.visit("audit")
-    reader.page.get_by_test_id("stCheckbox").get_by_test_id("stTooltipIcon").first.hover()
-    reader.find("a reason's tip", reader.page.get_by_test_id("stTooltipContent"))
+    expect(reader.page.locator(".ab-reasons label").first).to_have_attribute("title", re.compile(MARK))
     reader.read_views()
     reader.visit("audit_report")
     reader.read_download("HTML")

@@ -17,7 +17,7 @@ SHOWN = {
     "": (["1 of 9 approved", "test-pilot"], {}),
     f"write?dialogue={DRAFT}": (["a draft about 5+6"], {"Next turn": "Test data: typed, and not yet added"}),
     f"verify?dialogue={SUBMITTED}&queue=test-data&predict=true": (
-        ["test-data-7", f"Test data 3: {TEXT}", "What is called in turn 2?"],
+        [f"Test data 3: {TEXT}", "What does the assistant do in turn 2?"],
         {"Queue": "test-data"},
     ),
     "batches?scope=Batch:+Test+data&view=Rules+and+plan": (["Plan of Test data"], {"Target: approved dialogues": "9"}),
