@@ -65,7 +65,7 @@ def _judge_question(case: Case, expected: Reply, reading: ReplyReading, gold: Re
     in_gold, meant = golds.parameters(tools), [one for each in parameters.values() for one in each]
     others = [
         path
-        for path in question.parameters(tools)
+        for path in Question.of(reading, with_context=False).parameters(tools)  # A guess at "which" fails nobody.
         if path not in in_gold and not any(is_part_of(path, each) for each in meant)
     ]
     if question.shares(golds) >= _MUCH and not others:

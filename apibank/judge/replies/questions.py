@@ -36,13 +36,13 @@ class Question:
     terms: Terms
 
     @classmethod
-    def of(cls, reading: ReplyReading) -> "Question":
+    def of(cls, reading: ReplyReading, *, with_context: bool = True) -> "Question":
         # "I do not have your order number. Could you give it to me?"
         sentences = [plain(each) for each in reading.saying(Act.REQUEST, Act.OFFER, Act.REGRET)]
         for language in reading.languages:
             sentences = [language.pattern(language.purpose).sub(" ", each) for each in sentences]
         terms = _terms(" ".join(sentences), reading.languages)
-        if _topics(terms) == {"#id"}:  # "You have two orders. Which one?"
+        if with_context and _topics(terms) == {"#id"}:  # "You have two orders. Which one?"
             terms |= _topics(terms_of(reading, Act.STATEMENT))
         return cls(terms)
 
