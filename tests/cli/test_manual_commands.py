@@ -30,6 +30,7 @@ def folder(official_db, tmp_path):
     for name, source in FILES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (shutil.copytree if shared(source).is_dir() else shutil.copyfile)(shared(source), tmp_path / name)
+    (tmp_path / "policy.txt").write_text("Help our customers.")
     (tmp_path / "MixATIS_clean").mkdir()
     rows = shared("api-blend/samples/mixatis/test.txt").read_text(encoding="utf-8").split("\n\n")
     (tmp_path / "MixATIS_clean/test.txt").write_text("\n\n".join(rows[:60]), encoding="utf-8")
