@@ -38,7 +38,7 @@ class Place:
 
     @cached_property
     def _replay(self) -> tuple[Sandbox, list[ReplayedCall]]:
-        box = Sandbox(self.world, self.dialogue.toolkit or self.world.first_toolkit)
+        box = Sandbox(self.world, self.dialogue.toolkit or self.world.first_toolkit, self.dialogue.starting_rows)
         return box, replay(box, self.dialogue, self.index)
 
     @property

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import TypeAdapter, ValidationError
+
 from apibank.annotate.marks import proposed_kind, with_kind, with_marks_in_step
 from apibank.annotate.saving import save, save_as_it_is, save_executed
 from apibank.core.briefing import checked_prompt
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import InputError, unknown
-from apibank.core.records import LEVEL_NAMES, Dialogue, RecordedCall, Turn
+from apibank.core.records import LEVEL_NAMES, Dialogue, RecordedCall, Tables, Turn
 from apibank.core.turns import (
     call_at,
     index_of,
@@ -20,9 +22,12 @@ from apibank.core.turns import (
 from apibank.env.arguments import named_arguments
 from apibank.env.environment import ApiError, Environment, Fault
 from apibank.env.replay import environment_for, replay
+from apibank.env.starting_rows import starting_edits
+from apibank.formats.files import decode_json
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import StoredDialogue, as_of
+from apibank.store.drafts import world_to_write_in
 from apibank.store.people import Role, require
 
 MAX_TURN = 20_000
@@ -165,6 +170,20 @@ def set_distractors(db: Database, seen: StoredDialogue, names: Iterable[str], *,
         if name not in known and name not in seen.dialogue.distractors:
             raise unknown("API", name, known)
     return save(db, seen, seen.dialogue.replace(distractors=chosen), "Changed the distractors", user)
+
+
+def set_starting_rows(db: Database, seen: StoredDialogue, text: str, *, user: str) -> StoredDialogue:
+    """From JSON. Without any text, it starts from the world's own tables again."""
+    require(db, user, Role.ANNOTATOR)
+    try:
+        tables = TypeAdapter(Tables).validate_python(decode_json(text.strip() or "{}"))
+    except ValueError as error:
+        cause = "" if isinstance(error, ValidationError) else f" This is not valid JSON: {error}."
+        raise InputError(f'Write the starting rows as {{"table": [{{"field": "value"}}]}}.{cause}') from None
+    tables = {table: rows for table, rows in tables.items() if rows}
+    if tables:
+        starting_edits(world_to_write_in(db, seen.dataset), tables)
+    return save(db, seen, seen.dialogue.replace(starting_rows=tables), "Changed the starting rows", user)
 
 
 def run_again(db: Database, seen: StoredDialogue, *, user: str) -> StoredDialogue:

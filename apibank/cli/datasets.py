@@ -195,6 +195,7 @@ def verify(
 ) -> None:
     """Replay and check a dataset, drafts and rejects aside. Exits with 1 if it finds errors."""
     from apibank.connect.drift import verify_live
+    from apibank.store.datasets import dataset_world
     from apibank.store.derived.findings import verify_dataset
     from apibank.store.indexes import COUNTED
 
@@ -203,6 +204,9 @@ def verify(
         database = workspace(db)
         drift = verify_live(database, dataset, chosen, user=acting_user(database), progress=progress) if live else None
         outcome = verify_dataset(database, dataset, chosen, progress)
+    world = dataset_world(database, dataset)
+    for note in world.notes if world else ():
+        common.warn(note)
     outcome.findings.extend(drift.findings if drift else ())
     if as_json:
         findings = [{"dialogue": dialogue, **finding.model_dump()} for dialogue, finding in outcome.findings]

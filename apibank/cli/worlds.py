@@ -49,6 +49,8 @@ def list_worlds(context: typer.Context, db: DbOption = None, as_json: JsonOption
     listed = [load_world(database, name) for name in world_names(database)]
     keys = ("name", "toolkits", "now", "searcher", "results_from", "problem")
     rows = [(w.name, list(w.toolkits), str(w.now), w.searcher.name, w.results_from, w.problem) for w in listed]
+    for note in (note for world in listed for note in world.notes):
+        warn(note)
     if as_json:
         print_json([dict(zip(keys, row, strict=True)) for row in rows])
     else:
@@ -187,6 +189,8 @@ def _add_python(
     world = register_world(
         database, name, code=code, tables=tables, now=now, searcher=searcher, user=acting_user(database)
     )
+    for note in world.notes:
+        warn(note)
     if searcher == "embeddings" and (problem := fetch_model(embedding_model(database, name), silent)):
         warn(f"Searches will fail; all else works. {problem}")
     for toolkit in world.toolkits.values():

@@ -17,6 +17,9 @@ OPTIONAL = ""
 ReplyKind = Literal["ask", "decline", "answer"]
 """What an assistant decides when it calls nothing."""
 
+Tables = dict[str, list[dict[str, Any]]]
+"""Rows, by the name of their table."""
+
 Level = Literal[1, 2, 3]
 LEVEL_NAMES: dict[int, str] = {1: "Call", 2: "Retrieve+Call", 3: "Plan+Retrieve+Call"}
 
@@ -129,6 +132,8 @@ class Dialogue(Record):
     """APIs of the toolkit that are offered besides those that the level implies."""
     time: str | None = None
     """When it takes place, if the dialogue says so itself."""
+    starting_rows: Tables = {}
+    """Rows that it adds to its world's tables before the first turn, or has in place of some of them."""
     model_written: bool = False
     turns: tuple[Turn, ...] = ()
     meta: dict[str, Any] = {}

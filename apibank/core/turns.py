@@ -73,5 +73,6 @@ def turn_changes(before: Dialogue, after: Dialogue) -> list[TurnChange]:
 
 
 def setting_changes(before: Dialogue, after: Dialogue) -> dict[str, tuple[object, object]]:
-    pairs = {name: (getattr(before, name), getattr(after, name)) for name in ("level", "toolkit", "distractors")}
+    names = ("level", "toolkit", "distractors", "starting_rows")
+    pairs = {name: (getattr(before, name), getattr(after, name)) for name in names}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

@@ -81,6 +81,7 @@ class Masker:
         self._placeholders = {name for name in names if not is_cue(name)}
         self._guesses: set[str] = set()
         self._public = set(self._placeholders)
+        self.learn_fields(dialogue.starting_rows)
 
     def learn_dialogue(self, dialogue: Dialogue) -> None:
         """All of it at once, so that a password is hidden in the turn before the call that uses it."""

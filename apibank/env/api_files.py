@@ -1,69 +1,87 @@
 """Loading a team's own APIs from a Python file. It runs that file, so only the command line may name one."""
 
-import hashlib
 import inspect
-import sys
 import traceback
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from importlib.abc import SourceLoader
-from importlib.util import module_from_spec, spec_from_loader
-from pathlib import Path
+from functools import lru_cache
+from threading import Lock
 from types import ModuleType
 
 from apibank.core.errors import InputError
 from apibank.env.declaring import Function, Toolkit
+from apibank.env.own_code import OwnCode
 from apibank.env.tables import Row
+from apibank.env.workers import OverrunError, WorkerError, a_worker
+
+LOAD_SECONDS = 20
+
+_trying = Lock()
+"""So that visitors who come together wait for one trial, and do not each make their own."""
 
 
 @dataclass(frozen=True)
 class ApiFile:
     toolkits: dict[str, Toolkit]
-    row_types: list[type[Row]]
+    row_types: dict[str, type[Row]]
+    """By table."""
 
 
-class _Source(SourceLoader):
-    """Runs the bytes that were hashed, where Python's own loader might run stale bytecode."""
-
-    def __init__(self, path: Path, source: bytes) -> None:
-        self.path, self.source = path, source
-
-    def get_filename(self, fullname: str) -> str:
-        return str(self.path)
-
-    def get_data(self, path: str) -> bytes:
-        return self.source
+def load_after_a_trial(code: OwnCode) -> ApiFile:
+    """A worker loads it first, since nothing could stop it here."""
+    with _trying:
+        try:
+            problem = _overrun(code)
+        except WorkerError as error:
+            problem = str(error)
+    if problem:
+        raise InputError(f"Loading {code.path} {problem}.")
+    return load_api_file(code)
 
 
 @lru_cache(maxsize=8)
-def load_api_file(path: Path, source: bytes) -> ApiFile:
-    values = list(vars(_run(path, source)).values())
-    toolkits = {each.name: each for each in values if isinstance(each, Toolkit) and each.functions}
+def load_api_file(code: OwnCode) -> ApiFile:
+    modules = _run(code)
+    toolkits = {each.name: each for each in vars(modules[0]).values() if isinstance(each, Toolkit) and each.functions}
     if not toolkits:
-        raise InputError(f"{path} declares no API. Make a `Toolkit`, and put its `@api` or `@query` on a function.")
+        raise InputError(
+            f"{code.path} declares no API. Make a `Toolkit`, and put its `@api` or `@query` on a function."
+        )
     for toolkit in toolkits.values():
         for name, function in sorted(toolkit.functions.items()):
             if problem := _problem(function):
-                raise InputError(f"{path}, line {function.run.__code__.co_firstlineno}: {name} {problem}.")
-    row_types = [each for each in values if inspect.isclass(each) and issubclass(each, Row) and each.table_name]
-    return ApiFile(toolkits, row_types)
+                where = function.run.__code__
+                raise InputError(f"{where.co_filename}, line {where.co_firstlineno}: {name} {problem}.")
+    classes = (each for module in reversed(modules) for each in vars(module).values() if inspect.isclass(each))
+    return ApiFile(toolkits, {each.table_name: each for each in classes if issubclass(each, Row) and each.table_name})
 
 
-def _run(path: Path, source: bytes) -> ModuleType:
-    name = f"_apibank_apis_{hashlib.sha256(source).hexdigest()[:16]}"
-    loader = _Source(path, source)
-    spec = spec_from_loader(name, loader)
-    assert spec is not None
-    module = sys.modules[name] = module_from_spec(spec)
-    vars(module)["print"] = partial(print, file=sys.stderr)  # Stdout belongs to --json and to MCP.
+@lru_cache(maxsize=32)
+def _overrun(code: OwnCode) -> str | None:
     try:
-        loader.exec_module(module)
+        with a_worker() as worker:
+            worker.run(LOAD_SECONDS, _try_loading, code)
+    except OverrunError as error:
+        return str(error)
+    return None
+
+
+def _try_loading(code: OwnCode) -> None:
+    with suppress(InputError):  # Loading it in earnest will say the same.
+        load_api_file(code)
+
+
+def _run(code: OwnCode) -> list[ModuleType]:
+    try:
+        return code.run()
     except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
+        own = {str(path) for path, _ in code.sources}
+        places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError):
+            places.append((error.filename or "", error.lineno))
+        file, line = next((place for place in reversed(places) if place[0] in own), (code.path, None))
         cause = error.msg if isinstance(error, SyntaxError) else error
-        raise InputError(f"{path}, line {line}: {type(error).__name__}: {cause}") from None
-    return module
+        raise InputError(f"{file}, line {line}: {type(error).__name__}: {cause}") from None
 
 
 def _problem(function: Function) -> str | None:

@@ -23,6 +23,7 @@ from apibank.env.kinds import Kind
 F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_ARGUMENT_LENGTH = 20_000
+_LONGEST_TIMEOUT = 3600
 
 # Models write ids without quotes, so a number may stand for text.
 _LENIENT = ConfigDict(
@@ -48,6 +49,10 @@ class Function:
     toolkit: str
     run: Callable[..., Any]
     read_only: bool
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.run.__module__.startswith("apibank.")
 
     @cached_property
     def tool(self) -> Tool:
@@ -155,10 +160,12 @@ class _Tools(Mapping[str, Tool]):
 
 
 class Toolkit:
-    """APIs that are searched together."""
+    """APIs that are searched together. A call is stopped after `timeout` seconds."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, *, timeout: float = 5) -> None:
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise ValueError(f"timeout is in seconds, above 0 and up to {_LONGEST_TIMEOUT}")
+        self.name, self.timeout = name, timeout
         self.functions: dict[str, Function] = {}
         self.tools: Mapping[str, Tool] = _Tools(self.functions)
 

@@ -22,6 +22,8 @@ class Fault(StrEnum):
     REFUSED = "refused"
     """The call was in order and the API said no: a wrong password, a record that is not there."""
     CRASHED = "crashed"
+    UNFINISHED = "unfinished"
+    """It was stopped, or its dialogue's starting rows do not fit. What the API would answer is not known."""
     UNAVAILABLE = "unavailable"
     """This machine lacks something that the API needs. It says nothing about the call."""
     UNRECORDED = "unrecorded"

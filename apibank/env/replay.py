@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from apibank.core.errors import InputError
-from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result
+from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Result, Tables
 from apibank.core.tools import Tool
 from apibank.env.api_cards import found_tools
 from apibank.env.apis import TOOLKITS
@@ -13,6 +13,8 @@ from apibank.env.recording import Recording
 from apibank.env.sandbox import Sandbox
 from apibank.env.services.disposable import DisposableSandbox
 from apibank.env.world import World
+
+_NO_ANSWER = (Fault.UNAVAILABLE, Fault.UNFINISHED)
 
 
 def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
@@ -23,18 +25,18 @@ def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
         return Recording(dialogue, TOOLKITS[dialogue.toolkit].tools if dialogue.toolkit in TOOLKITS else None)
     if dialogue.toolkit in world.toolkits:
         if world.results_from == "sandbox":
-            return sandbox_for(world, dialogue.toolkit)
+            return sandbox_for(world, dialogue.toolkit, dialogue.starting_rows)
         # Never the live service: only `call_live` reaches that.
         return Recording(dialogue, world.toolkits[dialogue.toolkit].tools)
     lacking = f"The world {world.name} has no toolkit {dialogue.toolkit!r}, so these calls cannot run."
     return Recording(dialogue, problem=world.problem or lacking)
 
 
-def sandbox_for(world: World, toolkit: str) -> Environment:
+def sandbox_for(world: World, toolkit: str, starting_rows: Tables | None = None) -> Environment:
     """A fresh private copy of a world, in which any call may run unasked."""
     if world.results_from != "sandbox":
         raise InputError(f"The world {world.name} has no sandbox: only a person can run or type its calls.")
-    return DisposableSandbox(world) if world.service else Sandbox(world, toolkit)
+    return DisposableSandbox(world) if world.service else Sandbox(world, toolkit, starting_rows)
 
 
 def known_tools(environment: Environment, dialogue: Dialogue, before_turn: int) -> list[Tool]:
@@ -68,7 +70,7 @@ class ReplayedCall:
         Searches compare by the API found and errors by being errors, since wording is no part of either.
         """
         recorded, now = self.recorded.result, self.execution.result
-        if recorded is None or self.execution.fault is Fault.UNAVAILABLE:
+        if recorded is None or self.execution.fault in _NO_ANSWER:
             return False
         if recorded.error is not None or now.error is not None:
             return recorded.error is not None and now.error is not None
@@ -98,8 +100,8 @@ def with_new_results(environment: Environment, dialogue: Dialogue) -> Dialogue:
 
 
 def _result(call: ReplayedCall) -> Result | None:
-    # A search that finds the same API keeps its wording, and so does a call that this machine cannot run.
-    unaltered = call.execution.fault is Fault.UNAVAILABLE or (call.recorded.name == SEARCHER and call.identical)
+    # A search that finds the same API keeps its wording, and so does a call that gave no answer.
+    unaltered = call.execution.fault in _NO_ANSWER or (call.recorded.name == SEARCHER and call.identical)
     return call.recorded.result if unaltered else call.execution.result
 
 

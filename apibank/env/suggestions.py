@@ -10,9 +10,8 @@ from typing import Any
 from apibank.core.calls.call import Call
 from apibank.core.records import SEARCHER
 from apibank.core.tools import Parameter, Tool
-from apibank.env.environment import Execution
+from apibank.env.environment import Execution, Fault
 from apibank.env.sandbox import Sandbox
-from apibank.env.tables import R, Table
 from apibank.env.world import World
 
 _MAX_OFFERS = 30
@@ -56,23 +55,13 @@ def values_mentioned(world: World, parameter: str, words: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def tables_used(world: World, toolkit: str, api: str) -> frozenset[str]:
     """Those that a trial call opens. It takes values on record, so that it gets past signing in and looking up."""
-    box = _Watched(world, toolkit)
+    box = Sandbox(world, toolkit)
     for trial in range(_TRIALS):  # Two tables' columns of one name may hold different kinds of value.
         inputs = enumerate(box.tools[api].inputs.values())
         call = Call(api, {each.name: _trial_value(world, each, place, trial) for place, each in inputs})
-        if not box.execute(call).fault or box.opened:
+        if box.execute(call).fault in (None, Fault.UNFINISHED) or box.opened:
             break
     return frozenset(box.opened)
-
-
-class _Watched(Sandbox):
-    def __init__(self, world: World, toolkit: str) -> None:
-        super().__init__(world, toolkit)
-        self.opened: set[str] = set()
-
-    def __getitem__(self, row_type: type[R]) -> Table[R]:
-        self.opened.add(row_type.table_name)
-        return super().__getitem__(row_type)
 
 
 def _trial_value(world: World, parameter: Parameter, place: int, trial: int) -> Any:

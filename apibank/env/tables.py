@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NoReturn, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, NoReturn, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -33,10 +33,19 @@ class Change:
     after: dict[str, Any] | None
 
 
+class Edit(NamedTuple):
+    """From the index `at`, so many rows of a table are `dropped`, and `rows` take their place."""
+
+    row_type: type[Row]
+    at: int
+    dropped: int
+    rows: tuple[Row, ...]
+
+
 class Table(Generic[R]):
     """A sandbox's view of one table."""
 
-    def __init__(self, read: Callable[[], tuple[R, ...]], write: Callable[[tuple[R, ...], Change], None]) -> None:
+    def __init__(self, read: Callable[[], tuple[R, ...]], write: Callable[[Edit, Change], None]) -> None:
         self._read = read
         self._write = write
 
@@ -50,7 +59,8 @@ class Table(Generic[R]):
         return next((row for row in self if test(row)), None)
 
     def add(self, row: R) -> None:
-        self._write((*self, frozen(row.model_copy())), Change(row.table_name, None, plain(row)))
+        added = Edit(type(row), len(self._read()), 0, (frozen(row.model_copy()),))
+        self._write(added, Change(row.table_name, None, plain(row)))
 
     def remove(self, row: R) -> None:
         self._replace(row, None)
@@ -61,11 +71,10 @@ class Table(Generic[R]):
             self._replace(row, frozen(updated))
 
     def _replace(self, old: R, new: R | None) -> None:
-        rows = self._read()
-        at = rows.index(old)
+        at = self._read().index(old)
         kept = () if new is None else (new,)
         change = Change(old.table_name, plain(old), None if new is None else plain(new))
-        self._write((*rows[:at], *kept, *rows[at + 1 :]), change)
+        self._write(Edit(type(old), at, 1, kept), change)
 
 
 def plain(row: Row) -> dict[str, Any]:
@@ -82,11 +91,15 @@ def _refuse(*_: object, **__: object) -> NoReturn:
     raise TypeError("a row is read-only; change it with box[...].update(row, ...)")
 
 
+def _pickled(value: list[Any] | dict[Any, Any]) -> tuple[Any, ...]:
+    return _read_only, (value.copy(),)
+
+
 _LIST_CHANGES = "append clear extend insert pop remove reverse sort __delitem__ __iadd__ __imul__ __setitem__"
 _DICT_CHANGES = "clear pop popitem setdefault update __delitem__ __ior__ __setitem__"
 # Subclasses, so that they still compare and serialise as the lists and dicts that were declared.
-_ReadOnlyList = type("list", (list,), dict.fromkeys(_LIST_CHANGES.split(), _refuse))
-_ReadOnlyDict = type("dict", (dict,), dict.fromkeys(_DICT_CHANGES.split(), _refuse))
+_ReadOnlyList = type("list", (list,), {**dict.fromkeys(_LIST_CHANGES.split(), _refuse), "__reduce__": _pickled})
+_ReadOnlyDict = type("dict", (dict,), {**dict.fromkeys(_DICT_CHANGES.split(), _refuse), "__reduce__": _pickled})
 
 
 def _read_only(value: Any) -> Any:

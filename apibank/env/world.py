@@ -3,14 +3,16 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, cast
 
 from pydantic import TypeAdapter, ValidationError
 
 from apibank.core.errors import InputError, explain, unknown
+from apibank.env.api_files import load_api_file
 from apibank.env.declaring import Toolkit
 from apibank.env.environment import ApiError, Fault
+from apibank.env.own_code import OwnCode
 from apibank.env.search import Searcher
 from apibank.env.services.service import Connection, Service
 from apibank.env.tables import R, Row, frozen
@@ -35,6 +37,10 @@ class World:
     """Set where its tools are a team's real ones, and not Python functions."""
     connection: Connection | None = None
     """How this machine reaches them. A tools file gives none, and neither does an import."""
+    code: OwnCode | None = None
+    """Set where its tools are a team's own Python functions."""
+    notes: tuple[str, ...] = ()
+    """What its owner should know about the files of its tables, such as which were passed over."""
     _parsed: dict[type[Row], tuple[Row, ...]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -48,6 +54,14 @@ class World:
         if self.service is None or (self.connection and self.connection.disposable):
             return "sandbox"
         return "service" if self.connection else "writer"
+
+    @cached_property
+    def row_types(self) -> Mapping[str, type[Row]]:
+        """By table."""
+        if self.code:
+            return load_api_file(self.code).row_types
+        built_in = (each for each in _subclasses(Row) if each.__module__.startswith("apibank."))
+        return {each.table_name: each for each in built_in if each.table_name in self.table_names}
 
     def toolkit(self, name: str) -> Toolkit:
         if self.problem:
@@ -66,6 +80,10 @@ class World:
                 message = f"The table {name} of the world {self.name} is damaged at row {explain(error)}"
                 raise ApiError(message, Fault.UNAVAILABLE) from None
         return cast(tuple[R, ...], self._parsed[row_type])
+
+
+def _subclasses(row_type: type[Row]) -> list[type[Row]]:
+    return [each for child in row_type.__subclasses__() for each in (child, *_subclasses(child))]
 
 
 @cache

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_value
-from apibank.core.records import Dialogue, Record, RecordedCall, ReplyKind, Result, Turn
+from apibank.core.records import Dialogue, Record, RecordedCall, ReplyKind, Result, Tables, Turn
 from apibank.core.tools import Tool
 from apibank.env.declaring import Toolkit
 from apibank.formats.corpus_schemas import place_name
@@ -20,7 +20,7 @@ from apibank.formats.toolkits import usable_schemas
 Message = dict[str, Any]
 """One chat message, as OpenAI's API spells it."""
 
-_CARRIED = ("level", "toolkit", "distractors", "time", "model_written", "meta")
+_CARRIED = ("level", "toolkit", "distractors", "time", "starting_rows", "model_written", "meta")
 
 
 class MarkedMessage(BaseModel):
@@ -162,6 +162,7 @@ class ChatRow(BaseModel):
 
     id: str | int | None = None
     tools: Tools = []
+    starting_rows: Annotated[Tables | None, BeforeValidator(lambda rows: decoded(rows) or None)] = None
     apibank: Annotated[dict[str, Any] | None, BeforeValidator(decoded)] = None
 
 
@@ -188,7 +189,8 @@ def _dialogue(row: ChatRow, conversation: TurnBuilder, seen: Counter[str]) -> Di
     turns = conversation.turns
     if "calls" in ours:
         turns = CallExtras.model_validate(ours["calls"]).restored(turns)
-    fields = {"meta": row.model_extra, **carried, "schemas": schemas, "turns": turns}
+    fields = {"meta": row.model_extra, "starting_rows": row.starting_rows or {}, **carried}
+    fields |= {"schemas": schemas, "turns": turns}
     given = "" if row.id is None else str(row.id).strip()
     dialogue = Dialogue.model_validate({**fields, "id": given or "chat"})
     return dialogue if given else dialogue.replace(id=content_id("chat", dialogue, seen))

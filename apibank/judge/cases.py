@@ -11,7 +11,7 @@ from apibank.core.briefing import Briefing
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Turn
-from apibank.env.environment import Environment
+from apibank.env.environment import Environment, Fault
 from apibank.env.replay import environment_for, known_tools
 from apibank.env.world import World
 from apibank.judge.expectations import EndState, Expectation, expectation_of
@@ -184,9 +184,9 @@ def _cannot_run(recorded: RecordedCall, environment: Environment) -> str | None:
     if not environment.live or recorded.name == SEARCHER:  # A search changes nothing, and may need a model.
         return None
     # A server that will not start today says nothing about the gold, and a case that is set aside is stored so.
-    error = judgeable(environment.execute(recorded.call, recorded.result)).result.error
-    meant = recorded.result is not None and recorded.result.error is not None
-    return None if error is None or meant else f"The gold cannot run: {error}"
+    ran = judgeable(environment.execute(recorded.call, recorded.result))
+    meant = recorded.result is not None and recorded.result.error is not None and ran.fault is not Fault.UNFINISHED
+    return None if ran.result.error is None or meant else f"The gold cannot run: {ran.result.error}"
 
 
 def _as_seen(turn: Turn) -> Any:

@@ -78,7 +78,8 @@ def _by_effect(gold: GoldCall, call: Call, comparison: Comparison, verdict: Verd
         if ran.fault in _ERROR_TYPES:
             return replace(verdict, error=_ERROR_TYPES[ran.fault], reason=str(ran.result.error))
         difference = "" if verdict.correct else f"{verdict.reason}. "
-        return replace(verdict, error=ErrorType.API_ERROR, reason=f"{difference}The API refused it: {ran.result.error}")
+        refused = "" if ran.fault is Fault.UNFINISHED else "The API refused it: "
+        return replace(verdict, error=ErrorType.API_ERROR, reason=f"{difference}{refused}{ran.result.error}")
     # Sandboxes are deterministic, so equal arguments have equal effects, and only near ones need the gold run.
     if verdict.correct and comparison.harmless and not _same_effect(_run(gold, gold.call), ran, comparison):
         reason = f"{', '.join(comparison.harmless)}: close to the gold's, but with another result or change."

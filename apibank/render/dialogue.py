@@ -56,7 +56,16 @@ def preface_html(dialogue: Dialogue) -> Markup:
     doubt = dialogue.meta.get("ambiguous")  # What a conversion had to guess.
     guessed = Note(doubt, "warning", "Ambiguous:").html() if isinstance(doubt, str) else ""
     empty = "" if dialogue.turns else tag("div", "This dialogue has no turns.", css="ab-muted")
-    return join([time, guessed, empty])
+    return join([time, starting_rows_html(dialogue), guessed, empty])
+
+
+def starting_rows_html(dialogue: Dialogue, *controls: Markup) -> Markup:
+    """Folded."""
+    if not (tables := dialogue.starting_rows):
+        return Markup()
+    counts = ", ".join(f"{table} ({len(rows)})" for table, rows in tables.items())
+    summary = tag("summary", tag("b", "Its own starting rows: "), counts)
+    return tag("details", summary, value_html(tables), *controls, css="ab-muted")
 
 
 def turn_html(turn: Turn, index: int, *, notes: Sequence[Note | Markup] = (), as_written: bool = False) -> Markup:

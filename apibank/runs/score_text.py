@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from apibank.core.phrases import plural, span
+from apibank.core.phrases import first_few, plural, span
 from apibank.core.records import level_name
 from apibank.judge.decisions import Decision
 from apibank.judge.f1 import SequenceScore
@@ -118,6 +118,8 @@ def denominator_lines(score: Score) -> list[str]:
             f"{plural(summary['awaiting_review'], 'case')} may be unanswerable: counted until a reviewer confirms it."
         )
     lines += unjudged_lines(score)
+    if stopped := summary["stopped"]:
+        lines.append(f"An API ran past its time limit, and was stopped, in {first_few(stopped, 10)}.")
     if summary["unmatched"] or summary["duplicates"]:
         lines.append(f"Rows left out: {summary['unmatched']:,} unmatched, {summary['duplicates']:,} duplicate.")
     if repeats := summary["repeats"]:

@@ -6,13 +6,14 @@ from datetime import datetime
 from apibank.core.briefing import Briefing
 from apibank.core.paths import DATA
 from apibank.core.records import Dialogue
+from apibank.formats.table_files import read_tables
 from apibank.judge.cases import case_turns
 from apibank.store.database import Database
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, iterate_dialogues
 from apibank.store.people import WORKBENCH
 from apibank.store.runs import Prediction, add_predictions, create_run, replace_prediction
-from apibank.store.worlds import read_tables, save_world
+from apibank.store.worlds import save_world
 
 STARTER, SHOP = "starter", "shop"
 STARTERS = {
@@ -25,7 +26,7 @@ STARTERS = {
 def add_starter(db: Database, name: str = STARTER) -> None:
     folder = DATA / name
     world = json.loads((folder / "world.json").read_bytes())
-    now, tables = datetime.fromisoformat(world["now"]), read_tables(folder / "tables")
+    now, tables = datetime.fromisoformat(world["now"]), read_tables(folder / "tables").tables
     save_world(db, world["name"], now=now, searcher=world["searcher"], tables=tables, user=WORKBENCH)
     briefing = Briefing()
     if (policy := folder / "policy.txt").exists():

@@ -12,26 +12,25 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from apibank.core.errors import InputError, explain, unknown
-from apibank.core.records import SEARCHER
-from apibank.env.api_files import load_api_file
+from apibank.core.records import SEARCHER, Tables
+from apibank.env.api_files import load_after_a_trial
 from apibank.env.apis import toolkits_for
 from apibank.env.apis.orientation import tool_searcher
 from apibank.env.declaring import Toolkit
+from apibank.env.own_code import OwnCode, read_code
 from apibank.env.search import MODEL, EmbeddingSearcher, LexicalSearcher, Searcher
 from apibank.env.services.copies import files_in
 from apibank.env.services.service import TOOLKIT, Connection, Service
 from apibank.env.world import World
 from apibank.formats.dialogue_files import WorldContent
-from apibank.formats.files import JsonRow, read_paths
+from apibank.formats.table_files import TableFiles, read_tables
 from apibank.store.database import Database
 from apibank.store.people import WORKBENCH, Role, require
 
-Tables = dict[str, list[dict[str, Any]]]
 _BUILT_IN = ("starter", "official", "example-shop")
 
 
@@ -39,7 +38,8 @@ _BUILT_IN = ("starter", "official", "example-shop")
 class _OwnFiles:
     toolkits: dict[str, Toolkit]
     tables: Tables
-    code_digest: str
+    code: OwnCode
+    notes: tuple[str, ...]
 
 
 def load_world(db: Database, name: str) -> World:
@@ -241,7 +241,8 @@ def _stored_world(db: Database, name: str, now: str, searcher: str, model: str |
 
 @lru_cache(maxsize=8)
 def _own_world(name: str, now: str, searcher: str, model: str | None, files: _OwnFiles) -> World:
-    return _world(name, now, searcher, model, files.toolkits, files.tables, files.code_digest)
+    world = _world(name, now, searcher, model, files.toolkits, files.tables, files.code.digest)
+    return replace(world, code=files.code, notes=files.notes)
 
 
 def _world(
@@ -264,51 +265,31 @@ def _portable(model: str | None) -> str | None:
     return None if model is None or Path(model).is_absolute() else model
 
 
-def read_tables(path: Path) -> Tables:
-    files = read_paths([path])
-    rows = {file.stem: file.json_rows() for file in files}
-    if path.is_file() and len(only := rows[files[0].stem]) == 1 and _holds_tables(only[0].value):
-        rows = {
-            table: [JsonRow(f"{path}, {table}, row {number}", row) for number, row in enumerate(held, 1)]
-            for table, held in only[0].value.items()
-        }
-    for row in (row for table in rows.values() for row in table):
-        if not isinstance(row.value, dict):
-            raise InputError(f"{row.where}: a table's row is a JSON object.")
-    return {table: [row.value for row in held] for table, held in rows.items()}
-
-
 def _last_changes(path: Path) -> tuple[tuple[str, int, int], ...]:
     """Differs once a file at this path has been edited, added or removed."""
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     return tuple((str(each), each.stat().st_mtime_ns, each.stat().st_size) for each in files if each.is_file())
 
 
-def _holds_tables(value: Any) -> bool:
-    return isinstance(value, dict) and all(isinstance(held, list) for held in value.values())
-
-
 def _own_files(code: Path, tables: Path | None) -> _OwnFiles:
     """Raises `InputError`, with the file and the line or row, if they do not make a world."""
-    return _read(code, tables, (_last_changes(code), tables and _last_changes(tables)))
+    return _read(read_code(code), tables, tables and _last_changes(tables))
 
 
 @lru_cache(maxsize=8)
-def _read(code: Path, tables: Path | None, _changes: object) -> _OwnFiles:
-    try:
-        source = code.read_bytes()
-    except OSError as error:
-        raise InputError(f"{code} cannot be read: {error.strerror}.") from None
-    declared, rows = load_api_file(code, source), read_tables(tables) if tables else {}
-    for row_type in declared.row_types:
-        for number, row in enumerate(rows.setdefault(row_type.table_name, []), 1):
+def _read(code: OwnCode, tables: Path | None, _changes: object) -> _OwnFiles:
+    declared = load_after_a_trial(code)
+    files = read_tables(tables, declared.row_types) if tables else TableFiles({})
+    for table, row_type in declared.row_types.items():
+        for number, row in enumerate(files.tables.setdefault(table, []), 1):
             try:
                 row_type.model_validate_json(json.dumps(row))
             except ValidationError as error:
-                raise InputError(f"{tables}, table {row_type.table_name}, row {number}: {explain(error)}.") from None
-    if unused := sorted(rows.keys() - {row_type.table_name for row_type in declared.row_types}):
-        raise InputError(f'{code} does not declare the table {unused[0]}. Add `class ...(Row, table="{unused[0]}")`.')
+                raise InputError(f"{tables}, table {table}, row {number}: {explain(error)}.") from None
+    if unused := sorted(files.tables.keys() - declared.row_types.keys()):
+        advice = f'Add `class ...(Row, table="{unused[0]}")`.'
+        raise InputError(f"{code.path} does not declare the table {unused[0]}. {advice}")
     for toolkit in declared.toolkits.values():
         if SEARCHER not in toolkit.tools:
             toolkit.query(tool_searcher)
-    return _OwnFiles(declared.toolkits, rows, hashlib.sha256(source).hexdigest())
+    return _OwnFiles(declared.toolkits, files.tables, code, files.notes)

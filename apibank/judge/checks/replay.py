@@ -21,7 +21,7 @@ def replay_differs(subject: Subject) -> Iterator[Finding]:
 
 def why_not_replayed(call: ReplayedCall) -> str:
     name, recorded, now = call.recorded.name, call.recorded.result, call.execution.result
-    if call.execution.fault is Fault.UNAVAILABLE:
+    if call.execution.fault in (Fault.UNAVAILABLE, Fault.UNFINISHED):
         return f"{name} could not be replayed. {now.error}"
     if now.error is not None:
         return f"{name} now fails: {now.error}"

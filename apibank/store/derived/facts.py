@@ -8,6 +8,7 @@ from enum import IntEnum, auto
 from statistics import fmean
 from zlib import crc32
 
+from apibank.env.workers import OVERRAN
 from apibank.judge.decisions import NEEDLESS_AT
 from apibank.store.derived.verdicts import TURNS, CaseRow, VerdictRow
 
@@ -24,6 +25,7 @@ class Measure(IntEnum):
     AWAITING_REVIEW = auto()
     GOLD_REPLY = auto()
     UNJUDGED = auto()  # By cause.
+    STOPPED = auto()  # By case, where a call ran past its time limit.
     SEQUENCE = auto()  # By their counts, as JSON.
     TRIALS = auto()  # Cases with several repeats: the total is how many are right, and the size how many there are.
     CHECKSUM = auto()  # Equal for equal sets of scored cases.
@@ -105,6 +107,8 @@ def _standings(cases: Sequence[Outcome]) -> Iterator[Fact]:
             yield standing, each.case.api, 0, 0
             if each.awaits_review:
                 yield Measure.AWAITING_REVIEW, "", 0, 0
+        if any(OVERRAN in reason for reason in (each.case.cannot_run or "", *(one.reason for one in each.answers))):
+            yield Measure.STOPPED, each.case.id, 0, 0
         if each.answers:
             yield Measure.TOUCHED, "", 0, 0
         if each.case.replied:

@@ -149,6 +149,10 @@ class Score:
         """By cause, the cases that this machine could not judge."""
         return self._named(Measure.UNJUDGED)
 
+    def stopped(self) -> list[str]:
+        """The ids of the cases in which a call, the model's or the gold's, ran past its time limit."""
+        return list(self._named(Measure.STOPPED))
+
     def accuracy_by_repeat(self) -> list[float]:
         answers = self._clusters(Measure.REPEAT)
         return [answers[repeat][1, 0] / answers[repeat].total() for repeat in sorted(answers, key=int)]
@@ -173,6 +177,7 @@ class Score:
             "set_aside_by_review": self._count(Measure.SET_ASIDE_BY_REVIEW),
             "awaiting_review": self._count(Measure.AWAITING_REVIEW),
             "unjudged": dict(self.unjudged()),
+            "stopped": self.stopped(),
             "missing_by_api": dict(self._named(Measure.MISSING).most_common()),
             "levels": {str(level or "none"): self.at_level(level).to_json() for level in self.levels},
             "whole_dialogues": self.whole_dialogues().to_json() if 3 in self.levels else None,

@@ -13,6 +13,7 @@ from apibank.core.records import Dialogue
 from apibank.env.apis import TOOLKITS
 from apibank.env.declaring import Toolkit
 from apibank.env.services.service import TOOLKIT
+from apibank.env.starting_rows import starting_problem
 from apibank.formats.dialogue_files import Contents, Incoming, LeftOut, WorldContent, fingerprint
 from apibank.formats.toolkits import with_schemas, with_toolkit
 from apibank.store.database import Database
@@ -209,8 +210,19 @@ def _sort(
         in_files[each.dialogue.id] = each.dialogue
     if outcome.new and destination.existing and destination.existing.archived:
         raise InputError(f"The dataset {dataset!r} is archived. Restore it first, or import into another.")
+    _refuse_unfit_rows(db, outcome)
     outcome.warnings = list(_warnings(contents, outcome))
     return outcome
+
+
+def _refuse_unfit_rows(db: Database, outcome: Imported) -> None:
+    """Our own exports come back as they were, for the checks to report."""
+    bringing = [each for each in outcome.new if each.dialogue.starting_rows and not each.life]
+    name = outcome.destination.world
+    if bringing and name and not outcome.destination.new_world and (world := load_world(db, name)).row_types:
+        for each in bringing:
+            if problem := starting_problem(world, each.dialogue.starting_rows):
+                raise InputError(f"{each.where}: {problem}")
 
 
 def _add(db: Database, dataset: str, incoming: Incoming, user: str) -> None:

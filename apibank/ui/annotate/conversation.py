@@ -9,11 +9,12 @@ from apibank.annotate.saving import Trail, trail_of
 from apibank.core.phrases import clipped
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, level_name
 from apibank.core.turns import index_of
+from apibank.render.dialogue import starting_rows_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.reviews import Comment, correction_of
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.call_editor import BEFORE, TEXT
-from apibank.ui.annotate.editor import SYSTEM, Editor, waiver_field
+from apibank.ui.annotate.editor import ROWS, SYSTEM, Editor, waiver_field
 from apibank.ui.annotate.turn_controls import editable_turn, pressed
 from apibank.ui.kit.findings import finding_note
 from apibank.ui.kit.surface import button, element, field, group, row, surface, tool
@@ -45,6 +46,7 @@ def conversation(editor: Editor) -> None:
     listing = element(
         "div",
         _system_prompt(editor),
+        _starting_rows(editor),
         *(turns or [_first_steps(editor)]),
         *(by_turn[None] if turns else ()),
         css="ab-transcript gd-turns",
@@ -108,6 +110,22 @@ def _system_prompt(editor: Editor) -> Markup:
     )
     override = row(button("Override it for this dialogue", "show_prompt"))
     return element("details", summary, tag("div", prompt, css="ab-said"), override, css="gd-prompt", data_key="prompt")
+
+
+def _starting_rows(editor: Editor) -> Markup:
+    if ROWS not in editor.pad:
+        return starting_rows_html(editor.dialogue, row(button("Edit the starting rows", "show_rows")))
+    rule = "JSON, by table. A row replaces the world's rows that have the same first field, or else is added."
+    return group(
+        field(editor, ROWS, "Starting rows", lines=4, placeholder='{"table": [{"field": "value"}]}'),
+        tag("div", rule, css="ab-muted"),
+        row(
+            button("Start from these rows", "save_rows", keys="Control+Enter", css="gd-primary"),
+            button("Cancel", "hide", ROWS, TEXT, keys="Escape", css="gd-quiet"),
+        ),
+        css="ab-body",
+        data_key=ROWS,
+    )
 
 
 def _is_to_do(editor: Editor, finding: Finding) -> bool:
@@ -174,6 +192,8 @@ def _composer(editor: Editor) -> Markup:
     other = "assistant" if speaker == "user" else "user"
     hint = "What the user says" if speaker == "user" else "What the assistant says, or a call as Name(key='value')"
     has_prompt = SYSTEM in editor.pad or has_own_prompt(editor.dialogue) or editor.briefing.system_prompt
+    has_rows = ROWS in editor.pad or editor.dialogue.starting_rows
+    may_add_rows = editor.world and editor.world.row_types and not has_rows
     return group(
         field(editor, TEXT, "Next turn", lines=2, placeholder=hint, aria_keyshortcuts="Alt+T", data_stop=True),
         row(
@@ -181,6 +201,7 @@ def _composer(editor: Editor) -> Markup:
             button(f"Add as {other}", "say_as_other", keys="Control+Enter", data_takes=TEXT),
             button("Stop inserting", "hide", BEFORE, TEXT, keys="Escape", css="gd-quiet") if editor.before else "",
             tag("span", css="gd-grow"),
+            button("Add starting rows", "show_rows", css="gd-quiet") if may_add_rows else "",
             "" if has_prompt else button("Add a system prompt", "show_prompt", css="gd-quiet"),
             button("Change the latest reply's kind", "next_kind", shortcut="Alt+K", hidden=True, data_repeats=True),
         ),

@@ -1,5 +1,6 @@
 """What the keys and buttons of the Write page do."""
 
+import json
 from collections.abc import Callable
 from zlib import crc32
 
@@ -16,6 +17,7 @@ from apibank.annotate.editing import (
     run_again,
     set_distractors,
     set_level,
+    set_starting_rows,
     set_system_prompt,
 )
 from apibank.annotate.twins import make_twins
@@ -31,6 +33,7 @@ from apibank.store.reviews import resolve_comment
 from apibank.ui.annotate.call_editor import BEFORE, EDITING, QUERY, TEXT, CallEditor
 
 SYSTEM = "system."
+ROWS = "rows."
 _KINDS: tuple[ReplyKind | None, ...] = ("ask", "decline", "answer", None)
 
 
@@ -79,6 +82,19 @@ class Editor(CallEditor):
 
     def on_show_prompt(self) -> None:
         self.on_show(SYSTEM, self.briefing.system_prompt)
+
+    def on_show_rows(self) -> None:
+        self.on_show(ROWS, self._rows_text)
+
+    def on_save_rows(self) -> None:
+        if ROWS in self.pad:
+            self.stored = set_starting_rows(self.db, self.stored, self.pad[ROWS], user=self.user)
+            self.on_hide(ROWS, TEXT)
+
+    @property
+    def _rows_text(self) -> str:
+        rows = self.dialogue.starting_rows
+        return json.dumps(rows, ensure_ascii=False, indent=2) if rows else ""
 
     def on_kind(self, turn_id: str, kind: ReplyKind | None) -> None:
         self.stored = marking.mark_reply(self.db, self.stored, turn_id, kind, user=self.user)
@@ -197,7 +213,7 @@ class Editor(CallEditor):
         """Submitting empties the pad, so nothing on it may be meant for the dialogue."""
         if saving.load_pad(self.db, self.stored.key, self.user) != self._saved_pad:
             raise ConflictError("You typed in this dialogue in another tab meanwhile. Nothing was submitted.")
-        saved = {TEXT: "", SYSTEM: self.briefing.system_prompt} | (
+        saved = {TEXT: "", SYSTEM: self.briefing.system_prompt, ROWS: self._rows_text} | (
             {QUERY: ""} if "(" in self.pad.get(QUERY, "") else {}
         )
         for turn in self.dialogue.turns:

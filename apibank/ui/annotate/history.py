@@ -1,5 +1,6 @@
 """A dialogue's revisions and reviews, and the difference between two revisions."""
 
+import json
 import re
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -36,7 +37,9 @@ def history_html(db: Database, stored: StoredDialogue, *, can_restore: bool = Fa
 
 def diff_html(before: Dialogue, after: Dialogue) -> Markup:
     settings = [
-        tag("div", f"{name.capitalize()}: ", tag("del", _setting(old)), " ", tag("ins", _setting(new)))
+        tag(
+            "div", f"{name.replace('_', ' ').capitalize()}: ", tag("del", _setting(old)), " ", tag("ins", _setting(new))
+        )
         for name, (old, new) in setting_changes(before, after).items()
     ]
     turns = [_turn_change(change) for change in turn_changes(before, after)]
@@ -88,6 +91,8 @@ def _by(person: str, moment: str) -> Markup:
 
 
 def _setting(value: object) -> str:
+    if value and isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
     return (", ".join(value) if isinstance(value, tuple) else str(value or "")) or "none"
 
 
