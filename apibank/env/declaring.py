@@ -109,6 +109,11 @@ class Function:
         """Converted, with any model in it as a dict, so that its fields compare by their own rules."""
         return _as_data(self.convert(name, value))
 
+    @cached_property
+    def validated_by_own_code(self) -> set[str]:
+        """The parameters whose conversion runs a team's validator, which could loop as an API could."""
+        return {name for name, adapter in self._adapters.items() if _runs_own_code(adapter.core_schema)}
+
     def _schema(self, name: str) -> dict[str, Any]:
         notes, default = _notes(self._hints.get(name, str))[::-1], self._declared[name].default
         kind = next((note for note in notes if isinstance(note, Kind)), Kind())
@@ -196,6 +201,14 @@ class Toolkit:
             raise ValueError(f"The toolkit {self.name} already has an API {name}.")
         self.functions[name] = Function(name, self.name, function, read_only)
         return function
+
+
+def _runs_own_code(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return isinstance(schema, list | tuple) and any(map(_runs_own_code, schema))
+    function = schema.get("function")
+    is_own = callable(function) and not str(getattr(function, "__module__", "")).startswith(("apibank.", "pydantic"))
+    return is_own or bool(schema.get("post_init") or schema.get("custom_init")) or _runs_own_code([*schema.values()])
 
 
 def _as_data(value: Any) -> Any:

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from itertools import count
 from string import digits
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from pydantic_core import to_jsonable_python
 
@@ -18,6 +18,7 @@ from apibank.core.records import Result, Tables
 from apibank.core.tools import Parameter, Tool
 from apibank.env.api_files import LOAD_SECONDS, load_api_file
 from apibank.env.arguments import untyped
+from apibank.env.declaring import Toolkit
 from apibank.env.environment import ApiError, Environment, Execution, Fault
 from apibank.env.own_code import OwnCode
 from apibank.env.recorded_ids import MadeId, recorded_ids
@@ -27,8 +28,10 @@ from apibank.env.tables import Change, Edit, R, Row, Table, plain
 from apibank.env.workers import OverrunError, Worker, WorkerError, a_worker
 from apibank.env.world import World
 
-_overruns: dict[tuple[str, str, str, str], str] = {}
-"""The message of each call that ran out of time, by its world, toolkit, text and tables. None is waited for twice."""
+T = TypeVar("T")
+
+_overruns: dict[tuple[str, str, str], str] = {}
+"""The message for each thing that ran out of time, by its world, toolkit and arguments."""
 _held: dict[str, World] = {}
 """In a worker, the worlds that it has been sent."""
 
@@ -81,8 +84,11 @@ class Sandbox(Environment):
 
     def received(self, tool: Tool, parameter: Parameter, value: Any) -> Any:
         if parameter.name in tool.inputs:
-            with suppress(ApiError):
-                return self.toolkit.functions[tool.name].received(parameter.name, value)
+            function = self.toolkit.functions[tool.name]
+            with suppress(ApiError, WorkerError):
+                if self.world.code and parameter.name in function.validated_by_own_code:
+                    return _ask(self.world, self.toolkit, _received, tool.name, parameter.name, value)
+                return function.received(parameter.name, value)
         return untyped(value)
 
     def table_rows(self, name: str) -> list[dict[str, Any]]:
@@ -157,23 +163,10 @@ class Sandbox(Environment):
 
     def _in_a_worker(self, call: Call, recorded: Result | None) -> Execution:
         """A worker keeps nothing of a sandbox, so stopping one loses only the call that it was running."""
-        world, toolkit = self.world, self.toolkit
-
-        def key() -> tuple[str, str, str, str]:
-            return world.digest, toolkit.name, repr(call), repr(self._edits)
-
-        if _overruns and (message := _overruns.get(key())):
-            return _unfinished(message)
         try:
-            with a_worker() as worker:
-                _send(worker, world)
-                asked = (world.name, toolkit.name, self._edits, self._ids_made, call, recorded)
-                outcome = worker.run(toolkit.timeout, _execute, *asked)
+            outcome = _ask(self.world, self.toolkit, _execute, self._edits, self._ids_made, call, recorded)
         except WorkerError as error:
-            message = f"{call.name} {error}."
-            if isinstance(error, OverrunError):
-                _overruns[key()] = message
-            return _unfinished(message)
+            return _unfinished(f"{call.name} {error}.")
         self._apply(*outcome.edits)
         self._ids_made = outcome.ids_made
         self.opened |= outcome.opened
@@ -201,6 +194,19 @@ def _unfinished(message: str) -> Execution:
     return Execution(Result(error=message), fault=Fault.UNFINISHED)
 
 
+def _ask(world: World, toolkit: Toolkit, work: Callable[..., T], *arguments: Any) -> T:
+    """Has a worker run `work(world's name, toolkit's name, *arguments)`. What ran out of time is not tried again."""
+    if _overruns and (message := _overruns.get((world.digest, toolkit.name, repr(arguments)))):
+        raise OverrunError(message)
+    with a_worker() as worker:
+        _send(worker, world)
+        try:
+            return worker.run(toolkit.timeout, work, world.name, toolkit.name, *arguments)
+        except OverrunError as error:
+            _overruns[world.digest, toolkit.name, repr(arguments)] = str(error)
+            raise
+
+
 def _send(worker: Worker, world: World) -> None:
     if worker.holds.get(world.name) != world.digest:
         tables = {name: world.table_json(name) for name in world.table_names}
@@ -214,6 +220,11 @@ def _hold(name: str, now: datetime, code: OwnCode, tables: dict[str, str]) -> No
     _held[name] = World(name, now, LexicalSearcher(), declared.toolkits, tables, tables.__getitem__, digest="")
     for row_type in declared.row_types.values():
         _held[name].rows(row_type)
+
+
+def _received(world: str, toolkit: str, api: str, parameter: str, value: Any) -> Any:
+    """In a worker."""
+    return _held[world].toolkits[toolkit].functions[api].received(parameter, value)
 
 
 def _execute(

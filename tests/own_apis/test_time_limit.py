@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import apibank
 from apibank.annotate.editing import CallFailedError, add_call
 from apibank.annotate.workflow import start_dialogue
 from apibank.core.calls.call import Call
@@ -70,6 +71,17 @@ def test_verify_call_and_write_say_that_a_call_was_stopped(library, db, cli):
     draft = start_dialogue(db, "gold", user="ana")
     with pytest.raises(CallFailedError, match=STOPPED):
         add_call(db, draft, Call("FindBooks", {"author": "Sōseki"}), keep_error=True, user="ana")
+
+
+def test_a_validator_that_loops_is_stopped_too(library, db):
+    hang_on(library, "x")
+    code = library / "apis.py"
+    check = "from pydantic import AfterValidator\ndef check(name):\n    while name == 'y': pass\n    return name\n"
+    text = code.read_text(encoding="utf-8").replace("author: Annotated[Name,", "author: Annotated[Name, AfterValidator(check),")
+    code.write_text(check + text, encoding="utf-8")
+    benchmark = apibank.load_benchmark("gold", db.path)
+    assert STOPPED in benchmark.judge("borrow-kokoro#0", "FindBooks('y')").reason
+    assert benchmark.judge("borrow-kokoro#0", "FindBooks('sōseki')").correct
 
 
 def test_an_api_that_ends_its_process_gives_an_error(library, cli):
