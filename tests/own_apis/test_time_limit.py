@@ -77,7 +77,9 @@ def test_a_validator_that_loops_is_stopped_too(library, db):
     hang_on(library, "x")
     code = library / "apis.py"
     check = "from pydantic import AfterValidator\ndef check(name):\n    while name == 'y': pass\n    return name\n"
-    text = code.read_text(encoding="utf-8").replace("author: Annotated[Name,", "author: Annotated[Name, AfterValidator(check),")
+    text = code.read_text(encoding="utf-8").replace(
+        "author: Annotated[Name,", "author: Annotated[Name, AfterValidator(check),"
+    )
     code.write_text(check + text, encoding="utf-8")
     benchmark = apibank.load_benchmark("gold", db.path)
     assert STOPPED in benchmark.judge("borrow-kokoro#0", "FindBooks('y')").reason
