@@ -33,7 +33,11 @@ PAGES = {
         ("apis", "APIs", "api", Role.VIEWER),
         ("data", "Data", "database", Role.ANNOTATOR),
     ],
-    "Manage": [("team", "Team", "group", Role.LEAD), ("restore", "Restore", "history", Role.LEAD)],
+    "Manage": [
+        ("tools", "Bring your tools", "cable", Role.LEAD),
+        ("team", "Team", "group", Role.LEAD),
+        ("restore", "Restore", "history", Role.LEAD),
+    ],
 }
 
 

@@ -2,13 +2,16 @@
 
 import streamlit as st
 
+from apibank.store.people import Role
 from apibank.store.worlds import load_world, world_names
 from apibank.ui import playground
 from apibank.ui.kit import frame
 from apibank.ui.kit.address import Address
+from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import table_browser
+from apibank.ui.tools.settings import tool_settings
 
-frame.page("APIs", "Find an API and try it. Your calls change only your own copy of the tables.")
+user = frame.page("APIs", "Find an API and try it.")
 db, address = frame.database(), Address("apis")
 
 choosing, trying = st.columns([1, 2.4], gap="medium")
@@ -21,20 +24,28 @@ with choosing:
     if (linked := address.get("toolkit")) and linked != toolkit:
         raise address.dead("toolkit", linked, f" in the world {name}")
     address.publish()
+    if may(Role.LEAD):
+        st.page_link("pages/tools.py", label="Bring your tools", icon=":material/cable:")
     api = playground.choose_api(world.toolkit(toolkit))
 
 with trying:
     session = playground.session(db, world, toolkit)
-    playground.describe(api)
-    try_it, reference, tables = st.tabs(["Try it", "Parameters", "Tables"], key="view", on_change="rerun")
-    with try_it:
+    playground.describe(api, world)
+    views = {"Try it": True, "Parameters": True, "Tables": world.results_from == "sandbox"}
+    views["Settings"] = bool(world.service) and may(Role.LEAD)
+    names = [name for name, is_shown in views.items() if is_shown]
+    tabs = dict(zip(names, st.tabs(names, key=f"view {names}", on_change="rerun"), strict=True))
+    with tabs["Try it"]:
         form, results = st.columns([1, 1.2], gap="medium")
         with form:
             playground.call_form(session, api)
         with results:
             playground.history(session)
-    with reference:
+    with tabs["Parameters"]:
         playground.reference(api)
-    if tables.open:
-        with tables:
+    if "Tables" in tabs and tabs["Tables"].open:
+        with tabs["Tables"]:
             table_browser(session.box, "apis", height=480)
+    if "Settings" in tabs and world.service:
+        with tabs["Settings"]:
+            tool_settings(db, world.name, world.service, api, user)

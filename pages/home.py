@@ -27,6 +27,8 @@ with data:
 with newcomer, st.container(gap="xsmall"):
     st.subheader("New here?", anchor=False)
     text.muted("A model answers a request by calling APIs. A gold dialogue records the right calls.")
+    if sign_in.may(Role.LEAD):
+        st.page_link("pages/tools.py", label="Bring your tools", icon=":material/cable:")
     st.page_link("pages/demo.py", label="Watch an assistant at work", icon=":material/slideshow:")
     st.page_link("pages/apis.py", label="Try an API", icon=":material/api:")
     if sign_in.may(Role.ANNOTATOR):

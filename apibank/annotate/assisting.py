@@ -17,8 +17,9 @@ from apibank.core.text.hours import possible_times
 from apibank.core.text.spans import Spans
 from apibank.core.tools import Parameter, Tool
 from apibank.env.apis.toolkits import SIGN_IN
-from apibank.env.replay import ReplayedCall, environment_for, replay
-from apibank.env.sandbox import Sandbox
+from apibank.env.declaring import Toolkit
+from apibank.env.environment import Environment
+from apibank.env.replay import ReplayedCall, environment_for, is_set_in, replay
 from apibank.env.search import LexicalSearcher
 from apibank.env.suggestions import values_from_results, values_mentioned
 from apibank.env.world import World
@@ -37,12 +38,16 @@ class Place:
     index: int
 
     @cached_property
-    def _replay(self) -> tuple[Sandbox, list[ReplayedCall]]:
-        box = Sandbox(self.world, self.dialogue.toolkit or self.world.first_toolkit, self.dialogue.starting_rows)
+    def toolkit(self) -> Toolkit:
+        return self.world.toolkit(self.dialogue.toolkit or self.world.first_toolkit)
+
+    @cached_property
+    def _replay(self) -> tuple[Environment, list[ReplayedCall]]:
+        box = environment_for(self.dialogue.replace(toolkit=self.toolkit.name), self.world)
         return box, replay(box, self.dialogue, self.index)
 
     @property
-    def box(self) -> Sandbox:
+    def box(self) -> Environment:
         return self._replay[0]
 
     @property
@@ -51,7 +56,7 @@ class Place:
 
     @property
     def must_search(self) -> bool:
-        return self.dialogue.level in (2, 3)
+        return self.dialogue.level in (2, 3) and SEARCHER in self.toolkit.tools
 
     @cached_property
     def retrieved(self) -> list[str]:
@@ -68,7 +73,7 @@ class Place:
 
     def hits(self, query: str) -> list[Tool]:
         """Best first. Where the dialogue has to search, the first is what the world's own searcher finds."""
-        toolkit = self.box.toolkit
+        toolkit = self.toolkit
         names = [api.name for api in LexicalSearcher().rank(list(toolkit), query)]
         first = self.finds(query) if self.must_search and names[:1] != [SEARCHER] else []
         own = [toolkit.tools[name] for name in dict.fromkeys([*first, *names])]
@@ -82,7 +87,7 @@ class Place:
         """Until the first call settles the toolkit, the APIs of others that fit better than any of its own."""
         if not self.may_change_toolkit:
             return []
-        own = self.box.toolkit
+        own = self.toolkit
         others = [api for kit in self.world.toolkits.values() for api in kit if api.name not in own.tools]
         ranked = LexicalSearcher().rank([*own, *others], query)
         return list(takewhile(lambda api: api.toolkit != own.name, ranked))[:_MAX_HITS_ELSEWHERE]
@@ -141,8 +146,8 @@ class Place:
 
 
 def place_at(world: World | None, dialogue: Dialogue, index: int) -> Place | None:
-    """None if the dialogue's calls do not run."""
-    return Place(world, dialogue, index) if world and environment_for(dialogue, world).live else None
+    """None if the dialogue's tools are only described."""
+    return Place(world, dialogue, index) if world and is_set_in(dialogue, world) else None
 
 
 def _moments(said: list[str], today: date, form: str) -> list[str]:
@@ -162,7 +167,7 @@ def _moments(said: list[str], today: date, form: str) -> list[str]:
     return [str(day) if form == "date" else f"{day:%m-%d}" for day in days]
 
 
-def accounts(box: Sandbox) -> list[dict[str, Any]]:
+def accounts(box: Environment) -> list[dict[str, Any]]:
     rows = box.table_rows("accounts") if SIGN_IN in box.tools else []
     return [row for row in rows if "username" in row]
 

@@ -21,8 +21,9 @@ from apibank.core.turns import (
 )
 from apibank.env.arguments import named_arguments
 from apibank.env.environment import ApiError, Environment, Fault
-from apibank.env.replay import environment_for, replay
+from apibank.env.replay import environment_for, is_set_in, replay
 from apibank.env.starting_rows import starting_edits
+from apibank.env.world import World
 from apibank.formats.files import decode_json
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
@@ -91,7 +92,7 @@ def edit_text(
     if turn.role != "api":
         changed = {"role": role, "expect": None, "asks_for": ()} if role not in (None, turn.role) else {}
         turn = turn.replace(text=turn_text(text), **changed)
-    elif calls_are_text(environment_of(db, seen)):
+    elif calls_are_text(seen.dialogue, dataset_world(db, seen.dataset)):
         turn = _respelled(turn, text)
     else:
         raise InputError("A call's result comes from its world, so it is edited by running it again.")
@@ -152,10 +153,9 @@ def set_level(db: Database, seen: StoredDialogue, level: int | None, *, user: st
 
 def set_toolkit(db: Database, seen: StoredDialogue, toolkit: str, *, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
-    if not (
-        environment := environment_for(seen.dialogue.replace(toolkit=toolkit), dataset_world(db, seen.dataset))
-    ).live:
-        raise InputError(why_not_run(environment))
+    moved, world = seen.dialogue.replace(toolkit=toolkit), dataset_world(db, seen.dataset)
+    if not is_set_in(moved, world):
+        raise InputError(why_not_run(environment_for(moved, world)))
     if toolkit == seen.dialogue.toolkit:
         return seen
     if any(seen.dialogue.calls()):
@@ -165,7 +165,10 @@ def set_toolkit(db: Database, seen: StoredDialogue, toolkit: str, *, user: str) 
 
 def set_distractors(db: Database, seen: StoredDialogue, names: Iterable[str], *, user: str) -> StoredDialogue:
     require(db, user, Role.ANNOTATOR)
-    chosen, known = tuple(sorted(set(names))), _running_before(db, seen, 0).tools
+    environment = environment_of(db, seen)
+    if not is_set_in(seen.dialogue, dataset_world(db, seen.dataset)):
+        raise InputError(why_not_run(environment))
+    chosen, known = tuple(sorted(set(names))), environment.tools
     for name in chosen:
         if name not in known and name not in seen.dialogue.distractors:
             raise unknown("API", name, known)
@@ -203,9 +206,9 @@ def why_not_run(environment: Environment) -> str:
     return environment.problem or described
 
 
-def calls_are_text(environment: Environment) -> bool:
+def calls_are_text(dialogue: Dialogue, world: World | None) -> bool:
     """They can never run, unlike those of a team's own APIs whose file is missing for now."""
-    return not (environment.live or environment.problem)
+    return not (is_set_in(dialogue, world) or environment_for(dialogue, world).problem)
 
 
 def environment_of(db: Database, stored: StoredDialogue) -> Environment:

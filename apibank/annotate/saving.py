@@ -12,7 +12,8 @@ from apibank.annotate import approvals
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Record, RecordedCall, Result, Status
 from apibank.core.turns import with_call
-from apibank.env.replay import environment_for, with_new_results
+from apibank.env.outdated import with_outdated_marks
+from apibank.env.replay import environment_for, is_set_in, with_new_results
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world, get_dataset
 from apibank.store.dialogues import StoredDialogue, as_of, check_unchanged, revise, revisions_like
@@ -69,6 +70,9 @@ def why_not_editable(db: Database, stored: StoredDialogue, user: str) -> str | N
 def save(db: Database, seen: StoredDialogue, edited: Dialogue, note: str, user: str) -> StoredDialogue:
     if edited == seen.dialogue:
         return seen
+    world = dataset_world(db, seen.dataset)
+    if is_set_in(edited, world) and not (environment := environment_for(edited, world)).live:
+        return save_as_it_is(db, seen, with_outdated_marks(seen.dialogue, edited, environment.tools), note, user)
     if seen.status not in GOLD_STATUSES and not correction_of(db, seen.key):
         return save_executed(db, seen, edited, note, user)
     return save_as_it_is(db, seen, _with_affected_results(db, seen, edited), note, user)
@@ -109,7 +113,7 @@ def accept_change(db: Database, seen: StoredDialogue, turn_id: str, *, user: str
     """Takes the mark off a turn whose result changed."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
-        _require_editable(db, seen, user)
+        require_editable(db, seen, user)
         check_unchanged(db, seen)
         trail = trail_of(db, seen.key)
         rest = {turn: results for turn, results in trail.changed.items() if turn != turn_id}
@@ -138,7 +142,7 @@ def _store(
     db: Database, seen: StoredDialogue, dialogue: Dialogue, trail: Trail, note: str, user: str
 ) -> StoredDialogue:
     with db.write():
-        _require_editable(db, seen, user)
+        require_editable(db, seen, user)
         credits = trail.credits | {seen.number: credit_of(db, seen.key)}
         stored = revise(db, take_step(db, seen, Step.EDIT, user), dialogue, user=user, note=note)
         changed = _changed_results(trail, seen.dialogue, dialogue)
@@ -172,7 +176,7 @@ def _with_affected_results(db: Database, seen: StoredDialogue, edited: Dialogue)
     return after
 
 
-def _require_editable(db: Database, stored: StoredDialogue, user: str) -> None:
+def require_editable(db: Database, stored: StoredDialogue, user: str) -> None:
     if reason := why_not_editable(db, stored, user):
         raise InputError(reason)
 

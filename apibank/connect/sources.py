@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from apibank.core.errors import InputError, did_you_mean
+from apibank.core.errors import ConflictError, InputError, did_you_mean
 from apibank.core.phrases import first_few
 from apibank.core.tools import Tool, role_by_name
 from apibank.env.environment import ApiError
@@ -16,6 +16,8 @@ from apibank.env.services.credentials import hidden
 from apibank.env.services.service import Connection, Kind, Service, is_chosen
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.tools.lists import read_tools
+from apibank.store.database import Database
+from apibank.store.worlds import add_service, stored_service
 
 _LARGEST_DESCRIPTION = 50_000_000
 _MANY_TOOLS = 128
@@ -26,8 +28,38 @@ _MANY_TOOLS = 128
 class Source:
     service: Service
     connection: Connection | None
-    notes: list[str]
-    """For the person who adds it: what was left out, and why."""
+    remarks: list[str]
+    """What was left out, and why."""
+
+    @property
+    def notes(self) -> list[str]:
+        """For the person who adds it."""
+        count = len(self.service.tools)
+        many = f"A model is offered all {count:,} tools, which many cannot take. Take fewer (--only, in a command)."
+        return [*self.remarks, *[many] * (count > _MANY_TOOLS)]
+
+    def narrowed(self, names: Collection[str]) -> "Source":
+        """With only these tools. With none named, it keeps all."""
+        if not names:
+            return self
+        tools, connection = tuple(tool for tool in self.service.tools if tool.name in names), self.connection
+        if connection:
+            operations = {name: each for name, each in connection.operations.items() if name in names}
+            connection = connection.replace(operations=operations, only=tuple(names))
+        return Source(self.service.replace(tools=tools), connection, self.remarks)
+
+
+def add_from_page(db: Database, name: str, source: Source, *, replaces: Service | None, user: str) -> None:
+    """`replaces` is what the person saw under that name. A page cannot take away what only a command can set."""
+    with db.write():
+        service, connection = stored_service(db, name)
+        if connection and (connection.command or connection.credentials):
+            raise InputError(
+                f"{name} has a command or a key. Update it with `apibank worlds add`, or choose another name."
+            )
+        if service != replaces:
+            raise ConflictError(f"Someone has just saved other tools as {name}. Nothing was changed.")
+        add_service(db, name, source.service, source.connection, user=user)
 
 
 def from_tools_file(file: InputFile, only: Collection[str] = ()) -> Source:
@@ -141,9 +173,4 @@ def _check_patterns(only: Collection[str], labels: Sequence[str]) -> None:
 def _source(kind: Kind, tools: list[Tool], connection: Connection | None, notes: list[str]) -> Source:
     if not tools:
         raise InputError(f"There is no tool to add. {first_few(notes, 3)}".strip())
-    if len(tools) > _MANY_TOOLS:
-        notes = [
-            *notes,
-            f"A model is offered all {len(tools):,} tools, which many cannot take. Choose some with --only.",
-        ]
     return Source(Service(kind=kind, tools=tuple(tools)), connection, notes)

@@ -46,6 +46,9 @@ class Called:
     changes: tuple[Change, ...] = ()
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     """The changed tables, as the call left them."""
+    typed: bool = False
+    outdated: bool = False
+    """Both as in `RecordedCall`."""
     marked: tuple[str, ...] = ()
     """The arguments to point out."""
     before: Result | None = None
@@ -102,7 +105,8 @@ def words_to_read(step: Step, masker: Masker) -> int:
 
 def _card(step: Called, masker: Masker, live: str) -> Markup:
     searching, failed = step.call.name == SEARCHER, step.result is not None and step.result.error is not None
-    source = badge(live, "info") if step.live else badge("Recorded result") if step.result else ""
+    stored = badge("Typed result" if step.typed else "Recorded result") if step.result else Markup()
+    source = badge(live, "info") if step.live else stored + badge("May be out of date", "warning") * step.outdated
     head = tag("div", tag("b", masker.text(_title(step))), source, css="demo-card-title")
     parts = [_part("Looked for" if searching else "Asked", _asked(step, masker))]
     if step.result:

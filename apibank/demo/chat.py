@@ -1,10 +1,11 @@
-"""A free chat with a live model, whose calls run in the viewer's own sandbox."""
+"""A free chat with a live model, whose calls run in the viewer's own sandbox, or on a team's real tools."""
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import ceil
+from threading import Lock
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -15,6 +16,7 @@ from apibank.agent.conversation import Conversation
 from apibank.agent.endpoint import Calling, Endpoint, Pace, connect
 from apibank.agent.loop import Loop, Move, WrittenCall, read_move, words_so_far
 from apibank.agent.prompts import instruction_named, native_prompt, question_for, text_prompt
+from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.core.progress import CancelledError
@@ -22,8 +24,9 @@ from apibank.core.records import SEARCHER, Dialogue, Level, Record
 from apibank.demo.cards import Said, Step, just_called
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label
-from apibank.env.environment import Execution
-from apibank.env.sandbox import Sandbox
+from apibank.demo.real_tools import RealTools
+from apibank.env.environment import Execution, Fault
+from apibank.env.replay import environment_for
 from apibank.env.world import World
 from apibank.render.elements import Note
 
@@ -66,20 +69,27 @@ class Chat:
         self._adapter = Adapter()
         self._client: Client | None = None
         """That of the latest step, which may still be going on in another thread."""
+        self._running = Lock()
+        """Held while a move's calls run. A service may be slow, and each click starts another thread."""
         self.reset()
 
     def reset(self) -> None:
         self._break_off()
+        with self._running:
+            self._start()
+
+    def _start(self) -> None:
         settings = self.settings
-        box = Sandbox(self.world, settings.toolkit)
-        apis = box.tools
+        apis = self.world.toolkit(settings.toolkit).tools
         if settings.level > 1 and SEARCHER not in apis:
             raise InputError(f"The toolkit {settings.toolkit} has no {SEARCHER}, so it works at level 1 only.")
         offered = (settings.apis or tuple(name for name in apis if name != SEARCHER)) if settings.level == 1 else ()
         dialogue = Dialogue(
             id="chat", level=settings.level, toolkit=settings.toolkit, distractors=offered, model_written=True
         )
-        self._loop = Loop(dialogue, box, keep=self._show_call, announces=True)
+        self.real_tools = None if self.world.results_from == "sandbox" else RealTools(self.world)
+        box, execute = environment_for(dialogue, self.world), self.real_tools.execute if self.real_tools else None
+        self._loop = Loop(dialogue, box, execute=execute, keep=self._show_call, announces=True)
         self.masker = Masker(self.world, dialogue)
         self.steps: list[Step] = []
         self.halt: Note | None = None
@@ -98,8 +108,14 @@ class Chat:
     def steps_left(self) -> int:
         return self._loop.steps_left
 
+    @property
+    def question(self) -> Call | None:
+        """A call that waits for the presenter. Once `real_tools` has their answer, the next step goes on with it."""
+        return self.real_tools.question if self.real_tools else None
+
     def say(self, text: str) -> None:
         if text := text.strip():
+            self._finish_move(refusing=True)
             self._loop.say("user", text)
             self.masker.learn_dialogue(self.dialogue.replace(turns=self.dialogue.turns[-2:]))
             self.steps.append(Said("user", text))
@@ -111,14 +127,16 @@ class Chat:
     def stop(self) -> None:
         """No further request is sent, and an answer that is on its way is dropped."""
         self._break_off()
+        self._finish_move(refusing=True)
         if self.steps_left:
             self._halt(Note("The model had not finished.", "neutral", "Stopped."))
 
     def take_step(self, show: Callable[[Arriving], None]) -> None:
         """Asks the model once, and runs what it calls. If `show` raises, the chat stays as it was."""
-        before = len(self.dialogue.turns)
+        if self._finish_move() or not self.steps_left:
+            return
         try:
-            move = self._loop.step(partial(self._ask, show))
+            move = self._ask(show, self.dialogue)
         except CancelledError:
             return
         except (ServerFaultError, ServerUnusableError) as error:
@@ -126,6 +144,30 @@ class Chat:
             if self.steps_left:
                 self._halt(Note(self.masker.text(str(error)), "bad", "The model did not answer."))
             return
+        if self.real_tools:
+            self.real_tools.hold(move)
+            self._finish_move()
+        else:
+            self._play(move)
+
+    def _finish_move(self, refusing: bool = False) -> bool:
+        """Plays a move that was held, unless a call of it still waits. Says whether there was one."""
+        with self._running:
+            real = self.real_tools
+            if real is None or (move := real.move) is None:
+                return False
+            if refusing:
+                real.refuse_all()
+            if real.question:
+                self.masker.learn_call(real.question)
+            else:
+                real.move = None
+                self._play(move)
+            return True
+
+    def _play(self, move: Move) -> None:
+        before = len(self.dialogue.turns)
+        self._loop.step(lambda _: move)
         self.masker.learn_dialogue(self.dialogue.replace(turns=self.dialogue.turns[before:]))
         if move.calls and not self.steps_left:
             limit = f"The model reached its step limit of {self.settings.step_limit} without answering."
@@ -162,7 +204,10 @@ class Chat:
     def _show_call(self, written: WrittenCall, execution: Execution) -> bool:
         self.masker.learn_words(written.text)
         self.masker.learn_fields([change.after for change in execution.changes])
-        self.steps.append(just_called(self._loop.environment, written.call, written.text, execution))
+        step = just_called(self._loop.environment, written.call, written.text, execution)
+        if self.real_tools and execution.fault in (None, Fault.REFUSED):
+            step = replace(step, live=not self.real_tools.typed, typed=self.real_tools.typed)
+        self.steps.append(step)
         return True
 
     def _break_off(self) -> None:

@@ -15,7 +15,8 @@ from apibank.store.dialogues import StoredDialogue
 from apibank.store.drafts import draft_once, prepare_target, writing_targets
 from apibank.store.people import Role, require
 
-_RAN = "Ran in a sandbox"
+_RAN, _SENT = "Ran in a sandbox", "From the live service"
+_REAL_CALLS = {"service": "Calls: sent to the live service", "writer": "Calls: results typed by the presenter"}
 
 
 def story_steps(
@@ -35,7 +36,7 @@ def story_labels(playback: Playback, run: str | None, *, saved: bool = False) ->
     labels = [badge(f"Words: {writer}gold, not live")]
     if run:
         labels.append(badge(f"Beside it: recorded from the run {run}"))
-    if setting.obstacle or setting.world is None:
+    if setting.obstacle or setting.world is None or setting.world.results_from != "sandbox":
         return _labels(*labels, badge("Calls: recorded results, not run", "warning"))
     return _labels(*labels, _calls(saved), badge(f"Clock: {moment(setting.world.now)}"))
 
@@ -43,7 +44,8 @@ def story_labels(playback: Playback, run: str | None, *, saved: bool = False) ->
 def chat_labels(chat: Chat, *, saved: bool = False) -> Markup:
     model = chat.endpoint.model
     words = badge(f"Words: recorded from a chat with {model}") if saved else badge(f"Words: live from {model}", "good")
-    return _labels(words, _calls(saved), badge(f"Clock: {moment(chat.world.now)}"))
+    real = _REAL_CALLS.get(chat.world.results_from)
+    return _labels(words, badge(real, "info") if real else _calls(saved), badge(f"Clock: {moment(chat.world.now)}"))
 
 
 def _calls(saved: bool) -> Markup:
@@ -55,7 +57,7 @@ def _labels(*badges: Markup) -> Markup:
 
 
 def chat_file(chat: Chat) -> str:
-    steps = [step_html(step, chat.masker, _RAN) for step in chat.steps]
+    steps = [step_html(step, chat.masker, _SENT if chat.real_tools else _RAN) for step in chat.steps]
     return _file("A chat with tools", "", chat_labels(chat, saved=True), steps)
 
 
@@ -76,7 +78,11 @@ def save_draft(db: Database, chat: Chat, *, user: str) -> StoredDialogue:
     model = chat.endpoint.model
     dialogue = chat.dialogue.replace(meta={"chat_with": model})
     called = {call.name for _, call in dialogue.calls()}
-    if dialogue.level == 1:
+    if chat.real_tools:
+        dialogue = chat.real_tools.as_gold(dialogue)
+    if chat.world.service:  # Its datasets offer all tools.
+        dialogue = dialogue.replace(level=None, distractors=())
+    elif dialogue.level == 1:
         dialogue = dialogue.replace(distractors=tuple(name for name in chat.settings.apis if name not in called))
     with db.write():
         home = next(each for each in writing_targets(db, user) if each.world == chat.world.name)

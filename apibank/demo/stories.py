@@ -13,7 +13,7 @@ from apibank.core.records import GOLD_STATUSES, SEARCHER, Dialogue, RecordedCall
 from apibank.demo.cards import Called, Said, Step, run_live, words_to_read
 from apibank.demo.masking import Masker
 from apibank.demo.plain_words import label
-from apibank.env.replay import ReplayedCall, environment_for
+from apibank.env.replay import ReplayedCall, environment_for, is_set_in
 from apibank.env.world import World
 from apibank.judge.decisions import expected_reply
 from apibank.render.elements import Note
@@ -57,7 +57,7 @@ def setting_of(db: Database, stored: StoredDialogue) -> Setting:
     world = dataset_world(db, stored.dataset)
     environment = environment_for(stored.dialogue, world)
     described = "This dialogue has no world to run in: its tools are only described."
-    return Setting(world, "" if environment.live else environment.problem or described)
+    return Setting(world, "" if is_set_in(stored.dialogue, world) else environment.problem or described)
 
 
 def playlist(db: Database) -> list[Story]:
@@ -194,7 +194,9 @@ class Playback:
     def _call(self, index: int, recorded: RecordedCall) -> Called:
         tool = self._environment.tools.get(recorded.name)
         if not (self._environment.live and recorded.name):
-            return Called(recorded.call, recorded.text, recorded.result, tool)
+            return Called(
+                recorded.call, recorded.text, recorded.result, tool, typed=recorded.typed, outdated=recorded.outdated
+            )
         edits = self.edits.get(len(self.steps), {})
         carried, missing = self._carried.apply({k: v for k, v in recorded.arguments.items() if k not in edits})
         changed = carried | edits

@@ -71,6 +71,9 @@ class Environment(ABC):
     def received(self, tool: Tool, parameter: Parameter, value: Any) -> Any:
         """The value as the tool would take it, and for None its default. Values are compared in this form."""
 
+    def table_names(self) -> list[str]:
+        return []
+
     def table_rows(self, name: str) -> list[dict[str, Any]]:
         """A table that some `Change` names, as it stands now."""
         return []

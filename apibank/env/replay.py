@@ -32,6 +32,11 @@ def environment_for(dialogue: Dialogue, world: World | None) -> Environment:
     return Recording(dialogue, problem=world.problem or lacking)
 
 
+def is_set_in(dialogue: Dialogue, world: World | None) -> bool:
+    """Whether its calls go to tools of this world, so that more can be made: run, sent or typed."""
+    return world is not None and dialogue.toolkit in world.toolkits
+
+
 def sandbox_for(world: World, toolkit: str, starting_rows: Tables | None = None) -> Environment:
     """A fresh private copy of a world, in which any call may run unasked."""
     if world.results_from != "sandbox":

@@ -10,7 +10,7 @@ from typing import Any
 from apibank.core.calls.call import Call
 from apibank.core.records import SEARCHER
 from apibank.core.tools import Parameter, Tool
-from apibank.env.environment import Execution, Fault
+from apibank.env.environment import Environment, Execution, Fault
 from apibank.env.sandbox import Sandbox
 from apibank.env.world import World
 
@@ -21,13 +21,13 @@ _ANY_TEXT = "text@example.com"  # It passes for an address too.
 _MOMENTS = {"timestamp": "%Y-%m-%d %H:%M:%S", "date": "%Y-%m-%d", "month-day": "%m-%d"}
 
 
-def values_from_results(box: Sandbox, api: Tool, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
+def values_from_results(box: Environment, api: Tool, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
     """By parameter, what `earlier` calls (each an API's name and its execution) returned for it, latest first."""
     offers: dict[str, dict[str, None]] = {name: {} for name in api.inputs}
     for called, execution in reversed(earlier):
         if called == SEARCHER or execution.fault:
             continue
-        outputs = box.tools[called].outputs
+        outputs = box.tool(called).outputs
         for key, value in _named_values(execution.result.output, next(iter(outputs), "")):
             for name, parameter in api.inputs.items():
                 is_id = parameter.role == "id" and parameter.type == "int" == type(value).__name__

@@ -104,7 +104,15 @@ def terms_html(turn: Turn) -> Markup:
 
 def gold_html(recorded: RecordedCall, *, marked: Collection[str] = ()) -> Markup:
     """With every value that it allows."""
-    return call_html(_with_allowed(recorded), recorded.result, marked=marked)
+    return call_html(_with_allowed(recorded), recorded.result, marked=marked) + result_marks(recorded)
+
+
+def result_marks(recorded: RecordedCall) -> Markup:
+    """Why its result may not be what the tool would give."""
+    marks = [badge("Typed result", "info")] * recorded.typed + [
+        badge("May be out of date", "warning")
+    ] * recorded.outdated
+    return tag("div", Markup(" ").join(marks), css="ab-case-mark") if marks else Markup()
 
 
 def call_html(call: Call, result: Result | None = None, *, marked: Collection[str] = ()) -> Markup:
@@ -142,7 +150,7 @@ def _change(change: Change) -> tuple[Markup, Markup]:
 def _recorded_call(recorded: RecordedCall, as_written: bool) -> Markup:
     read = _request(_with_allowed(recorded)) if recorded.name else ""
     written = tag("div", recorded.text, css="ab-raw") if as_written or not read else ""
-    card = _card(join([read, written]), recorded.name, recorded.result, whole=as_written)
+    card = _card(join([read, written]), recorded.name, recorded.result, whole=as_written) + result_marks(recorded)
     if not recorded.alternatives:
         return card
     summary = tag("summary", plural(len(recorded.alternatives), "other accepted answer"))

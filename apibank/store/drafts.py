@@ -22,7 +22,7 @@ from apibank.store.dialogues import StoredDialogue, count_dialogues, create_dial
 from apibank.store.people import Role, require
 from apibank.store.reviews import add_author
 from apibank.store.starter import STARTER, STARTERS
-from apibank.store.worlds import world_names
+from apibank.store.worlds import service_names, world_names
 
 _PUBLISHED = (*STARTERS, OFFICIAL)
 """Benchmarks that others' scores depend on. Nobody is led to add to them."""
@@ -42,7 +42,10 @@ class WritingTarget:
 
 
 def writing_targets(db: Database, user: str) -> list[WritingTarget]:
-    """First where the user last started a dialogue, then a default for each world, then the other datasets."""
+    """First where the user last started a dialogue, then a default for each world, then the other datasets.
+
+    A world of the team's real tools comes before the others.
+    """
     existing = list_datasets(db, with_archived=True)
     usable = [
         WritingTarget(each.name, each.world)
@@ -51,7 +54,7 @@ def writing_targets(db: Database, user: str) -> list[WritingTarget]:
     ]
     taken = {each.name for each in existing}
     defaults = []
-    for world in world_names(db):
+    for world in dict.fromkeys([*service_names(db), *world_names(db)]):
         base = _OWN if world == STARTER else f"{_OWN}-{world}"[:70]
         targets = (WritingTarget(name, world) for name in numbered(base))
         defaults.append(next(each for each in targets if each in usable or each.dataset not in taken))

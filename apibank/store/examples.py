@@ -22,8 +22,11 @@ def example_calls(db: Database, world: World, toolkit: str) -> dict[str, Call]:
     for _, recorded in chain.from_iterable(each.dialogue.calls() for each in gold if each.dialogue.toolkit == toolkit):
         if recorded.name in examples:
             continue
-        # Any keywords will do for a search, and running one may mean loading a model.
-        if recorded.name == SEARCHER or not Sandbox(world, toolkit).execute(recorded.call).fault:
+        if world.service:  # Real tools are not called for this.
+            works = recorded.result is not None and recorded.result.error is None
+        else:  # Any keywords will do for a search, and running one may mean loading a model.
+            works = recorded.name == SEARCHER or not Sandbox(world, toolkit).execute(recorded.call).fault
+        if works:
             examples[recorded.name] = recorded.call
     return examples
 
@@ -33,7 +36,7 @@ def openings(db: Database, world: str, toolkit: str, level: int) -> list[str]:
     return db.column(
         f"""SELECT json_extract(r.content, '$.turns[0].text') FROM datasets s JOIN dialogues d ON d.dataset = s.name
         JOIN revisions r ON r.key = d.revision
-        WHERE s.world = ? AND NOT s.archived AND d.status IN ({marks(GOLD_STATUSES)}) AND d.level = ?
+        WHERE s.world = ? AND NOT s.archived AND d.status IN ({marks(GOLD_STATUSES)}) AND coalesce(d.level, 1) = ?
         AND json_extract(r.content, '$.toolkit') = ? AND json_extract(r.content, '$.turns[0].role') = 'user' LIMIT ?""",
         *(world, *GOLD_STATUSES, level, toolkit, _OPENINGS),
     )

@@ -67,6 +67,11 @@ def world_names(db: Database) -> list[str]:
     return db.column("SELECT name FROM worlds ORDER BY rowid")
 
 
+def service_names(db: Database) -> list[str]:
+    """The worlds of a team's real tools, the newest first."""
+    return db.column("SELECT w.name FROM worlds w JOIN world_services s ON s.world = w.name ORDER BY w.rowid DESC")
+
+
 def world_digest(db: Database, name: str) -> str | None:
     """Changes whenever the world would answer differently. None if there is no such world."""
     return load_world(db, name).digest if name in world_names(db) else None

@@ -1,53 +1,77 @@
 """The parts of the APIs page."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_calls
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
+from apibank.core.records import Dialogue
 from apibank.core.tools import Tool
 from apibank.env.declaring import Toolkit
 from apibank.env.environment import Execution
-from apibank.env.sandbox import Sandbox
+from apibank.env.replay import environment_for
 from apibank.env.search import LexicalSearcher
+from apibank.env.services.answers import misfit
+from apibank.env.services.live import call_live
 from apibank.env.suggestions import values_from_results
 from apibank.env.world import World
 from apibank.render.dialogue import call_html, changes_html
-from apibank.render.elements import badge, table_html, tag
+from apibank.render.elements import Note, badge, table_html, tag
 from apibank.store.database import Database
 from apibank.store.examples import example_calls
+from apibank.store.people import Role
 from apibank.ui.kit.actions import action, button
 from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
 from apibank.ui.kit.forms import Form
-from apibank.ui.kit.text import html, literal, muted
+from apibank.ui.kit.sign_in import may
+from apibank.ui.kit.text import html, literal, muted, notice
 
 _MAX_HITS = 12
 _MAX_SHOWN = 20
+_RESULTS = {
+    "sandbox": "Results appear here, with what each call changed in your own copy. Later calls see those changes.",
+    "service": "Results appear here. Calls go to the live service, and one that may change something asks first.",
+    "writer": "These tools have no service, so a call is only checked. In a dialogue, its writer types the result.",
+}
+_FITS = Note("In a dialogue, its writer types the result.", "good", "The call fits the tool.")
 
 
-@dataclass
 class Session:
-    """One viewer's sandbox, and the calls that they made in it."""
+    """The calls that one viewer has tried: in a sandbox of their own, or on a live service."""
 
-    box: Sandbox
-    examples: dict[str, Call]
-    calls: list[tuple[Call, Execution]] = field(default_factory=list)
-
-    def run(self, call: Call) -> None:
-        self.calls.append((call, self.box.execute(call)))
+    def __init__(self, world: World, toolkit: str, examples: Mapping[str, Call] | None = None) -> None:
+        self.world, self.toolkit, self.examples = world, toolkit, examples or {}
+        self.reset()
 
     def reset(self) -> None:
-        self.box, self.calls = Sandbox(self.box.world, self.box.toolkit.name), []
+        self.box = environment_for(Dialogue(id="trial", toolkit=self.toolkit), self.world)
+        self.calls: list[tuple[Call, Execution]] = []
+        self.waiting: tuple[Call, ...] = ()
+        """They may change the live service, and have not been sent."""
+
+    def run(self, *calls: Call) -> None:
+        self.waiting, tools = (), self.box.tools
+        if self.world.results_from != "service":
+            self.calls += [(call, self.box.execute(call)) for call in calls]
+        elif any(not (misfit(tools, call) or tools[call.name].read_only) for call in calls):
+            self.waiting = calls
+        else:
+            self.calls += [(call, call_live(self.world, call)) for call in calls]
+
+    def send(self) -> None:
+        calls, self.waiting = self.waiting, ()
+        self.calls += [(call, call_live(self.world, call, confirmed=True)) for call in calls]
 
 
 def session(db: Database, world: World, toolkit: str) -> Session:
     key = f"playground.{world.name}.{toolkit}"
-    if key not in st.session_state or st.session_state[key].box.world is not world:
-        st.session_state[key] = Session(Sandbox(world, toolkit), example_calls(db, world, toolkit))
+    if key not in st.session_state or st.session_state[key].world is not world:
+        st.session_state[key] = Session(world, toolkit, example_calls(db, world, toolkit))
     own: Session = st.session_state[key]
     return own
 
@@ -73,8 +97,13 @@ def choose_api(toolkit: Toolkit) -> Tool:
     return toolkit.tools[name]
 
 
-def describe(api: Tool) -> None:
-    badges = [badge("only reads" if api.read_only else "changes the tables"), " "]
+def effect(tool: Tool) -> Markup:
+    """Of a real tool."""
+    return badge("only reads") if tool.read_only else badge("may change something", "warning")
+
+
+def describe(api: Tool, world: World) -> None:
+    badges = [effect(api) if world.service else badge("only reads" if api.read_only else "changes the tables"), " "]
     badges += [badge("needs a token", "info")] if api.needs_token else []
     html(tag("h3", api.name, " ", tag("small", *badges), css="ab-api-title"), api.description)
 
@@ -89,9 +118,12 @@ def reference(api: Tool) -> None:
 
 
 def call_form(own: Session, api: Tool) -> None:
+    if own.world.results_from == "service" and not may(Role.ANNOTATOR):
+        notice("These calls reach a live service, so only an annotator or a lead can run them.")
+        return
     offers = values_from_results(own.box, api, [(call.name, execution) for call, execution in own.calls])
     tokens = {name: values[0] for name, values in offers.items() if api.inputs[name].role == "token"}
-    key = f"try.{own.box.world.name}.{''.join(tokens.values())}"  # A new token makes a new form, which starts with it.
+    key = f"try.{own.world.name}.{''.join(tokens.values())}"  # A new token makes a new form, which starts with it.
     example = own.examples.get(api.name)
     form = page_form(api, key, (example.arguments if example else {}) | tokens)
     with st.form("try", enter_to_submit=is_flat(form)), st.container(gap="xsmall"):
@@ -110,16 +142,28 @@ def _run_typed(own: Session, typed: str) -> None:
     calls = parse_calls(typed, known=own.box.tools)
     if not calls:
         raise InputError("That is not a call. Write it as Name(key='value').")
-    for call in calls:
-        own.run(call)
+    own.run(*calls)
 
 
 def history(own: Session) -> None:
+    if own.waiting:
+        _question(own)
     if not own.calls:
-        muted("Results appear here, with what each call changed. Later calls see those changes.")
+        muted("" if own.waiting else _RESULTS[own.world.results_from])
         return
+    is_sandbox = own.world.results_from == "sandbox"
     with st.container(horizontal=True, vertical_alignment="center"):
-        muted(f"{plural(len(own.calls), 'call')} in this sandbox, latest first")
-        button("Reset", own.reset, icon=":material/restart_alt:", type="tertiary")
+        muted(f"{plural(len(own.calls), 'call')}{' in this sandbox' * is_sandbox}, latest first")
+        button("Reset" if is_sandbox else "Clear the list", own.reset, icon=":material/restart_alt:", type="tertiary")
     for call, execution in own.calls[: -_MAX_SHOWN - 1 : -1]:
-        html(tag("div", call_html(call, execution.result), changes_html(execution.changes), css="ab-body"))
+        result = execution.known_result
+        rest = changes_html(execution.changes) if result else _FITS.html()
+        html(tag("div", call_html(call, result), rest, css="ab-body"))
+
+
+def _question(own: Session) -> None:
+    notice("It is not known to be read-only, so it may change the live service.", "warning", "Send this call?")
+    html(tag("div", *map(call_html, own.waiting), css="ab-body"))
+    with st.container(horizontal=True):
+        button("Send it", own.send, about=repr(own.waiting), now=lambda: repr(own.waiting), type="primary")
+        button("Do not send", own.run, type="tertiary")

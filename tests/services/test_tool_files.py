@@ -5,7 +5,6 @@ import json
 import pytest
 
 from apibank import Toolkit
-from apibank.annotate.typed_results import reused_call, typed_call
 from apibank.connect.sources import from_openapi, from_tools_file
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
@@ -14,6 +13,7 @@ from apibank.core.turns import with_call
 from apibank.env.services.live import call_live
 from apibank.env.services.service import Connection
 from apibank.formats.files import InputFile
+from apibank.formats.typed_results import reused_call, typed_call
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues
 from apibank.store.services import earlier_results

@@ -32,6 +32,15 @@ def checked_arguments(tools: Mapping[str, Tool], call: Call) -> dict[str, Any]:
     return dict(_as_json(typed(tool.arguments, sent)))
 
 
+def misfit(tools: Mapping[str, Tool], call: Call) -> Execution | None:
+    """The error for a call that would not be sent."""
+    try:
+        checked_arguments(tools, call)
+    except ApiError as error:
+        return refusal(error)
+    return None
+
+
 def _is_meant(parameter: Parameter, value: Any) -> bool:
     """Null or an empty text means "left out", unless the schema takes it as a value."""
     is_text = "string" in (parameter.json_types or ["string"])

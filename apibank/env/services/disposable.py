@@ -74,6 +74,9 @@ class DisposableSandbox(Environment):
     def received(self, tool: Tool, parameter: Parameter, value: Any) -> Any:
         return untyped(parameter.default if value is None else value, parameter)
 
+    def table_names(self) -> list[str]:
+        return [FILES]
+
     def table_rows(self, name: str) -> list[dict[str, Any]]:
         files = files_in(Path(self._connection.seed)) if self._connection.seed else {}
         for change in self._changes:

@@ -1,5 +1,6 @@
 """What the keys and buttons of the Write page do to find an API, fill in its form and run it."""
 
+import json
 import re
 from typing import Any
 
@@ -18,7 +19,7 @@ from apibank.core.tools import Tool
 from apibank.core.turns import call_at, index_of
 from apibank.env.apis.toolkits import SIGN_IN
 from apibank.env.environment import Environment
-from apibank.env.replay import environment_for
+from apibank.env.replay import environment_for, is_set_in
 from apibank.store.database import Database
 from apibank.store.datasets import dataset_world
 from apibank.store.dialogues import StoredDialogue
@@ -27,6 +28,8 @@ from apibank.ui.annotate.desk import Desk
 
 # The pad's fields. Those with a dot in their name exist once for each turn, argument or finding.
 TEXT, QUERY, API, THEN, BEFORE, EDITING = "text", "query", "api", "then", "before", "editing"
+GIVEN = "=given"
+"""Under a form's prefix: the arguments that it starts with, as JSON, where the call was typed out first."""
 
 _CALLED_NAME = re.compile(r"^(\s*\[?)[\w.-]+(?=\()")
 
@@ -54,8 +57,8 @@ class CallEditor(Desk):
 
     @property
     def place(self) -> Place | None:
-        """Where the next call goes. None if the dialogue does not execute."""
-        if self.world is None or not self.environment.live:
+        """Where the next call goes. None if the dialogue's tools are only described."""
+        if self.world is None or not is_set_in(self.dialogue, self.world):
             return None
         key = self.stored.revision, index_of(self.dialogue, self.edited_call[0] if self.edited_call else self.before)
         place = self._places.get(key) or Place(self.world, self.dialogue, key[1])
@@ -71,7 +74,13 @@ class CallEditor(Desk):
         start: dict[str, Any] = place.defaults(api)
         if self.edited_call:
             start |= call_at(self.dialogue, *self.edited_call).arguments
-        return ArgumentForm(self, api, _form_prefix(self.pad.get(EDITING, ""), api.name), start, place.offers(api))
+        prefix = form_prefix(self.pad.get(EDITING, ""), api.name)
+        if given := self.pad.get(prefix + GIVEN):
+            start = json.loads(given)
+        return ArgumentForm(self, api, prefix, start, place.offers(api))
+
+    def is_filled(self, form: ArgumentForm) -> bool:
+        return form.fields.changed
 
     def changes_not_run(self) -> list[tuple[int, int]]:
         """The calls, by turn index and position, whose form has been changed and not run. It need not be open."""
@@ -85,7 +94,7 @@ class CallEditor(Desk):
         call = turn.calls[position]
         if self.edited_call == (turn.id, position) and self.pad.get(API, "") not in ("", call.name):
             return True
-        prefix = _form_prefix(f"{turn.id} {position}", call.name)
+        prefix = form_prefix(f"{turn.id} {position}", call.name)
         return ArgumentForm(self, self.environment.tool(call.name), prefix, call.arguments, {}).fields.changed
 
     def refuse_changes_not_run(self) -> None:
@@ -103,7 +112,7 @@ class CallEditor(Desk):
             if len(calls) != 1:
                 raise InputError("Write one call, as Name(key='value').")
             self._run(calls[0], QUERY)
-            self.pad.pop(QUERY)
+            self.pad.pop(QUERY, None)
         elif query:
             hits = place.hits(query)
             if not hits:
@@ -170,22 +179,27 @@ class CallEditor(Desk):
 
     def _run(self, call: Call, source: str, keep_error: bool = False) -> None:
         self._failed = call, source
-        edited = self.edited_call if source != TEXT else None
-        if edited:
+        if edited := self._edited_by(source):
             self.stored = edit_call(self.db, self.stored, *edited, call, keep_error=keep_error, user=self.user)
         else:
             self.stored = add_call(
                 self.db, self.stored, call, before=self.before, keep_error=keep_error, user=self.user
             )
         self._failed = None
+        self._after_run(call, source, keep_error)
+
+    def _edited_by(self, source: str) -> tuple[str, int] | None:
+        return self.edited_call if source != TEXT else None
+
+    def _after_run(self, call: Call, source: str, keep_error: bool = False) -> None:
         if source == TEXT:  # The writer is typing on, and may have a form half filled.
             return
-        following = self.pad.get(THEN, "")
+        edited, following = self.edited_call, self.pad.get(THEN, "")
         self.forget(f"arg.{self.pad[EDITING]}." if edited else source)
         self.pad |= {API: "", THEN: "", EDITING: "", QUERY: ""}
         self.focus(f"turn.{edited[0]}" if edited else TEXT)
         place = self._place()
-        if not edited and not keep_error and call.name == SEARCHER:
+        if not edited and not keep_error and call.name == SEARCHER and place.retrieved:
             self._open_next(place.box.tools[place.retrieved[-1]])
         elif following and not keep_error:
             self._open(following)
@@ -200,6 +214,6 @@ class CallEditor(Desk):
         self.focus(self.form.first_to_fill() if self.form else QUERY)
 
 
-def _form_prefix(editing: str, api: str) -> str:
+def form_prefix(editing: str, api: str) -> str:
     """A dot in the API's name would make it the prefix of another's form."""
     return f"arg.{editing}.{api.replace('.', '%2E')}."

@@ -13,6 +13,7 @@ from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.call_editor import QUERY, THEN
 from apibank.ui.annotate.conversation import CALL_ACTIONS, keep_error_note
 from apibank.ui.annotate.editor import Editor
+from apibank.ui.annotate.real_controls import result_inputs
 from apibank.ui.kit.surface import button, element, field, group, row, surface
 
 _FEW_APIS = 15
@@ -61,7 +62,7 @@ def _search(editor: Editor, place: Place, query: str) -> Markup:
 
 def _hit(editor: Editor, place: Place, api: Tool, query: str) -> Markup:
     lines = [tag("span", api.name, css="ab-name"), tag("span", api.description, css="ab-muted")]
-    if api.toolkit != place.box.toolkit.name:
+    if api.toolkit != place.toolkit.name:
         lines.insert(1, badge(f"changes to the {api.toolkit} toolkit", "info"))
     elif not editor.edited_call and place.needs_search(api.name):
         keywords = place.search_for(api.name, query).arguments["keywords"]
@@ -75,14 +76,17 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
         tag("span", f"{following} needs a token, so sign in first.", css="ab-muted"),
         button(f"Skip to {following}", "skip_sign_in", css="gd-quiet"),
     )
+    is_typed = editor.results_from == "writer"
+    first_time, again = ("Add the call", "Save the call") if is_typed else ("Run", "Run again")
     return group(
         tag("div", tag("span", api.name, css="ab-name"), " ", tag("span", api.description, css="ab-muted")),
         first if following else "",
         form.html(),
+        result_inputs(editor, form) if is_typed else "",
         problem,
         row(
             button(
-                "Run again" if editor.edited_call else "Run",
+                again if editor.edited_call else first_time,
                 "run",
                 form.prefix,
                 keys="Enter",
@@ -90,6 +94,7 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
                 data_focus="run",
             ),
             button("Close", "close_form", keys="Escape", css="gd-quiet"),
+            _reach(api) if editor.results_from == "service" else "",
         ),
         css="gd-stack gd-card",
         role="form",
@@ -98,8 +103,12 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
     )
 
 
+def _reach(api: Tool) -> Markup:
+    return badge("Reads the live service") if api.read_only else badge("May change the live service", "warning")
+
+
 def _choices(editor: Editor, place: Place) -> list[Markup]:
-    toolkit, brief = place.box.toolkit, brief_of(editor.db, editor.stored.key)
+    toolkit, brief = place.toolkit, brief_of(editor.db, editor.stored.key)
     wanted = [brief.api] if brief and brief.api in toolkit.tools else []
     likely = dict.fromkeys([*wanted, *place.retrieved, *([SEARCHER] if place.must_search else ())])
     kits = [
@@ -108,7 +117,8 @@ def _choices(editor: Editor, place: Place) -> list[Markup]:
     ]
     choice = row(tag("span", "Toolkit", css="ab-muted"), tag("span", *kits, css="gd-segments"))
     apis = [api for api in toolkit if api.name != SEARCHER or place.dialogue.level]
-    everything = tag("summary", f"All {len(apis)} APIs of the {toolkit.name} toolkit"), row(*map(_named, apis))
+    whose = f"tools of {place.world.name}" if place.world.service else f"APIs of the {toolkit.name} toolkit"
+    everything = tag("summary", f"All {len(apis)} {whose}"), row(*map(_named, apis))
     return [
         row(*(_named(toolkit.tools[name]) for name in likely)),
         choice if place.may_change_toolkit else Markup(),

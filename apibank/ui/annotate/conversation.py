@@ -9,17 +9,19 @@ from apibank.annotate.saving import Trail, trail_of
 from apibank.core.phrases import clipped
 from apibank.core.records import GOLD_STATUSES, LEVEL_NAMES, Finding, Severity, Status, level_name
 from apibank.core.turns import index_of
+from apibank.env.services.live import UnconfirmedError
 from apibank.render.dialogue import starting_rows_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.reviews import Comment, correction_of
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.call_editor import BEFORE, TEXT
 from apibank.ui.annotate.editor import ROWS, SYSTEM, Editor, waiver_field
+from apibank.ui.annotate.real_controls import question, renewals
 from apibank.ui.annotate.turn_controls import editable_turn, pressed
 from apibank.ui.kit.findings import finding_note
 from apibank.ui.kit.surface import button, element, field, group, row, surface, tool
 
-CALL_ACTIONS = ("find", "pick", "run", "toolkit")
+CALL_ACTIONS = ("find", "pick", "run", "reuse", "toolkit")
 """Their refusals are shown beside the form."""
 
 _UNFINISHED = ("no-call", "no-closing-reply", "level", "empty-turn")
@@ -60,6 +62,8 @@ def conversation(editor: Editor) -> None:
 
 def keep_error_note(editor: Editor) -> Markup:
     problem = editor.problem
+    if isinstance(problem, UnconfirmedError):
+        return question(editor)
     if not isinstance(problem, CallFailedError):
         return Note(str(problem), "bad").html()
     keep = button("Keep the error as gold", "keep_error", shortcut="Alt+G") if problem.keepable else ""
@@ -78,6 +82,7 @@ def _toolbar(editor: Editor, trail: Trail, not_run: bool) -> Markup:
         )
         for level in (None, *LEVEL_NAMES)
     ]
+    has_levels = editor.dialogue.level or not (editor.world and editor.world.service)  # Real tools have no search.
     saved = badge("Change not run", "warning") if not_run else tag("span", "Saved", css="gd-saved")
     state = badge("Not saved", "bad") if editor.unsaved else saved
     finish = "Finish the fix" if editor.is_fix else "Submit"
@@ -85,8 +90,7 @@ def _toolbar(editor: Editor, trail: Trail, not_run: bool) -> Markup:
     faults = [finding for finding in editor.checked.findings if finding not in to_do]
     ready = editor.dialogue.turns and not (not_run or editor.checked.errors or trail.broken(editor.dialogue))
     return row(
-        tag("span", "Level", css="ab-muted"),
-        tag("span", *levels, css="gd-segments"),
+        *((tag("span", "Level", css="ab-muted"), tag("span", *levels, css="gd-segments")) if has_levels else ()),
         tool("undo", "Undo", "undo", shortcut="Alt+Z", off=not trail.undo),
         tool("redo", "Redo", "redo", shortcut="Alt+Y", off=not trail.redo),
         element("span", state, tag("span", "Saving…", css="gd-pending"), role="status", css="ab-muted gd-grow"),
@@ -143,7 +147,9 @@ def _finding(editor: Editor, finding: Finding) -> Markup:
         again = button("Record the results again", "run_again") if finding.check == "replay" else ""
         return notes.with_controls(note, again)
     if name not in editor.pad:
-        return notes.with_controls(note, button("Waive", "show", name))
+        is_renewable = finding.check == "outdated" and finding.turn is not None and editor.place
+        anew = renewals(editor, finding.turn or 0) if is_renewable else []
+        return notes.with_controls(note, *anew, button("Waive", "show", name))
     reason = field(editor, name, "Reason for waiving", placeholder="Why this is fine. The verifier reads it.")
     buttons = (
         button("Waive", "waive", name, keys="Enter"),
@@ -159,9 +165,10 @@ def _comment_controls(comment: Comment) -> Markup:
 def _first_steps(editor: Editor) -> Markup:
     must_search = editor.dialogue.level in (2, 3)
     search = "Search for an API on the right, pick the hit," if must_search else "Pick an API on the right"
+    then = "type its result" if editor.results_from == "writer" else "run it"
     steps = (
         "Type what the user asks for, below.",
-        f"{search} and run it. Skip this if the assistant should ask, decline or just answer.",
+        f"{search} and {then}. Skip this if the assistant should ask, decline or just answer.",
         "Type the assistant's reply, and submit.",
     )
     return tag("ol", *(tag("li", step) for step in steps), css="ab-muted gd-first-steps")
@@ -182,7 +189,7 @@ def _correction_note(editor: Editor) -> Markup:
 
 
 def _alerts(editor: Editor) -> Markup:
-    failed = isinstance(editor.problem, CallFailedError) and editor.last_action not in CALL_ACTIONS
+    failed = isinstance(editor.problem, CallFailedError | UnconfirmedError) and editor.last_action not in CALL_ACTIONS
     shown_here = not failed and editor.last_action not in CALL_ACTIONS
     return join([notes.alerts(editor, with_problem=shown_here), keep_error_note(editor) if failed else ""])
 

@@ -30,14 +30,15 @@ from apibank.store.database import Database
 from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.reviews import resolve_comment
-from apibank.ui.annotate.call_editor import BEFORE, EDITING, QUERY, TEXT, CallEditor
+from apibank.ui.annotate.call_editor import BEFORE, EDITING, QUERY, TEXT
+from apibank.ui.annotate.real_editor import RealEditor
 
 SYSTEM = "system."
 ROWS = "rows."
 _KINDS: tuple[ReplyKind | None, ...] = ("ask", "decline", "answer", None)
 
 
-class Editor(CallEditor):
+class Editor(RealEditor):
     carrier = "conversation"
     work = "writing"
 
@@ -224,7 +225,7 @@ class Editor(CallEditor):
                 self.focus(name)
                 raise InputError("Some text is typed but not yet in the dialogue. Add it or clear it, then submit.")
         self.refuse_changes_not_run()
-        if (form := self.form) and not self.edited_call and form.fields.changed:
+        if (form := self.form) and not self.edited_call and self.is_filled(form):
             raise InputError(f"The form of {form.api.name} is filled in but not run. Run it or close it, then submit.")
 
     def on_withdraw(self) -> None:

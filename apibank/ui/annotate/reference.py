@@ -23,7 +23,8 @@ def reference(editor: Editor) -> None:
         *(["Accounts"] if place and accounts(place.box) else ()),
         *(["Tables"] if place and place.box.table_names() else ()),
     ]
-    names += ["Distractors", "History"] if place else ["History"]
+    has_distractors = place and not (place.world.service and editor.briefing.offers_all_tools)
+    names += ["Distractors", "History"] if has_distractors else ["History"]
     for name, tab in zip(names, st.tabs(names, key=f"reference{len(names)}", on_change="rerun"), strict=True):
         if not tab.open:
             continue

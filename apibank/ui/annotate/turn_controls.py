@@ -43,7 +43,7 @@ def editable_turn(editor: Editor, turn: Turn, index: int, below: list[Markup], t
 
 def _tools(editor: Editor, turn: Turn, index: int) -> list[Markup]:
     name = f"turn {index + 1}"
-    if turn.role != "api" or calls_are_text(editor.environment):
+    if turn.role != "api" or calls_are_text(editor.dialogue, editor.world):
         edits = [tool("edit", f"Edit {name}", "show", f"edit.{turn.id}", written_text(turn), keys="Enter")]
     elif editor.place is None:
         edits = []

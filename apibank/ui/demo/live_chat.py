@@ -7,9 +7,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from apibank.agent.endpoint import Endpoint
+from apibank.core.calls.call import format_call
 from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER, Level
-from apibank.demo.cards import said_html, step_html
+from apibank.demo.cards import Called, said_html, step_html
 from apibank.demo.chat import MAX_STEPS, Arriving, Chat, ChatSettings, logins
 from apibank.demo.plain_words import LEVELS
 from apibank.demo.saving import chat_file, chat_labels, save_draft
@@ -22,10 +23,12 @@ from apibank.demo.servers import (
     shared_endpoint,
 )
 from apibank.env.world import World
-from apibank.render.elements import join, tag
+from apibank.formats.typed_results import typed_text
+from apibank.render.elements import Note, join, tag
 from apibank.store.database import Database
 from apibank.store.examples import openings
 from apibank.store.people import Role, has_accounts
+from apibank.store.services import earlier_results
 from apibank.store.worlds import load_world, world_names
 from apibank.ui.demo.stage import file_button, stage
 from apibank.ui.kit.actions import button
@@ -53,7 +56,8 @@ def live_chat(db: Database, user: str) -> None:
         )
         with stage():
             _conversation(db, chat)
-            reply = st.empty() if chat.steps_left else None
+            _question(db, chat)
+            reply = st.empty() if chat.steps_left and not chat.question else None
         st.chat_input(
             "Ask for something",
             key="demo_message",
@@ -73,6 +77,8 @@ def _current_chat(db: Database, user: str) -> Chat | None:
     try:
         if chat:
             check_endpoint(db, chat.endpoint, user=user)
+        if chat and chat.real_tools and load_world(db, chat.world.name).digest != chat.world.digest:
+            raise InputError(f"A lead has changed the tools of {chat.world.name}. Start a new chat.")
     except InputError as error:
         notice(str(error), "warning")
         del st.session_state[_CHAT]
@@ -92,6 +98,31 @@ def _conversation(db: Database, chat: Chat) -> None:
             label = literal(chat.masker.text(words))
             with suggestions:
                 button(label, partial(chat.say, words), about=number, width="stretch", wrap=True)
+
+
+def _question(db: Database, chat: Chat) -> None:
+    call, real = chat.question, chat.real_tools
+    if call is None or real is None:
+        return
+    if real.typed:
+        note = Note("These tools have no service, so you give the result.", "info", "What comes back?")
+    else:
+        note = Note("It is not known to be read-only, so it may change the live service.", "warning", "Send this call?")
+    st.html(step_html(Called(call, format_call(call), None, note=note), chat.masker))
+    about = real.asked
+    with Form("result", about=about) as form:
+        if real.typed:
+            earlier = [
+                each.result for each in earlier_results(db, chat.world.name, call) if each.arguments == call.arguments
+            ]
+            start = form.first("result", lambda: next(map(typed_text, filter(None, earlier)), ""))
+            text = st.text_area("Its result", start, placeholder="JSON, or plain words", **form.field("result"))
+        with st.container(horizontal=True):
+            if real.typed:
+                form.submit("Give this result", partial(real.allow, text), enter=False, type="primary")
+            else:
+                button("Send it", real.allow, about=about, now=lambda: real.asked, type="primary")
+            button("Refuse the call" if real.typed else "Do not send", real.refuse, about=about, now=lambda: real.asked)
 
 
 def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:
@@ -210,9 +241,19 @@ def _task_fields(db: Database, form: Form, last: Chat | None) -> tuple[World, Ch
     with st.container(horizontal=True, wrap=False):
         world = load_world(db, choice("World", world_names(db), **form.field("world")))
         toolkit = world.toolkit(choice("Toolkit", world.toolkits, **form.field((world.name, "toolkit"))) or "")
-    level = st.radio(
-        "Level", _LEVELS, before.level - 1, lambda each: f"Level {each}: {LEVELS[each].lower()}", **form.field("level")
-    )
+    if world.results_from == "service" and not may(Role.ANNOTATOR):
+        raise InputError(
+            f"The calls of {world.name} reach a live service, so only an annotator or a lead can chat there."
+        )
+    level: Level = 1
+    if SEARCHER in toolkit.tools:
+        level = st.radio(
+            "Level",
+            _LEVELS,
+            before.level - 1,
+            lambda each: f"Level {each}: {LEVELS[each].lower()}",
+            **form.field("level"),
+        )
     apis = []
     if level == 1:
         names = [api.name for api in toolkit if api.name != SEARCHER]

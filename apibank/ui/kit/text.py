@@ -11,7 +11,7 @@ import streamlit as st
 
 from apibank.core.phrases import plural
 from apibank.core.records import Dialogue
-from apibank.env.sandbox import Sandbox
+from apibank.env.environment import Environment
 from apibank.render.dialogue import Notes, transcript_html
 from apibank.render.elements import Note, Tone, tag
 
@@ -48,7 +48,7 @@ def literal(words: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_WORD_JOINER, " ".join(words.split())))
 
 
-def table_browser(box: Sandbox, key: str, *, first: str = "accounts", height: int = 420) -> None:
+def table_browser(box: Environment, key: str, *, first: str = "accounts", height: int = 420) -> None:
     names = box.table_names()
     with st.container(horizontal=True):
         name = st.selectbox("Table", names, names.index(first) if first in names else 0, key=f"{key}.table")
