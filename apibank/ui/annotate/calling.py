@@ -8,6 +8,7 @@ from apibank.annotate.editing import why_not_run
 from apibank.core.errors import ConflictError
 from apibank.core.records import SEARCHER
 from apibank.core.tools import Tool
+from apibank.env.services.live import UnconfirmedError
 from apibank.render.elements import Note, badge, tag
 from apibank.ui.annotate.arguments import ArgumentForm
 from apibank.ui.annotate.call_editor import QUERY, THEN
@@ -90,7 +91,7 @@ def _form(editor: Editor, form: ArgumentForm, problem: Markup) -> Markup:
                 "run",
                 form.prefix,
                 keys="Enter",
-                css="gd-primary",
+                css="" if isinstance(editor.problem, UnconfirmedError) else "gd-primary",
                 data_focus="run",
             ),
             button("Close", "close_form", keys="Escape", css="gd-quiet"),

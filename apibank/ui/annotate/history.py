@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from apibank.core.records import Dialogue, RecordedCall, Turn
 from apibank.core.turns import TurnChange, setting_changes, turn_changes
-from apibank.render.dialogue import call_html, case_html, result_html, terms_html, turn_html
+from apibank.render.dialogue import call_html, case_html, result_html, result_marks, terms_html, turn_html
 from apibank.render.elements import Note, badge, join, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import RevisionLabel, StoredDialogue, as_of, revisions_of
@@ -125,6 +125,8 @@ def _call_edit(old: RecordedCall | None, new: RecordedCall | None) -> Markup:
             for word, call in results.items()
             if call.result
         ]
+        was, now = result_marks(old), result_marks(new)
+        parts += [row(was and tag("del", was), now and tag("ins", now))] if was != now else []
         for word, these, those in (("Also accepted", new, old), ("No longer accepted", old, new)):
             parts += [
                 tag("small", word) + call_html(call) for call in these.alternatives if call not in those.alternatives

@@ -15,7 +15,7 @@ from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.services import earlier_results
 from apibank.ui.annotate.arguments import ArgumentForm
-from apibank.ui.annotate.call_editor import GIVEN, QUERY, CallEditor, form_prefix
+from apibank.ui.annotate.call_editor import GIVEN, QUERY, TEXT, CallEditor, form_prefix
 from apibank.ui.kit.actions import digest
 
 RESULT, IS_ERROR = "=result", "=error"
@@ -155,14 +155,14 @@ class RealEditor(CallEditor):
         except RefusedError as error:
             self._refusal = request, error.made
             raise
-        self._clear_away(request, typed_on=not confirmed)
+        self._clear_away(request)
 
-    def _clear_away(self, request: Request, typed_on: bool = False) -> None:
-        """A call typed as a turn has left its field already, unless it was given back to wait for an answer."""
+    def _clear_away(self, request: Request) -> None:
         if request.source != _AGAIN:
             self._after_run(request.call, request.source)
-            if not typed_on:
-                self.forget(request.source)
+        # A call typed as a turn is given back to its field while it waits. Other words there are the next turn.
+        if request.source == TEXT and request.call in self._typed_calls(self.pad.get(TEXT, "")):
+            self.forget(TEXT)
 
     def _record(self, made: RecordedCall, source: str) -> None:
         self.stored = record_call(self.db, self.stored, made, self._spot(source), user=self.user)
