@@ -187,9 +187,7 @@ def disallow_domain(db: Database, domain: str, *, user: str) -> str:
 
 def admit(db: Database, claims: Mapping[str, object]) -> str:
     """The name of the account that an ID token's claims stand for, which is made now if their domain is allowed."""
-    address = plain_address(str(claims.get("email")))
-    if address is None or str(claims.get("email_verified")).lower() != "true":  # Some providers send it as text.
-        raise ForbiddenError("Your identity provider did not vouch for an email address. Ask a lead for a link.")
+    address = _vouched_address(claims)
     lookup = "SELECT name, revoked FROM accounts WHERE email = ?"
     if not db.row(lookup, address) and (role := allowed_domains(db).get(address.partition("@")[2])):
         with db.write():
@@ -201,6 +199,32 @@ def admit(db: Database, claims: Mapping[str, object]) -> str:
     if found is None or found["revoked"]:
         raise ForbiddenError(f"{address} has no access to this workbench. Ask a lead for an invitation.")
     return str(found["name"])
+
+
+def _vouched_address(claims: Mapping[str, object]) -> str:
+    """An Entra tenant can give its users any `email`, and only `xms_edov` says that the domain is its own."""
+    is_entra = bool(claims.get("tid")) and f"/{claims['tid']}/" in str(claims.get("iss"))
+    proof = claims.get("xms_edov") if is_entra else claims.get("email_verified", claims.get("xms_edov"))
+    address = plain_address(str(claims.get("email")))
+    if address and str(proof).lower() in ("true", "1"):  # Some providers send it as text.
+        return address
+    refusal = "Your identity provider did not vouch for an email address. Ask a lead for a link."
+    if is_entra and proof is None:
+        refusal += " In Microsoft Entra, you need an address, and the app the optional claims email and xms_edov."
+    raise ForbiddenError(refusal)
+
+
+def end_sign_in(db: Database, claims: Mapping[str, object]) -> None:
+    """Signs out every tab, and every copy of the cookie, that holds this one ID token's claims."""
+    db.execute("INSERT OR IGNORE INTO sign_outs VALUES (?)", _sign_in_digest(claims))
+
+
+def has_signed_out(db: Database, claims: Mapping[str, object]) -> bool:
+    return bool(db.value("SELECT 1 FROM sign_outs WHERE digest = ?", _sign_in_digest(claims)))
+
+
+def _sign_in_digest(claims: Mapping[str, object]) -> str:
+    return _digest(repr([claims.get(name) for name in ("iss", "sub", "iat", "nonce")]))
 
 
 def _unused_name(db: Database, claimed: str, address: str) -> str:

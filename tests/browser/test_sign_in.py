@@ -18,7 +18,16 @@ from apibank.store.queue import LEASE
 from support.browsing import go_to, open_as, settle, stranger
 from support.failures_data import add_sums_and_runs
 from support.model_server import model_server
-from support.team_steps import ADDRESSES, expect_sign_in, follow, navigation, signed_in
+from support.team_steps import (
+    ADDRESSES,
+    cookies_of,
+    downloaded_from,
+    expect_sign_in,
+    follow,
+    navigation,
+    signed_in,
+    status_of,
+)
 
 NAME = "*Bén* <i>李</i>"
 
@@ -41,6 +50,7 @@ def test_a_person_turns_sign_in_on_and_invites_a_team(db, app, browser):
     lead.get_by_label("Name", exact=True).fill(NAME)
     lead.get_by_role("button", name="Make a link").click()
     link = lead.get_by_test_id("stCode").inner_text().strip()
+    expect(lead.get_by_text("Nobody on another computer can open this link")).to_be_visible()
     assert httpx.get(link).status_code == 200  # A chat app's preview.
 
     bystander.goto(link)
@@ -98,15 +108,25 @@ def test_a_change_of_access_reaches_an_open_tab_at_its_next_action(db, app, brow
     while item := rating.claim_next(db, sample, "Ana"):
         rating.rate(db, sample, item, Judgement(usable=True), user="Ana")
     viewer.reload()
-    with viewer.expect_download():
-        viewer.get_by_role("button", name="JSON").click()
+    file, cookies = downloaded_from(viewer, "JSON"), cookies_of(viewer)
+    assert [status_of(file, each) for each in (cookies, None, cookies_of(lead))] == [200, 403, 403]
+    assert httpx.get(file, cookies=cookies).headers["cache-control"] == "no-store"
     settle(viewer)
     downloads = []
     viewer.on("download", lambda download: downloads.append(download))
     accounts.revoke(db, "Ben", user="Ana")
+    assert status_of(file, cookies) == 403
     viewer.get_by_role("button", name="HTML").click()
     expect_sign_in(viewer)
     assert downloads == []
+
+    go_to(lead, "Audit report")
+    file, cookies = downloaded_from(lead, "JSON"), cookies_of(lead)
+    assert status_of(file, cookies) == 200
+    lead.get_by_role("button", name="Sign out").click()
+    lead.get_by_role("button", name="Sign out of this browser").click()
+    expect_sign_in(lead)
+    assert status_of(file, cookies) == 403
 
 
 def test_a_viewer_reads_failures_and_chats_with_the_model_that_a_lead_shares(db, app, browser):

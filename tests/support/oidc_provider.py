@@ -15,21 +15,23 @@ from support.servers import serving
 
 CLIENT_ID, CLIENT_SECRET = "workbench", "client-secret-for-tests"
 
+TENANT = "11111111-2222-3333-4444-555555555555"
+
 _FORM = """<!doctype html><link rel="icon" href="data:,"><form method="post">
 <label>Email <input name="email"></label> <label>Full name <input name="name"></label>
 <label><input type="checkbox" name="verified"> Verified</label> <button>Continue</button></form>"""
 
 
 @contextmanager
-def oidc_provider():
-    """Yields the address of its discovery document."""
+def oidc_provider(entra=False):
+    """Yields the address of its discovery document. As Entra, it is the endpoint that all tenants share."""
     key, grants = RSAKey.generate_key(2048, {"kid": "only"}), {}
 
     class Provider(BaseHTTPRequestHandler):
         def do_GET(self):
             documents = {
                 "/.well-known/openid-configuration": {
-                    "issuer": issuer,
+                    "issuer": f"{issuer}/{{tenantid}}/v2.0" if entra else issuer,
                     "authorization_endpoint": f"{issuer}/authorize",
                     "token_endpoint": f"{issuer}/token",
                     "jwks_uri": f"{issuer}/keys",
@@ -45,17 +47,23 @@ def oidc_provider():
                 self.issue_token(form["code"])
                 return
             asked, code = dict(parse_qsl(urlsplit(self.path).query)), secrets.token_hex()
-            grants[code] = {"sub": form["email"], "nonce": asked["nonce"], "email_verified": "verified" in form}
-            grants[code] |= {"email": form["email"], "name": form.get("name", "")}
+            grants[code] = {"sub": form["email"], "nonce": asked["nonce"], "name": form.get("name", "")}
+            grants[code] |= self.vouching(form["email"], "verified" in form)
             self.answer(
                 303, "", Location=f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
             )
+
+        def vouching(self, email, verified):
+            if not entra:
+                return {"iss": issuer, "email": email, "email_verified": verified}
+            tenant = {"iss": f"{issuer}/{TENANT}/v2.0", "tid": TENANT, "ver": "2.0"}
+            return tenant | {"email": email, "preferred_username": email, "xms_edov": verified}
 
         def issue_token(self, code):
             if self.headers["Authorization"] != f"Basic {b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}":
                 self.answer(401, {"error": "invalid_client"})
                 return
-            claims = grants.pop(code) | {"iss": issuer, "aud": CLIENT_ID, "iat": int(time.time())}
+            claims = grants.pop(code) | {"aud": CLIENT_ID, "iat": int(time.time())}
             token = jwt.encode({"alg": "RS256", "kid": "only"}, claims | {"exp": claims["iat"] + 600}, key)
             self.answer(200, {"access_token": secrets.token_hex(), "token_type": "Bearer", "id_token": token})
 

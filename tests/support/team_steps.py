@@ -1,5 +1,6 @@
 """Signing in, in a browser."""
 
+import httpx
 from playwright.sync_api import expect
 
 from apibank.store import accounts
@@ -27,6 +28,22 @@ def expect_sign_in(page):
     expect(page.get_by_role("heading", name="Sign in", exact=True)).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_have_text("API-Bank Workbench")
     expect(page.get_by_test_id("stSidebarNav")).to_have_count(0)
+
+
+def cookies_of(page):
+    return {each["name"]: each["value"] for each in page.context.cookies()}
+
+
+def downloaded_from(page, label):
+    """The address of the file that this button gives."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    assert download.value.failure() is None
+    return download.value.url
+
+
+def status_of(address, cookies=None):
+    return httpx.get(address, cookies=cookies).status_code
 
 
 def navigation(page):

@@ -39,6 +39,17 @@ def verified(email, **claims):
     return {"email": email, "email_verified": True, **claims}
 
 
+def from_entra(**claims):
+    return {"iss": "https://login.microsoftonline.com/a-tenant/v2.0", "tid": "a-tenant", **claims}
+
+
+def test_entra_vouches_by_its_own_claim_and_says_how_to_get_that(db):
+    sign_in(db, "Kim", email="kim@example.org")
+    assert {admit(db, from_entra(email="Kim@example.org", xms_edov=each)) for each in (True, "1")} == {"Kim"}
+    with pytest.raises(ForbiddenError, match="optional claims email and xms_edov"):
+        admit(db, from_entra(email="kim@example.org"))
+
+
 def test_everybody_is_a_lead_until_there_is_an_account_and_never_again(db):
     assert role_of(db, "anyone") is Role.LEAD
     invite(db, "Ana", user="Ana")
@@ -134,6 +145,10 @@ def test_the_last_lead_who_can_get_in_cannot_step_down(db):
         {"email": "kim@example.org"},
         {"email": "kim@example.org", "email_verified": "false"},
         {"email_verified": True},
+        {"email": "kim@example.org", "email_verified": False, "xms_edov": True},
+        from_entra(email="kim@example.org", xms_edov=False),
+        from_entra(email="kim@example.org", email_verified=True),
+        from_entra(preferred_username="kim@example.org", upn="kim@example.org", xms_edov=True),
         verified("\u212aim@example.org"),
         verified("eve@sub.example.org"),
         verified("eve@notexample.org"),

@@ -8,7 +8,7 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import NoReturn
 from urllib.parse import quote, unquote
@@ -19,13 +19,23 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from apibank.core.network import HOW_TO_SET_UP, is_local
 from apibank.render.elements import tag
-from apibank.store.accounts import admit, end_session, is_only_lead, note_visit, prolong_session, session_owner
+from apibank.store.accounts import (
+    admit,
+    end_session,
+    end_sign_in,
+    has_signed_out,
+    is_only_lead,
+    note_visit,
+    prolong_session,
+    session_owner,
+)
 from apibank.store.database import Database
 from apibank.store.people import ForbiddenError, Role, has_accounts, join, people, role_of
 from apibank.ui.kit.actions import action, button
 from apibank.ui.kit.text import literal, muted, notice
 
 COOKIE_PREFIX = "apibank_session_"
+PROVIDER_COOKIE = "_streamlit_user"
 CONNECTION_HEADER = "x-apibank-connection"
 _COOKIE = "apibank_name"
 _YEAR = 365 * 24 * 3600
@@ -39,6 +49,8 @@ class Credentials:
     sessions: tuple[str, ...] = field(repr=False)
     claims: Mapping[str, object] | None
     """From an identity provider."""
+    provider_cookies: Mapping[str, str] = field(repr=False)
+    """In which Streamlit keeps the claims."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,15 @@ class Visit:
     credentials: Credentials
     access: Access
     ended: bool = False
+    files: set[str] = field(default_factory=set)
+    """Those that it was offered for download."""
+
+    def is_from(self, cookies: Mapping[str, str]) -> bool:
+        """Whether a request holds the very sign-in that gave the tab its access, and it still gives that."""
+        own = self.credentials
+        sessions = tuple(secret for secret in session_secrets(cookies) if secret in own.sessions)
+        claims = own.claims if own.provider_cookies and own.provider_cookies == _provider_cookies(cookies) else None
+        return access_of(self.db, replace(own, sessions=sessions, claims=claims)) == self.access
 
     def is_over(self) -> bool:
         """Once its access has changed it never resumes, since what the tab holds was made for the old."""
@@ -72,11 +93,15 @@ def session_secrets(cookies: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(value for name, value in cookies.items() if name.startswith(COOKIE_PREFIX))
 
 
+def _provider_cookies(cookies: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in cookies.items() if name.startswith(PROVIDER_COOKIE)}
+
+
 def access_of(db: Database, credentials: Credentials) -> Access:
     if not has_accounts(db):
         return Access(Role.LEAD if credentials.local else None)
     name = next(filter(None, (session_owner(db, secret) for secret in credentials.sessions)), None)
-    if name is None and credentials.claims is not None:
+    if name is None and credentials.claims is not None and not has_signed_out(db, credentials.claims):
         try:
             name = admit(db, credentials.claims)
         except ForbiddenError as error:
@@ -167,6 +192,7 @@ def _credentials() -> Credentials:
         local=not providers() and is_local(st.get_option("server.address"), peer, st.context.headers),
         sessions=session_secrets(st.context.cookies),
         claims=st.user.to_dict() if providers() and st.user.get("is_logged_in") else None,
+        provider_cookies=_provider_cookies(st.context.cookies),
     )
 
 
@@ -207,6 +233,7 @@ def _sign_out(visit: Visit) -> NoReturn:
         end_session(visit.db, secret)
     if visit.credentials.claims is None:
         st.rerun()
+    end_sign_in(visit.db, visit.credentials.claims)
     visit.ended = True
     st.logout()
     st.stop()

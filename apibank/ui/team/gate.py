@@ -1,24 +1,21 @@
-"""What stands between the network and Streamlit.
+"""What stands between the network and Streamlit. It lets through what it knows, and refuses the rest.
 
 It serves two pages itself, since Streamlit cannot set an HttpOnly cookie.
 """
 
 import hashlib
 import json
-import secrets
 from base64 import b64encode
 from pathlib import Path
 
 import streamlit as st
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ClientState_pb2 import ClientState
 
 from apibank.core.errors import InputError
 from apibank.core.network import HOW_TO_SET_UP, is_local
@@ -27,10 +24,10 @@ from apibank.store.accounts import JOIN_PATH
 from apibank.store.database import Database
 from apibank.store.people import Role, has_accounts
 from apibank.ui.kit.frame import database
-from apibank.ui.kit.sign_in import CONNECTION_HEADER, COOKIE_PREFIX, session_secrets, visits, way_back_in
+from apibank.ui.kit.sign_in import COOKIE_PREFIX, Visit, session_secrets, visits, way_back_in
+from apibank.ui.team.connection import Connection
+from apibank.ui.team.internals import Door, door_for, what_changed
 
-_UPLOADS = "/_stcore/upload_file/"
-_PLAIN_RERUN = BackMsg(rerun_script=ClientState()).SerializeToString()
 _TEMPLATE = Markup(Path(__file__).with_name("doorstep.html").read_text(encoding="utf-8"))
 _SCRIPT = Path(__file__).with_name("join.js").read_text(encoding="utf-8")
 _HEADERS = {
@@ -46,30 +43,74 @@ _LONGEST_BODY = 1000
 class Gate:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
+        self._changed: list[str] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self.app
-        if scope["type"] == "websocket":
-            if await _is_shut(scope):
-                answer = WebSocketClose()
-            else:
-                scope, receive = _watched(scope, receive)
+        if self._changed is None:
+            self._changed = what_changed(scope["app"].routes)
+        if self._changed:
+            await _refuse_all(self._changed, scope, receive, send)
+        elif scope["type"] == "lifespan":
+            await self.app(scope, receive, send)
         elif scope["type"] == "http":
-            answer = await _own_answer(Request(scope, receive)) or self.app
-        await answer(scope, receive, send)
+            door, named = door_for(scope)
+            answer = await _own_answer(Request(scope, receive), door, named) or self.app
+            await answer(scope, receive, _unstored(send) if door is Door.DOWNLOAD else send)
+        elif door_for(scope)[0] is Door.STREAM and not await _is_shut(scope):
+            connection = Connection(scope, receive, send)
+            await self.app(connection.scope, connection.receive, connection.send)
+        else:
+            await WebSocketClose()(scope, receive, send)
 
 
-async def _own_answer(request: Request) -> Response | None:
-    path: str = request.scope["path"]
-    if not path.endswith("/_stcore/health") and await _is_shut(request.scope):
+async def _refuse_all(changed: list[str], scope: Scope, receive: Receive, send: Send) -> None:
+    """Stops the server as it starts. One that tells the app nothing of its start is refused each request."""
+    reason = (
+        f"Streamlit {st.__version__} has changed what sign-in relies on: {', '.join(changed)}. "
+        "Install the workbench again, which brings the version that it needs."
+    )
+    if scope["type"] == "lifespan":
+        await receive()
+        await send({"type": "lifespan.startup.failed", "message": reason})
+    else:
+        await (Response(reason, 503) if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
+
+
+async def _own_answer(request: Request, door: Door, named: dict[str, str]) -> Response | None:
+    """None lets the request through."""
+    if door is Door.HEALTH:
+        return None
+    if await _is_shut(request.scope):
         return _not_set_up()
-    if path.endswith(JOIN_PATH):
-        return await _join(request, await run_in_threadpool(database))
-    if _UPLOADS in path and request.method == "PUT":
-        visit = visits.get(path.partition(_UPLOADS)[2].partition("/")[0])
-        if visit is None or visit.is_over() or visit.access.role is not Role.LEAD:
-            return Response("Only a lead can upload files.", 403)
-    return None
+    match door:
+        case Door.PAGE:
+            joins = request.scope["path"].endswith(JOIN_PATH)
+            return await _join(request, await run_in_threadpool(database)) if joins else None
+        case Door.UPLOAD:
+            visit = visits.get(named["session_id"])
+            is_lead = visit and visit.access.role is Role.LEAD and _goes_on(visit, request)
+            return None if is_lead else Response("Only a lead can upload files.", 403)
+        case Door.DOWNLOAD:
+            # An address is a hash of the content, so several people may have been offered the same.
+            offered = (each for ref in visits.valuerefs() if (each := ref()) and named["file_id"] in each.files)
+            is_theirs = any(_goes_on(each, request) for each in offered)
+            return None if is_theirs else Response("This file was not made for you. Download it from its page.", 403)
+    return Response("Not found.", 404)
+
+
+def _goes_on(visit: Visit, request: Request) -> bool:
+    return not visit.is_over() and visit.is_from(request.cookies)
+
+
+def _unstored(send: Send) -> Send:
+    """Or a proxy could hand the file to the next who asks."""
+
+    async def marked(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message)["Cache-Control"] = "no-store"
+        await send(message)
+
+    return marked
 
 
 async def _is_shut(scope: Scope) -> bool:
@@ -78,23 +119,6 @@ async def _is_shut(scope: Scope) -> bool:
     if is_local(st.get_option("server.address"), peer, Headers(scope=scope)):
         return False
     return not await run_in_threadpool(lambda: has_accounts(database()))
-
-
-def _watched(scope: Scope, receive: Receive) -> tuple[Scope, Receive]:
-    """Once a tab's visit is over, whatever it sends becomes a plain rerun, which only makes it reload."""
-    connection, header = secrets.token_hex(16), CONNECTION_HEADER.encode()
-    headers = [*(pair for pair in scope["headers"] if pair[0] != header), (header, connection.encode())]
-    # A tab that reconnects names its session among the protocols.
-    resumed = [each.strip() for each in Headers(scope=scope).get("sec-websocket-protocol", "").split(",")][2:3]
-
-    async def checked() -> Message:
-        message = await receive()
-        visit = next(filter(None, map(visits.get, [connection, *resumed])), None)
-        if message["type"] == "websocket.receive" and visit and visit.is_over():
-            return {"type": "websocket.receive", "bytes": _PLAIN_RERUN}
-        return message
-
-    return {**scope, "headers": headers}, checked
 
 
 def _not_set_up() -> Response:

@@ -2,10 +2,12 @@
 
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from apibank.core.errors import InputError
+from apibank.core.network import is_loopback
 from apibank.render.elements import Tone, badge, tag
 from apibank.store.accounts import (
     LINK_DAYS,
@@ -30,6 +32,11 @@ from apibank.ui.kit.sign_in import providers, redirect
 from apibank.ui.kit.text import html, muted, notice
 
 _LINKS = "team.links"
+_ONLY_HERE = (
+    "Nobody on another computer can open this link: {} means their own computer. "
+    "Put the address at which they reach this server in its place. If there is none yet, "
+    "serve the workbench behind an HTTPS proxy, or with apibank serve --host 0.0.0.0 on a network that you trust."
+)
 _ROLES = {
     Role.VIEWER: "Sees the Demo and the reports",
     Role.ANNOTATOR: "Also writes, verifies and rates",
@@ -66,14 +73,16 @@ def invitation_form(db: Database, user: str) -> None:
 
 def new_links(db: Database) -> None:
     """Only a link's hash is stored, so it stays here until it is used, replaced or put away."""
-    links = _links()
+    links, address = _links(), str(st.context.url).rpartition("/")[0]
     for name, made in reversed(list(links.items())):
         if get_account(db, name).link_expires_at != made.account.link_expires_at:
             del links[name]
             continue
         with st.container(border=True, gap="xsmall"):
             html("Send this link to ", tag("b", name), " alone: whoever opens it signs in as them.")
-            st.code(made.link(str(st.context.url).rpartition("/")[0]), language=None, wrap_lines=True)
+            st.code(made.link(address), language=None, wrap_lines=True)
+            if is_loopback(host := urlsplit(address).hostname) or host in ("0.0.0.0", "::"):
+                notice(_ONLY_HERE.format(host), "warning")
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 muted(f"It works once, within {LINK_DAYS} days. After a reload, it cannot be shown again.")
                 button("I have sent it", partial(links.pop, name, None), about=name, type="tertiary")
