@@ -12,7 +12,7 @@ from pathlib import Path
 from apibank.core.paths import default_database
 from apibank.store.datasets import OFFICIAL, find_dataset
 from apibank.workspace import open_workspace
-from benchmarks import crowd, judging, large, opening, starting, steps
+from benchmarks import crowd, judging, large, long_dialogues, opening, starting, steps
 from benchmarks.figures import Figure
 from benchmarks.stage import Stage, copy_database
 
@@ -21,11 +21,11 @@ class Data:
     """The two databases, made in the scratch folder when a part first needs them."""
 
     def __init__(self, options: Namespace, scratch: Path) -> None:
-        self._options, self._scratch = options, scratch
+        self._options, self.scratch = options, scratch
 
     @cached_property
     def downloaded(self) -> Path:
-        path, source, own = self._scratch / "downloaded.db", self._options.source, self._options.db
+        path, source, own = self.scratch / "downloaded.db", self._options.source, self._options.db
         if source and source.is_dir():
             command = [sys.executable, "-m", "apibank", "download", "--from", source, "--db", path]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
@@ -38,13 +38,13 @@ class Data:
 
     @cached_property
     def official(self) -> Stage:
-        path = copy_database(self.downloaded, self._scratch / "official" / "annotations.db")
+        path = copy_database(self.downloaded, self.scratch / "official" / "annotations.db")
         large.add_runs(open_workspace(path), OFFICIAL, large.Size())
         return Stage.set_up(path, OFFICIAL)
 
     @cached_property
     def large(self) -> Stage:
-        path, kept = self._scratch / "large" / "annotations.db", self._options.large
+        path, kept = self.scratch / "large" / "annotations.db", self._options.large
         if kept and kept.exists():
             return Stage.set_up(copy_database(kept, path), large.DATASET)
         print("  (building the large database)", file=sys.stderr)
@@ -66,6 +66,7 @@ PARTS: dict[str, tuple[str, Callable[[Data], Iterable[Figure]]]] = {
     "steps": ("From a key to the next screen, medians", lambda data: steps.measure(data.official, data.large)),
     "pages": ("Opening a page, on the large database", lambda data: opening.measure(data.large)),
     "crowd": ("30 people acting every 5 s, on the large database", lambda data: crowd.measure(data.large)),
+    "long": ("A dialogue of 500 turns with 100 KB results", lambda data: long_dialogues.measure(data.scratch)),
     "help": ("apibank --help", lambda data: starting.measure()),
     "scoring": ("Scoring and parsing", _scoring),
 }

@@ -13,6 +13,8 @@ from apibank.core.tools import Tool
 SEARCHER = "ToolSearcher"
 OPTIONAL = ""
 """Among a parameter's allowed values, the mark that it may be left out."""
+LONG_RESULT = 10_000
+"""Characters. The checks skim a longer result, and pages show how it starts."""
 
 ReplyKind = Literal["ask", "decline", "answer"]
 """What an assistant decides when it calls nothing."""

@@ -27,7 +27,7 @@ class Recording(Environment):
             return Execution(Result(error=str(error)), fault=error.fault)
         # The same call may give another result at another turn, so only the one that is asked for is repeated.
         result = next(
-            (each.result for each in self._calls if each.result == recorded and each.call in (call, named)), None
+            (each.result for each in self._calls if each.call in (call, named) and each.result == recorded), None
         )
         if result is None:
             return _UNRECORDED

@@ -1,11 +1,9 @@
 """A case: one decision of the assistant, with the turns before it and the environment as they left it."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 from apibank.core.briefing import Briefing
 from apibank.core.calls.call import Call
@@ -14,6 +12,7 @@ from apibank.core.records import SEARCHER, Dialogue, RecordedCall, Turn
 from apibank.env.environment import Environment, Fault
 from apibank.env.replay import environment_for, known_tools
 from apibank.env.world import World
+from apibank.judge.digests import Contexts, as_seen, digest, same_context
 from apibank.judge.expectations import EndState, Expectation, expectation_of
 from apibank.judge.verdicts import judgeable
 
@@ -30,6 +29,8 @@ class Case:
     untouched: Environment = field(repr=False)
     """As the dialogue's first turn finds it."""
     set_aside_reason: str | None = None
+    _contexts: Contexts | None = field(default=None, repr=False)
+    """Shared by the cases of a dialogue."""
 
     @property
     def level(self) -> int | None:
@@ -71,7 +72,8 @@ class Case:
         """Changes when the context or the gold does."""
         turns = self.dialogue.turns[self.turn_index :] if isinstance(self.expectation, EndState) else [self.turn]
         marks = [self.turn.expect, self.turn.asks_for] if self.turn.expect else []
-        return _digest([_context_digest(self.dialogue, self.turn_index), *map(_as_seen, turns), *marks])
+        contexts = self._contexts or Contexts(self.dialogue)
+        return digest([contexts.digests[self.turn_index], *map(as_seen, turns), *marks])
 
 
 def case_turns(dialogue: Dialogue) -> dict[str, int]:
@@ -92,11 +94,12 @@ def cases_of(dialogue: Dialogue, world: World | None) -> Iterator[Case]:
     untouched = environment_for(dialogue, world)
     if untouched.problem:
         raise InputError(untouched.problem)
-    environment = untouched.fork()
+    environment, contexts = untouched.fork(), Contexts(dialogue)
     for case_id, index in case_turns(dialogue).items():
         before, turn = environment.fork(), dialogue.turns[index]
         faults = [_cannot_run(recorded, environment) for recorded in turn.calls]
-        yield Case(case_id, dialogue, index, expectation_of(turn), before, untouched, next(filter(None, faults), None))
+        fault = next(filter(None, faults), None)
+        yield Case(case_id, dialogue, index, expectation_of(turn), before, untouched, fault, contexts)
 
 
 def case_at(dialogue: Dialogue, world: World | None, turn_id: str) -> Case | None:
@@ -167,14 +170,7 @@ def is_stale(shown: Dialogue, current: Dialogue, turn_id: str, *, all_tools: boo
         shown, current = (each.replace(distractors=offered) for each in (shown, current))
     # Rules of comparison are not shown to a model, so its answer outlives a change to them.
     shown, current = (each.replace(schemas=tuple(tool.shown for tool in each.schemas)) for each in (shown, current))
-    return _context_digest(shown, then) != _context_digest(current, now)
-
-
-def _context_digest(dialogue: Dialogue, turn_index: int) -> str:
-    """Of all that comes before this turn. Reviews of cases store it, so it must stay the same between releases."""
-    schemas = [tool.model_dump(exclude={"read_only"}) for tool in dialogue.schemas]
-    turns = [_as_seen(turn) for turn in dialogue.turns[:turn_index]]
-    return _digest([dialogue.offered_apis(), schemas, dialogue.time, turns])
+    return not same_context(shown, then, current, now)
 
 
 def _cannot_run(recorded: RecordedCall, environment: Environment) -> str | None:
@@ -187,17 +183,3 @@ def _cannot_run(recorded: RecordedCall, environment: Environment) -> str | None:
     ran = judgeable(environment.execute(recorded.call, recorded.result))
     meant = recorded.result is not None and recorded.result.error is not None and ran.fault is not Fault.UNFINISHED
     return None if ran.result.error is None or meant else f"The gold cannot run: {ran.result.error}"
-
-
-def _as_seen(turn: Turn) -> Any:
-    # A search's hit counts by name, since editing a dialogue records it again in our own words.
-    results = [
-        call.result and (call.result.found_apis() if call.name == SEARCHER else dict(call.result))
-        for call in turn.calls
-    ]
-    calls = [(call.name, call.arguments, *filter(None, (call.positional, call.allowed))) for call in turn.calls]
-    return [turn.role, turn.text, calls, results]
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

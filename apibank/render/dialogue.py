@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from markupsafe import Markup
+from pydantic_core import to_json
 
 from apibank.core.calls.call import Call
 from apibank.core.phrases import plural
-from apibank.core.records import OPTIONAL, SEARCHER, Dialogue, RecordedCall, ReplyKind, Result, Turn
+from apibank.core.records import LONG_RESULT, OPTIONAL, SEARCHER, Dialogue, RecordedCall, ReplyKind, Result, Turn
 from apibank.core.tools import Tool
 from apibank.env.tables import Change
 from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
+from apibank.render.long_results import long_result_html
 
 _SPEAKERS = {"system": "System", "user": "User", "assistant": "Assistant", "api": "API"}
 KIND_WORDS: dict[ReplyKind, str] = {"ask": "asks", "decline": "declines", "answer": "answers without a tool"}
@@ -41,7 +43,7 @@ def _option(value: Any) -> Markup:
 def transcript_html(
     dialogue: Dialogue, *, notes: Notes | None = None, as_written: bool = False, stop: int | None = None
 ) -> Markup:
-    """The turns before `stop`, or all. `as_written` adds each call's own text, and its whole result."""
+    """The turns before `stop`, or all. `as_written` adds each call's own text, and unfolds its result."""
     notes = notes or {}
     turns = [
         turn_html(turn, index, notes=notes.get(index, ()), as_written=as_written)
@@ -123,10 +125,14 @@ def call_html(call: Call, result: Result | None = None, *, marked: Collection[st
 def result_html(result: Result, api: str = "", *, whole: bool = False) -> Markup:
     if result.error is not None:
         return tag("div", badge("Error", "bad"), tag("div", value_html(result.error)), css="ab-result")
-    shown = value_html(result.output)
+    written = to_json(result.output, inf_nan_mode="null", fallback=str)
+    is_long = len(written) > LONG_RESULT
+    shown = long_result_html(result.output, written) if is_long else value_html(result.output)
     if api == SEARCHER and (found := result.found_apis()):
         also = f" (and {', '.join(found[:-1])})" if found[:-1] else ""
         shown = tag("details", tag("summary", tag("b", found[-1]), also), shown)
+    elif is_long:
+        shown = tag("details", tag("summary", f"A long result ({len(written) / 1000:,.0f} KB)"), shown)
     elif not whole and len(text := str(result.output)) > _FOLD_ABOVE:
         shown = tag("details", tag("summary", f"A long result ({len(text):,} characters)"), shown)
     return tag("div", badge("Found" if api == SEARCHER else "Result", "good"), tag("div", shown), css="ab-result")

@@ -3,10 +3,14 @@ import re
 
 from playwright.sync_api import expect
 
-from apibank.store.datasets import dataset_sizes, get_dataset
-from apibank.store.dialogues import iterate_dialogues
+from apibank.core.calls.call import Call
+from apibank.core.records import Dialogue, RecordedCall, Result, Turn
+from apibank.store.datasets import create_dataset, dataset_sizes, get_dataset
+from apibank.store.dialogues import add_dialogues, dialogue_key, iterate_dialogues
+from apibank.store.people import Role
 
 from support.browsing import choose, open_as, settle
+from support.team_steps import signed_in, status_of
 
 TRAP = "![x](http://example.invalid/x.png) <b>bold</b> $x$"
 
@@ -99,3 +103,20 @@ def test_a_dialogue_has_a_link_and_is_found_by_search_and_by_paging(db, app, bro
 
     page.goto(f"{app.url}/data?dialogue=999999")
     expect(page.get_by_text("The dialogue in that link is not in this database.")).to_be_visible()
+
+
+def test_a_long_result_is_clipped_and_opens_whole_for_the_person_who_sees_it(db, app, browser):
+    call = RecordedCall.of(Call("List", {}), Result(output=[{"row": f"number {at}"} for at in range(2000)]))
+    turns = [Turn(id=f"t{at}", role="user", text="More.") for at in range(70)]
+    create_dataset(db, "long", world=None, user="Ana")
+    dialogue = Dialogue(id="long", turns=(Turn(id="call", role="api", calls=(call,)), *turns))
+    add_dialogues(db, "long", [dialogue], user="Ana")
+    page = signed_in(browser, app, db, "Ana", Role.LEAD)
+    page.goto(f"{app.url}/data?dialogue={dialogue_key(db, 'long', 'long')}")
+    expect(page.get_by_text("An API is called before the user")).to_be_visible()
+    page.get_by_text("A long result").click()
+    expect(page.get_by_text("number 1999")).to_have_count(0)
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Open the whole result").click()
+    expect(opened.value.get_by_text("number 1999")).to_be_visible()
+    assert status_of(opened.value.url) == 403

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from apibank.store.accounts import allow_domain, invite, revoke
+from apibank.store.dialogues import iterate_dialogues
 from apibank.store.people import WORKBENCH, Role
 
 from support.browsing import second_tab, stranger
@@ -27,8 +28,9 @@ def register(app, metadata):
     )
 
 
-def saved_demo(page, app):
-    page.goto(f"{app.url}/demo")
+def saved_demo(page, app, db):
+    story = next(iterate_dialogues(db, "starter")).dialogue.id
+    page.goto(f"{app.url}/demo?dataset=starter&story={story}")
     return downloaded_from(page, "Save as file"), cookies_of(page)
 
 
@@ -48,7 +50,7 @@ def test_entra_lets_in_the_owner_of_an_address_whose_files_go_to_nobody_else(db,
                 log_in(page, f"{name}@example.org")
                 expect(page.get_by_text(f"Working as {name}")).to_be_visible()
 
-            file, cookies = saved_demo(ana, app)
+            file, cookies = saved_demo(ana, app, db)
             assert [status_of(file, each) for each in (cookies, None, cookies_of(ben))] == [200, 403, 403]
             other_tab = second_tab(ana)
             other_tab.get_by_role("button", name="Sign out").click()
@@ -58,7 +60,7 @@ def test_entra_lets_in_the_owner_of_an_address_whose_files_go_to_nobody_else(db,
             log_in(other_tab, "ana@example.org")
             expect(other_tab.get_by_text("Working as Ana")).to_be_visible()
 
-            file, cookies = saved_demo(ben, app)
+            file, cookies = saved_demo(ben, app, db)
             assert status_of(file, cookies) == 200
             revoke(db, "Ben", user="Ana")
             assert status_of(file, cookies) == 403

@@ -24,14 +24,15 @@ _FORM = """<!doctype html><link rel="icon" href="data:,"><form method="post">
 
 @contextmanager
 def oidc_provider(entra=False):
-    """Yields the address of its discovery document. As Entra, it is the endpoint that all tenants share."""
+    """Yields the address of its discovery document. As Entra, it is one tenant's v2.0 endpoint."""
     key, grants = RSAKey.generate_key(2048, {"kid": "only"}), {}
+    tenant = f"/{TENANT}/v2.0" if entra else ""
 
     class Provider(BaseHTTPRequestHandler):
         def do_GET(self):
             documents = {
-                "/.well-known/openid-configuration": {
-                    "issuer": f"{issuer}/{{tenantid}}/v2.0" if entra else issuer,
+                f"{tenant}/.well-known/openid-configuration": {
+                    "issuer": issuer + tenant,
                     "authorization_endpoint": f"{issuer}/authorize",
                     "token_endpoint": f"{issuer}/token",
                     "jwks_uri": f"{issuer}/keys",
@@ -55,15 +56,14 @@ def oidc_provider(entra=False):
 
         def vouching(self, email, verified):
             if not entra:
-                return {"iss": issuer, "email": email, "email_verified": verified}
-            tenant = {"iss": f"{issuer}/{TENANT}/v2.0", "tid": TENANT, "ver": "2.0"}
-            return tenant | {"email": email, "preferred_username": email, "xms_edov": verified}
+                return {"email": email, "email_verified": verified}
+            return {"tid": TENANT, "ver": "2.0", "email": email, "preferred_username": email, "xms_edov": verified}
 
         def issue_token(self, code):
             if self.headers["Authorization"] != f"Basic {b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}":
                 self.answer(401, {"error": "invalid_client"})
                 return
-            claims = grants.pop(code) | {"aud": CLIENT_ID, "iat": int(time.time())}
+            claims = grants.pop(code) | {"iss": issuer + tenant, "aud": CLIENT_ID, "iat": int(time.time())}
             token = jwt.encode({"alg": "RS256", "kid": "only"}, claims | {"exp": claims["iat"] + 600}, key)
             self.answer(200, {"access_token": secrets.token_hex(), "token_type": "Bearer", "id_token": token})
 
@@ -79,4 +79,4 @@ def oidc_provider(entra=False):
             pass
 
     with serving(Provider) as issuer:
-        yield f"{issuer}/.well-known/openid-configuration"
+        yield f"{issuer}{tenant}/.well-known/openid-configuration"

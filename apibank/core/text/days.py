@@ -23,9 +23,9 @@ _MONTH_NAMES = (
     "november nov noviembre novembre novembro",
     "december dec diciembre décembre dezember dicembre dezembro",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTH = rf"\b(?P<name>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b\.?"
+_MONTH = rf"\b(?P<name>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = rf"(?:(?:3[01]|[0-2]?\d)(?:st|nd|rd|th)?|\b(?:{ORDINAL}|{SMALL_NUMBER})\b)"
 _LAST = rf"(?P<last>(?!{SMALL_NUMBER}\b(?![ -]{ORDINAL})){_DAY})"  # Not "on April 3 and two nights".
 _NOT_A_TIME = r"(?![\d:]|\.\d| ?[ap]\.? ?m\b| o['’]? ?clock)"
@@ -109,7 +109,7 @@ class Date:
 def read_date(found: re.Match[str]) -> Date | None:
     """Of a match of one of `DATE_FORMS`."""
     parts = {name: words.lower() for name, words in found.groupdict().items() if words}
-    month = _MONTHS.get(parts.get("name", "")) or (int(parts["month"]) if "month" in parts else None)
+    month = MONTHS.get(parts.get("name", "")) or (int(parts["month"]) if "month" in parts else None)
     ends = [whole_number(re.sub(r"(?<=\d)\D+", "", parts[end])) for end in ("day", "last") if end in parts]
     readings = [(month, day) for day in ends] + ([(ends[0], month or 0)] if "either" in parts else [])
     year = _year(found) if "year" in parts else None
@@ -120,7 +120,7 @@ def read_date(found: re.Match[str]) -> Date | None:
 def month_ends(text: str) -> Iterator[Day]:
     """The first and last day of a month that is named without a day, as in "all of March"."""
     for found in _WHOLE_MONTH.finditer(text):
-        month, year = _MONTHS[found["name"].lower()], _year(found)
+        month, year = MONTHS[found["name"].lower()], _year(found)
         if found["name"] != "may":
             lasts = {calendar.monthrange(each, month)[1] for each in ([year] if year else [2023, 2024])}
             yield from (Day(year, month, day, found[0]) for day in (1, *lasts))

@@ -12,7 +12,7 @@ from apibank.core.tools import Parameter, ValueRole
 from apibank.env.world import World
 from apibank.judge.arguments import holds_objects
 from apibank.judge.checks.matching import Found, Search
-from apibank.judge.checks.sources import Match, Origin, Source, as_text, own_words, read, scalars, sources_in
+from apibank.judge.checks.sources import Match, Origin, Source, as_text, gives_values, own_words, read, scalars
 from apibank.judge.checks.subject import Subject, check
 
 _BRIEF = 60
@@ -46,15 +46,15 @@ def trace_arguments(subject: Subject) -> list[Trace]:
     own: list[Source] = []
     for index, turn in enumerate(subject.dialogue.turns):
         for position, call in enumerate(turn.calls):
-            before = turn.replace(calls=() if turn.parallel else turn.calls[:position])
-            latest_first = [*given, *sources_in(before, index)][::-1]
+            answered = 0 if turn.parallel else sum(map(gives_values, turn.calls[:position]))
+            latest_first = [*given, *subject.turn_sources[index][:answered]][::-1]
             sources = sorted(latest_first, key=lambda source: source.origin is not Origin.USER)
             for name, expected, value in _parts("", subject.environment.tool(call.name).arguments, call.arguments):
                 trace = Trace(index, position, name, value, expected.role, Origin.WORDING)
                 search = Search(sources, subject.now, expected)
                 trace = trace if call.name == SEARCHER else _traced(trace, search, own)
                 traces.append(_in_sequence(trace, turn, search) if turn.sequence else trace)
-        given += sources_in(turn, index)
+        given += subject.turn_sources[index]
         own.append(Source(Origin.NOWHERE, index, read(own_words(turn))))
     return traces
 

@@ -1,20 +1,22 @@
 """Finding one value among the sources, by the rules for its kind."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
-from apibank.core.text.days import Day, relative_days, weekdays
+from apibank.core.text.days import Day, relative_days
 from apibank.core.text.hours import DAY, without_colon
 from apibank.core.text.numbers import NUMBER_FORMS, Number, read_number
 from apibank.core.text.spans import Spans
 from apibank.core.text.words import stem
 from apibank.core.tools import Compare, Parameter
-from apibank.judge.checks.sources import Match, Origin, Source, spaced_words
+from apibank.judge.checks.reading import Reading, spaced_words
+from apibank.judge.checks.sources import Match, Origin, Source, read
 from apibank.judge.checks.subject import COUNTABLE_YEARS
 
 Found = list[Match | str]
@@ -40,8 +42,6 @@ _FUNCTION_WORDS = {
 _LANGUAGES = {"zh": "chinese", "es": "spanish", "de": "german", "nl": "dutch", "sv": "swedish", "el": "greek"}
 _WHOLE_DAY = (0, DAY - 1)
 _RECENT, _COMING = timedelta(120), timedelta(366)
-_TODAY_IS = re.compile(r"\btoday(?:['’]s date)?(?: is|:) ([^\n]{1,40})|^(\d{4}-\d\d-\d\d)\s*$", re.IGNORECASE)
-"""In so many words, or by being nothing but a date, as a clock's result is."""
 _LEFT_OVER = re.compile(r"[\s,TZ]*(?:\.\d+Z?)?(?:[+-][\d:\s]*)?")
 
 
@@ -78,8 +78,9 @@ class Search:
         return [text] if _ADDRESS.fullmatch(text) else [self._in_other_words(text) or self._described(text) or text]
 
     def _verbatim(self, text: str, any_case: bool) -> Match | None:
+        wanted = Reading(text)
         for source in self.sources:
-            if words := _occurrence(text, source.holds.text, any_case):
+            if words := _occurrence(wanted, source.holds, any_case):
                 return Match.within(source, words)
         return None
 
@@ -88,7 +89,8 @@ class Search:
         return Match(Origin.SCHEMA, None, "") if text.casefold() in offered else None
 
     def _described(self, text: str) -> Match | None:
-        return Match(Origin.SCHEMA, None, "") if _occurrence(text, self.expected.description, True) else None
+        is_there = _occurrence(Reading(text), read(self.expected.description), True)
+        return Match(Origin.SCHEMA, None, "") if is_there else None
 
     def _number(self, wanted: Number, in_formula: bool) -> Match | None:
         for source in self.sources:
@@ -122,15 +124,18 @@ class Search:
         letters = dict.fromkeys(code.lower())
         spelled = re.compile(_LANGUAGES.get(code) or ".*".join(letters))
         for source in self.sources:
-            for name in re.findall(r"(?=\b([A-Z]\w{1,30}(?: [A-Z]\w{1,30}){0,2}))", source.holds.text):
+            for name in re.findall(r"(?=\b([A-Z]\w{1,30}(?: [A-Z]\w{1,30}){0,2}))", source.holds.prose):
                 if spelled.match(name.lower()):
                     return Match.within(source, name)
         return None
 
 
-def _occurrence(wanted: str, text: str, any_case: bool) -> str | None:
-    """`wanted` as the text has it, unless it is only part of a longer word or number there."""
-    held, sought = (_lower(text), _lower(wanted)) if any_case else (text, wanted)
+def _occurrence(value: Reading, within: Reading, any_case: bool) -> str | None:
+    """The value as the text has it, unless it is only part of a longer word or number there."""
+    if not value.runs <= within.runs:
+        return None
+    wanted, text = value.text, within.text
+    held, sought = (within.lowered, value.lowered) if any_case else (text, wanted)
     start = -1
     while (start := held.find(sought, start + 1)) >= 0:
         end = start + len(sought)
@@ -141,11 +146,6 @@ def _occurrence(wanted: str, text: str, any_case: bool) -> str | None:
 
 def _joined(edge: str, neighbours: tuple[re.Pattern[str], re.Pattern[str]], text: str, at: int) -> bool:
     return edge.isalnum() and bool(neighbours[edge.isdigit()].match(text, at))
-
-
-def _lower(text: str) -> str:
-    """Of the same length, so that places in it are places in the text."""
-    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 def _like(wanted: str, source: Source) -> str | None:
@@ -169,14 +169,14 @@ def split_moment(text: str) -> tuple[list[Day], set[int]] | None:
 
 def find_day(wanted: Day, sources: Sequence[Source], now: datetime | None) -> Match | None:
     for source in sources:
-        for said in source.holds.days:
+        for said in source.holds.days_by_number.get(wanted.day, ()):
             if said.fits(wanted) and _rest_follows(said, wanted, sources, now):
                 return Match.within(source, said.words)
     starts = list(_known_days(sources, now))
     for day, match in starts:
         if wanted.fits(day):
             return match
-    named = {weekday: (source, name) for source in sources for weekday, name in weekdays(source.holds.text)}
+    named = {weekday: (source, name) for source in sources for weekday, name in source.holds.weekdays}
     for weekday, (source, name) in named.items():  # "From March 14 until Friday."
         for day, match in starts:
             if match.origin is Origin.USER and wanted.fits(day + timedelta((weekday - day.weekday()) % 7)):
@@ -190,11 +190,14 @@ def find_day(wanted: Day, sources: Sequence[Source], now: datetime | None) -> Ma
 
 
 def find_time(wanted: set[int], sources: Sequence[Source], now: datetime | None) -> Match | None:
-    said = [(time.minutes, Match.within(source, time.words)) for source in sources for time in source.holds.times]
-    said += [({now.hour * 60 + now.minute}, Match(Origin.CLOCK, None, "now"))] if now else []
-    for readings, match in said:
-        if readings & wanted and (match.origin is not Origin.CLOCK or _speak_of_now(sources)):
-            return match
+    for source in sources:
+        if time := next((time for time in source.holds.times if time.minutes & wanted), None):
+            return Match.within(source, time.words)
+    said = [(time.minutes, Match.within(each, time.words)) for each in sources for time in each.holds.anchor_times]
+    if now:
+        said.append(({now.hour * 60 + now.minute}, Match(Origin.CLOCK, None, "now")))
+        if said[-1][0] & wanted and _speak_of_now(sources):
+            return said[-1][1]
     for source, minutes, words in _lengths(sources):
         for readings, match in said if minutes < DAY else ():
             if any((reading + sign * minutes) % DAY in wanted for reading in readings for sign in (1, -1)):
@@ -211,8 +214,8 @@ def find_time_without_colon(digits: str, sources: Sequence[Source]) -> Match | N
 
 def _rest_follows(said: Day, wanted: Day, sources: Sequence[Source], now: datetime | None) -> bool:
     """Whether a month or year that was left unsaid is the one that anybody would assume."""
-    others = [day for source in sources for day in source.holds.days]
-    if said.month is None and wanted.month not in (None, *(day.month for day in others)):
+    months = (day.month for source in sources for day in source.holds.days)
+    if said.month is None and wanted.month is not None and wanted.month not in months:
         return now is not None and ((wanted.month or 0) - now.month) % 12 in (0, 1, 11)
     if said.year is not None or wanted.year is None or now is None or wanted.year == now.year:
         return True
@@ -223,20 +226,29 @@ def _rest_follows(said: Day, wanted: Day, sources: Sequence[Source], now: dateti
 
 
 def _known_days(sources: Sequence[Source], now: datetime | None) -> Iterator[tuple[date, Match]]:
-    statements = filter(None, (_TODAY_IS.search(source.holds.text) for source in sources))
-    stated = (_date(day, now) for found in statements for day in Spans(found[1] or found[2]).days[:1])
+    stated = (_date(source.holds.today, now) for source in sources if source.holds.today)
     today = next(filter(None, stated), now.date() if now else None)
     for source in sources:
         if today and source.origin is not Origin.RESULT:
-            for day, words in relative_days(source.holds.text, today):
+            for day, words in _relative_days(source.holds.prose, today):
                 yield day, Match(Origin.CLOCK, source.turn, words)
-        for said in source.holds.days:
+        for said in source.holds.anchors:
             if whole := _date(said, now):
                 yield whole, Match.within(source, said.words)
 
 
-def _lengths(sources: Sequence[Source]) -> Iterator[tuple[Source, int, str]]:
-    return ((source, *length) for source in sources for length in source.holds.lengths)
+@lru_cache(maxsize=2048)
+def _relative_days(text: str, today: date) -> list[tuple[date, str]]:
+    return list(relative_days(text, today))
+
+
+def _lengths(sources: Sequence[Source]) -> Iterable[tuple[Source, int, str]]:
+    """Each where it is first said."""
+    first: dict[int, tuple[Source, int, str]] = {}
+    for source in sources:
+        for minutes, words in source.holds.lengths:
+            first.setdefault(minutes, (source, minutes, words))
+    return first.values()
 
 
 def _speak_of_now(sources: Sequence[Source]) -> bool:

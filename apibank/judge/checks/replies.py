@@ -8,48 +8,87 @@ from typing import Any
 
 from apibank.core.phrases import first_few
 from apibank.core.records import SEARCHER, Finding, Severity
+from apibank.core.text.numbers import Number
 from apibank.core.text.spans import Spans
 from apibank.judge.checks.matching import find_day, find_time, find_time_without_colon
-from apibank.judge.checks.sources import Origin, Source, own_words, read, sources_in
+from apibank.judge.checks.reading import lower, with_percentages
+from apibank.judge.checks.sources import Origin, Source, own_words, read
 from apibank.judge.checks.subject import Subject, check
 
 _LIST_MARK = re.compile(r"(?:^|(?<=\s))\(?\d\d?[.)](?=\s+[^\d\s])", re.MULTILINE)
 _CODE = re.compile(r"\b(?=[a-z]{0,60}\d)[a-z][a-z\d]{5,60}\b|\b\d{1,60}[a-z]{1,60}\d[a-z\d]{3,60}\b", re.IGNORECASE)
 _DOTTED_TIME = re.compile(r"(?<![\d.,$€£¥])\d\d?\.\d\d(?![\d%])", re.ASCII)
+_AMOUNT = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
 _MOST_TO_COMBINE = 12
+_LATEST = 4
+
+
+class _Outputs:
+    """Those since the user's last turn. Each is gone through once, when a reply first needs it."""
+
+    def __init__(self) -> None:
+        self.all: list[Any] = []
+        self._taken = 0
+        self._counts: set[float] = set()
+        self._columns: dict[str, list[float]] = {}
+
+    def derived(self, sources: Sequence[Source]) -> Iterator[float]:
+        """What a reader works out at a glance: counts, a total, an average, a difference, a share."""
+        for output in self.all[self._taken :]:
+            self._take(output, "")
+        self._taken = len(self.all)
+        yield from (self._taken, *self._counts)
+        for column in self._columns.values():
+            yield from (sum(column), sum(column) / len(column))
+            yield from (abs(one - other) for one, other in combinations(column[:_MOST_TO_COMBINE], 2))
+        held: set[float] = set()
+        for source in reversed(sources):
+            held.update(source.holds.numbers)
+            if len(held) > _MOST_TO_COMBINE:
+                return
+        for amount in {amount for column in self._columns.values() for amount in column}:
+            yield from (each for other in held for each in (amount + other, abs(amount - other), amount * other))
+            yield from (amount / other for other in held if other)
+
+    def _take(self, value: Any, key: str) -> None:
+        """Notes the length of each list in a value, and its numbers by the key they are under."""
+        if isinstance(value, (dict, list)):
+            self._counts.add(len(value))
+            for name, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
+                self._take(item, name)
+        elif _AMOUNT.fullmatch(str(value)):
+            self._columns.setdefault(key, []).append(float(value))
 
 
 @check
 def unsupported_number(subject: Subject) -> Iterator[Finding]:
     """Looks at the replies between a result and the user's next turn."""
     sources = subject.prompt_sources()
-    outputs: list[Any] = []
+    outputs = _Outputs()
     for index, turn in enumerate(subject.dialogue.turns):
-        if turn.role == "assistant" and outputs and (stated := _unsupported(turn.text, sources, outputs, subject.now)):
+        reports = turn.role == "assistant" and outputs.all
+        if reports and (stated := _unsupported(turn.text, sources, outputs, subject.now)):
             message = f"The reply states {first_few(stated, 5)}, which no result holds."
             yield Finding(turn=index, check="unsupported-number", severity=Severity.WARNING, message=message)
         if turn.role == "user":
-            outputs = []
-        outputs += [call.result.output for call in turn.calls if call.result and call.name != SEARCHER]
-        sources += sources_in(turn, index)
+            outputs = _Outputs()
+        outputs.all += [call.result.output for call in turn.calls if call.result and call.name != SEARCHER]
+        sources += subject.turn_sources[index]
         if turn.calls:  # An argument from nowhere has its own finding.
             sources.append(Source(Origin.RESULT, index, read(own_words(turn))))
 
 
-def _unsupported(reply: str, sources: Sequence[Source], outputs: list[Any], now: datetime | None) -> list[str]:
-    everything = "\n".join(source.holds.text for source in sources).casefold()
-    codes = [code for code in _CODE.findall(reply) if code.casefold() not in everything]
+def _unsupported(reply: str, sources: Sequence[Source], outputs: _Outputs, now: datetime | None) -> list[str]:
+    codes = [code for code in _CODE.findall(reply) if not _is_held(code, sources)]
     said = Spans(_CODE.sub("\n", reply))
-    # A part of a date may be said alone: "in 1969", "the 3rd floor".
-    held = {number for source in sources for number in source.holds.numbers}
-    parts = {float(digits) for digits in re.findall(r"\d{1,40}", everything)}
-    known = {*held, *parts, *_derived(held, outputs), *([now.year] if now else [])}
-    ascending = sorted({*known, *(each * 100 for each in known if each < 1)})  # A share may be told in per cent.
     numbers = [each for each in Spans(_LIST_MARK.sub("", said.without_moments)).numbers if each.in_digits]
+    if numbers := [each for each in numbers if not _is_known(each, sources)]:
+        derived = with_percentages({*outputs.derived(sources), *([now.year] if now else [])})
+        numbers = [each for each in numbers if each.rounded_from(derived) is None]
     dated = {
         day.words
         for day in set(said.days)
-        if find_day(day, sources, now) or day.month is None or day.words.casefold() in everything
+        if day.month is None or _is_held(day.words, sources) or find_day(day, sources, now)
     }
     timed = {  # "7.45" may be a time of day.
         words
@@ -61,30 +100,19 @@ def _unsupported(reply: str, sources: Sequence[Source], outputs: list[Any], now:
         *codes,
         *(day.words for day in said.days if day.words not in dated),
         *(time.words for time in said.times if not find_time(time.minutes, sources, now)),
-        *(each.words for each in numbers if each.rounded_from(ascending) is None and each.words not in timed),
+        *(each.words for each in numbers if each.words not in timed),
     ]
     return list(dict.fromkeys(stated))
 
 
-def _derived(held: set[float], outputs: list[Any]) -> Iterator[float]:
-    """What a reader works out at a glance: counts, a total, an average, a difference, a share."""
-    columns: dict[str, list[float]] = {}
-    yield from _counts(outputs, "", columns)
-    for column in columns.values():
-        yield from (sum(column), sum(column) / len(column))
-        yield from (abs(one - other) for one, other in combinations(column[:_MOST_TO_COMBINE], 2))
-    amounts = {amount for column in columns.values() for amount in column}
-    if len(held) <= _MOST_TO_COMBINE:
-        for amount in amounts:
-            yield from (each for other in held for each in (amount + other, abs(amount - other), amount * other))
-            yield from (amount / other for other in held if other)
+def _is_held(words: str, sources: Sequence[Source]) -> bool:
+    sought = lower(words)
+    return any(sought in source.holds.lowered for source in reversed(sources))
 
 
-def _counts(value: Any, key: str, columns: dict[str, list[float]]) -> Iterator[float]:
-    """The length of each list in a value. Its numbers are gathered in `columns`, by the key they are under."""
-    if isinstance(value, dict | list):
-        yield len(value)
-        for name, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
-            yield from _counts(item, name, columns)
-    elif re.fullmatch(r"-?\d{1,15}(?:\.\d{1,20})?", str(value)):
-        columns.setdefault(key, []).append(float(value))
+def _is_known(number: Number, sources: Sequence[Source]) -> bool:
+    """The cheapest way first, and the latest source first, so that little has to be read."""
+    lines = {f"\n{each}\n" for each in (number.exact, number.value)}
+    if any(line in source.holds.text for source in sources[-_LATEST:] for line in lines):
+        return True
+    return any(number.rounded_from(source.holds.figures) is not None for source in reversed(sources))

@@ -1,23 +1,15 @@
-"""The places that a value can come from, each read once for its words, numbers, days and times."""
+"""The places that a value can come from."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from apibank.core.calls.parsing import parse_value
-from apibank.core.phrases import split_camel_case
-from apibank.core.records import SEARCHER, Turn
-from apibank.core.text.days import Day, holidays, month_ends
-from apibank.core.text.hours import Time, lengths, possible_times
-from apibank.core.text.numbers import implied_numbers
-from apibank.core.text.spans import Spans
-from apibank.core.text.words import stem, words
-
-_MOST_LENGTHS = 20
-"""Each is tried from every day and time, and with many of them any moment could be reached."""
+from apibank.core.records import LONG_RESULT, SEARCHER, RecordedCall, Result, Turn
+from apibank.judge.checks.reading import Reading
+from apibank.judge.checks.skimming import Skimming
 
 
 class Origin(StrEnum):
@@ -32,53 +24,9 @@ class Origin(StrEnum):
     NOWHERE = "nowhere"
 
 
-class Reading:
-    """What a text says outright, in `spans`, and all that it may mean. Each kind is found on first use."""
-
-    def __init__(self, text: str) -> None:
-        self.text, self.spans = text, Spans(text)
-
-    @cached_property
-    def stems(self) -> dict[str, str]:
-        """Each with a word that has it."""
-        return {stem(word): word for word in spaced_words(self.text)}
-
-    @cached_property
-    def stems_by_start(self) -> dict[str, list[str]]:
-        """The longer ones, by their first three letters."""
-        starts: dict[str, list[str]] = {}
-        for each in self.stems:
-            if len(each) > 3 and each.isalpha():
-                starts.setdefault(each[:3], []).append(each)
-        return starts
-
-    @cached_property
-    def numbers(self) -> dict[float, str]:
-        """Each with its words, those in dates and times aside."""
-        said = [*self.spans.numbers, *implied_numbers(self.spans.without_moments)]
-        restated = {value: each.words + each.unit for each in said for value in each.restated()}
-        ordinals = {float(day.day): day.words for day in self.spans.days if day.month is None}  # "The 3rd floor."
-        return restated | ordinals | {each.value: each.words for each in reversed(said)}
-
-    @cached_property
-    def ascending(self) -> list[float]:
-        return sorted(self.numbers)
-
-    @cached_property
-    def days(self) -> list[Day]:
-        return list(dict.fromkeys([*self.spans.days, *month_ends(self.spans.without_days), *holidays(self.text)]))
-
-    @cached_property
-    def times(self) -> list[Time]:
-        return list(dict.fromkeys([*self.spans.times, *possible_times(self.spans.without_days)]))
-
-    @cached_property
-    def lengths(self) -> list[tuple[int, str]]:
-        return list(dict.fromkeys(lengths(self.text)))[:_MOST_LENGTHS]
-
-
 # An edit changes one turn, so the others are read already.
-read = lru_cache(maxsize=512)(Reading)
+read = lru_cache(maxsize=2048)(Reading)
+_skim = lru_cache(maxsize=256)(Skimming)
 
 
 @dataclass(frozen=True)
@@ -100,11 +48,21 @@ class Match:
 
 
 def sources_in(turn: Turn, index: int) -> list[Source]:
-    """What the turn gives the assistant. A search gives descriptions of APIs, and no values."""
+    """What the turn gives the assistant."""
     if turn.role in ("user", "system"):
         return [Source(Origin.USER, index, read(turn.text))]
-    results = [call.result for call in turn.calls if call.result and call.name != SEARCHER]
-    return [Source(Origin.RESULT, index, read(as_text([each.output, each.error]))) for each in results]
+    results = [call.result for call in turn.calls if call.result and gives_values(call)]
+    return [Source(Origin.RESULT, index, _read_result(each)) for each in results]
+
+
+def gives_values(call: RecordedCall) -> bool:
+    """A search gives descriptions of APIs, and no values."""
+    return call.result is not None and call.name != SEARCHER
+
+
+def _read_result(result: Result) -> Reading:
+    text = as_text([result.output, result.error])
+    return _skim(text) if len(text) > LONG_RESULT else read(text)
 
 
 def own_words(turn: Turn) -> str:
@@ -115,8 +73,8 @@ def own_words(turn: Turn) -> str:
 def as_text(value: Any) -> str:
     """A line for each key and each scalar. Keys count, since records often go by their ids."""
     if isinstance(value, dict):
-        return "\n".join(f"{key}\n{as_text(item)}" for key, item in value.items())
-    if isinstance(value, list | tuple):
+        return "\n".join([f"{key}\n{item if type(item) is str else as_text(item)}" for key, item in value.items()])
+    if isinstance(value, (list, tuple)):
         return "\n".join(map(as_text, value))
     return "" if value is None else str(value)
 
@@ -130,9 +88,3 @@ def scalars(value: Any) -> Iterator[Any]:
             yield from scalars(item)
     elif value is not None and str(value).strip():
         yield value
-
-
-def spaced_words(text: str) -> list[str]:
-    """With camelCase split, and each Chinese or Japanese character as a word."""
-    spaced = re.sub(r"(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff])", " ", split_camel_case(text))
-    return [word for word in words(spaced) if word[-1].isalnum()]

@@ -10,7 +10,7 @@ from apibank.core.text.twins import Pair
 from apibank.env.environment import Environment
 from apibank.env.replay import ReplayedCall, environment_for, replay
 from apibank.env.world import World
-from apibank.judge.checks.sources import Origin, Source, read
+from apibank.judge.checks.sources import Origin, Source, read, sources_in
 
 COUNTABLE_YEARS = range(500, 9500)
 """Far enough from the ends of the calendar to count days and weeks in both directions."""
@@ -28,6 +28,10 @@ class Subject:
     def prompt_sources(self) -> list[Source]:
         """What gives values before its first turn."""
         return [Source(Origin.USER, None, read(self.system))] if self.system else []
+
+    @cached_property
+    def turn_sources(self) -> list[list[Source]]:
+        return [sources_in(turn, index) for index, turn in enumerate(self.dialogue.turns)]
 
     @cached_property
     def environment(self) -> Environment:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from apibank.core.records import SEARCHER, RecordedCall
 from apibank.core.tools import Tool
 from apibank.judge.cases import Case
-from apibank.judge.checks.sources import as_text, spaced_words
+from apibank.judge.checks.reading import spaced_words
+from apibank.judge.checks.sources import as_text
 from apibank.judge.replies.language import Deed
 from apibank.judge.replies.languages import english
 from apibank.judge.replies.reading import ReplyReading, read_reply
@@ -53,12 +55,13 @@ class _Evidence:
 
 def false_claim(case: Case, reading: ReplyReading) -> Claim | None:
     """The first that no earlier call, result or turn bears out, nor the gold reply."""
-    evidence = list(_evidence(case)) if reading.claims else []
-    return next((claim for claim in reading.claims if not any(each.bears_out(claim) for each in evidence)), None)
+    unfounded = (claim for claim in reading.claims if not any(each.bears_out(claim) for each in _evidence(case)))
+    return next(unfounded, None)
 
 
 def _evidence(case: Case) -> Iterator[_Evidence]:
-    for turn in case.dialogue.turns[: case.turn_index + 1]:
+    """The latest first: it is the likeliest, and a long dialogue then need not be read again for each case."""
+    for turn in reversed(case.dialogue.turns[: case.turn_index + 1]):
         for claim in read_reply(turn.text).claims:
             yield _Evidence(claim.deeds, turn.role == "assistant" and claim.own, turn.text)
         if turn.role == "user":  # "My flight was cancelled."
@@ -71,6 +74,7 @@ def _evidence(case: Case) -> Iterator[_Evidence]:
                 yield _Evidence(_recorded(output), False, text)
 
 
+@lru_cache(maxsize=256)
 def _recorded(output: str) -> frozenset[Deed]:
     """What a result says was done. Many languages have one word for sent and shipped."""
     return english.LANGUAGE.deeds_in(re.sub("shipped|dispatched|delivered", "sent", " ".join(spaced_words(output))))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from apibank.core.records import Dialogue
 from apibank.core.text.words import stem
 from apibank.core.tools import Parameter, Tool
-from apibank.judge.checks.sources import spaced_words
+from apibank.judge.checks.reading import spaced_words
 from apibank.judge.expectations import Reply
 from apibank.judge.replies.language import Language
 from apibank.judge.replies.languages import english

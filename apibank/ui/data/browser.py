@@ -1,5 +1,6 @@
 """Searching a dataset on the left, and reading one dialogue on the right."""
 
+from collections.abc import Sequence
 from functools import partial
 from math import ceil
 
@@ -28,6 +29,8 @@ from apibank.ui.kit.text import html, literal, muted, notice, transcript
 _PAGE = 25
 _FIRST_PAGE = "data.first_page"
 _OPENING = 80
+_MANY_TURNS = 60
+"""A longer dialogue is drawn before it is checked, which can take seconds."""
 _FINDINGS: dict[FindingFilter, str] = {"errors": "Errors", "findings": "Errors or warnings", "clean": "None"}
 
 
@@ -167,28 +170,47 @@ def _label(hit: Hit) -> str:
 
 
 def _dialogue(db: Database, dataset: Dataset, stored: StoredDialogue) -> None:
-    dialogue = stored.dialogue
+    dialogue, title = stored.dialogue, st.empty()
+    _links(dataset, stored)
+    with st.container(key=f"data-reading-{stored.key}"):
+        turns = st.empty()
+        html(offered_html(dialogue.schemas))
+    if len(dialogue.turns) > _MANY_TURNS:
+        with title:
+            _title(stored, [badge("Checking…")])
+        with turns:
+            transcript(dialogue)
     subject = subject_in(db, dataset.name, dialogue)
     findings = run_checks(subject)
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
-    badges = [
-        badge(stored.status.capitalize(), STATUS_TONES[stored.status]),
-        badge(level_name(dialogue.level)) if dialogue.level else "",
-        badge("Model-written") if dialogue.model_written else "",
+    found = [
         badge(plural(errors, "error"), "bad") if errors else "",
         badge(plural(len(findings) - errors, "warning"), "warning") if len(findings) > errors else "",
         "" if findings else badge("No findings", "good"),
     ]
-    html(tag("div", tag("b", dialogue.id), *badges, css="ab-data-title"))
+    malformed = any(finding.check == "malformed-call" for finding in findings)
+    with title:
+        _title(stored, found)
+    with turns:
+        transcript(dialogue, notes=finding_notes(findings, trace_arguments(subject)), as_written=malformed)
+
+
+def _title(stored: StoredDialogue, found: Sequence[str]) -> None:
+    dialogue = stored.dialogue
+    badges = [
+        badge(stored.status.capitalize(), STATUS_TONES[stored.status]),
+        badge(level_name(dialogue.level)) if dialogue.level else "",
+        badge("Model-written") if dialogue.model_written else "",
+    ]
+    html(tag("div", tag("b", dialogue.id), *badges, *found, css="ab-data-title"))
+
+
+def _links(dataset: Dataset, stored: StoredDialogue) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         muted(f"{stored.author} · revision {stored.number} · {stored.updated_at[:10]}")
         link = {"dialogue": str(stored.key)}
         st.page_link("pages/data.py", label="Link", icon=":material/link:", query_params=link)
-        if dataset.world and dialogue.toolkit:
+        if dataset.world and stored.dialogue.toolkit:
             copy = {"copy": str(stored.key)}
             st.page_link("pages/write.py", label="Write a copy", icon=":material/content_copy:", query_params=copy)
         st.page_link("pages/verify.py", label="Verify", icon=":material/fact_check:", query_params=link)
-    malformed = any(finding.check == "malformed-call" for finding in findings)
-    with st.container(key=f"data-reading-{stored.key}"):
-        transcript(dialogue, notes=finding_notes(findings, trace_arguments(subject)), as_written=malformed)
-        html(offered_html(dialogue.schemas))

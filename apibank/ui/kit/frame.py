@@ -13,6 +13,7 @@ from plotly.graph_objects import Figure
 from apibank import ui
 from apibank.core.paths import default_database
 from apibank.env.apis import TOOLKITS
+from apibank.render import long_results
 from apibank.render.elements import STYLE
 from apibank.store.database import Database
 from apibank.store.people import Role
@@ -20,6 +21,7 @@ from apibank.ui.kit.actions import button, show_flashes
 from apibank.ui.kit.address import DeadLinkError
 from apibank.ui.kit.sign_in import current_user, may
 from apibank.ui.kit.text import notice
+from apibank.ui.kit.whole_results import offer
 from apibank.workspace import open_workspace
 
 # A page's own rules are in a .css file beside its parts.
@@ -45,6 +47,7 @@ async def warmed_up(_app: object) -> AsyncIterator[None]:
     for toolkit in TOOLKITS.values():
         list(toolkit)  # Builds its schemas.
     Figure().add_scatter().to_json()  # Plotly loads its parts as they are first used.
+    long_results.address_for = offer
     gc.freeze()  # All this lives as long as the server. Looking through it would stop everyone for 0.1 s now and then.
     yield
 

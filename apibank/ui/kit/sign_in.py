@@ -70,7 +70,7 @@ class Visit:
     access: Access
     ended: bool = False
     files: set[str] = field(default_factory=set)
-    """Those that it was offered for download."""
+    """The names of the downloads and long results that it was offered."""
 
     def is_from(self, cookies: Mapping[str, str]) -> bool:
         """Whether a request holds the very sign-in that gave the tab its access, and it still gives that."""
@@ -134,6 +134,12 @@ def may(needed: Role) -> bool:
     """For hiding what the person cannot do. The function that would do it refuses them too."""
     role = _visit().access.role
     return role is not None and role.covers(needed)
+
+
+def drawn_for() -> Visit | None:
+    """None outside a page's script, where files for download are made."""
+    context = get_script_run_ctx(suppress_warning=True)
+    return visits.get(context.session_id) if context else None
 
 
 def current_user(db: Database) -> str:

@@ -6,11 +6,13 @@ from google.protobuf.message import DecodeError
 from starlette.requests import HTTPConnection
 from starlette.types import Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from apibank.ui.kit.sign_in import CONNECTION_HEADER, Visit, visits
 from apibank.ui.team.internals import PROTOCOLS
 
+_PLAIN_RERUN = BackMsg(rerun_script=ClientState()).SerializeToString()
 _MEDIA = "/media/"
 _BEFORE_A_PAGE = {"rerun_script", "app_heartbeat"}
 _FROM_A_PAGE = {*_BEFORE_A_PAGE, "stop_script", "file_urls_request", "deferred_file", "dataframe_chunk"}
@@ -34,7 +36,7 @@ class Connection:
         while (message := await self._receive())["type"] == "websocket.receive":
             visit = self._visit()
             if visit and visit.is_over():
-                return {"type": "websocket.receive", "bytes": BackMsg(rerun_script={}).SerializeToString()}
+                return {"type": "websocket.receive", "bytes": _PLAIN_RERUN}
             if _kind(message.get("bytes") or b"") in (_FROM_A_PAGE if visit else _BEFORE_A_PAGE):
                 break
         return message
@@ -58,5 +60,5 @@ def _kind(data: bytes) -> str | None:
         message = BackMsg.FromString(data)
     except DecodeError:
         return None
-    kind = message.WhichOneof("type")
+    kind: str | None = message.WhichOneof("type")
     return message.backend_operation_request.WhichOneof("payload") if kind == "backend_operation_request" else kind

@@ -13,18 +13,20 @@ from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from apibank.core.errors import InputError
 from apibank.core.network import HOW_TO_SET_UP, is_local
+from apibank.render.long_results import readable
 from apibank.store import accounts
 from apibank.store.accounts import JOIN_PATH
 from apibank.store.database import Database
 from apibank.store.people import Role, has_accounts
 from apibank.ui.kit.frame import database
 from apibank.ui.kit.sign_in import COOKIE_PREFIX, Visit, session_secrets, visits, way_back_in
+from apibank.ui.kit.whole_results import RESULT_PATH, kept
 from apibank.ui.team.connection import Connection
 from apibank.ui.team.internals import Door, door_for, what_changed
 
@@ -36,6 +38,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; "
     f"frame-ancestors 'none'; script-src 'sha256-{b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()}'",
 }
+_NOT_YOURS = "This file was not made for you, or is no longer kept. Reload its page, and open it from there."
 _LONGEST_COOKIE = 400 * 24 * 3600  # All that browsers allow. The database says when a session ends.
 _LONGEST_BODY = 1000
 
@@ -84,18 +87,29 @@ async def _own_answer(request: Request, door: Door, named: dict[str, str]) -> Re
         return _not_set_up()
     match door:
         case Door.PAGE:
-            joins = request.scope["path"].endswith(JOIN_PATH)
-            return await _join(request, await run_in_threadpool(database)) if joins else None
+            if request.scope["path"].endswith(JOIN_PATH):
+                return await _join(request, await run_in_threadpool(database))
+            _, asks, name = request.scope["path"].rpartition(f"/{RESULT_PATH}")
+            return await run_in_threadpool(_whole_result, request, name) if asks else None
         case Door.UPLOAD:
             visit = visits.get(named["session_id"])
             is_lead = visit and visit.access.role is Role.LEAD and _goes_on(visit, request)
             return None if is_lead else Response("Only a lead can upload files.", 403)
         case Door.DOWNLOAD:
-            # An address is a hash of the content, so several people may have been offered the same.
-            offered = (each for ref in visits.valuerefs() if (each := ref()) and named["file_id"] in each.files)
-            is_theirs = any(_goes_on(each, request) for each in offered)
-            return None if is_theirs else Response("This file was not made for you. Download it from its page.", 403)
+            return None if _was_offered(request, named["file_id"]) else Response(_NOT_YOURS, 403)
     return Response("Not found.", 404)
+
+
+def _whole_result(request: Request, name: str) -> Response:
+    written = kept(name) if _was_offered(request, name) else None
+    if written is None:
+        return Response(_NOT_YOURS, 403)
+    return PlainTextResponse(readable(written), headers=_HEADERS | {"X-Content-Type-Options": "nosniff"})
+
+
+def _was_offered(request: Request, name: str) -> bool:
+    """A name is a hash of the content, so several people may have been offered the same."""
+    return any(_goes_on(visit, request) for ref in visits.valuerefs() if (visit := ref()) and name in visit.files)
 
 
 def _goes_on(visit: Visit, request: Request) -> bool:
