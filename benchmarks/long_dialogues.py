@@ -42,7 +42,7 @@ def list_orders(box: Sandbox, account: Id, topic: str, since: str) -> list[dict]
             "placed": f"2025-{dice.randint(1, 12):02}-{dice.randint(1, 28):02} {dice.randint(10, 20)}:30",
             "note": "A {} and a {}, left with the neighbour as the customer asked.".format(*dice.sample(goods, 2)),
         }
-        for _ in range(650)
+        for _ in range(700)
     ]
 '''
 
