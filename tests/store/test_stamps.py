@@ -52,8 +52,8 @@ def report(package):
 
 
 def test_a_changed_judge_judges_a_stored_run_again(version, package):
-    with (package / "core/calls/parsing.py").open("a") as source:
-        source.write("\n\ndef parse_calls(*_, **__):\n    return []\n")
+    with (package / "core/calls/final_answer.py").open("a") as source:
+        source.write("\n\ndef meant_calls(*_, **__):\n    return []\n")
     correct, counts, changed, _ = report(package)
     assert (correct, counts) == (0, 0)
     assert isinstance(changed, int)

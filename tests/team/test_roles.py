@@ -22,7 +22,7 @@ from apibank.store.people import WORKBENCH, ForbiddenError, Role
 FOR_A_LEAD = """
     create_audit change_rubric freeze delete_audit adjudicate import_ratings unseal convert
     add_dialogues download set_up_dataset set_archived save_world register_world set_embedding_model
-    name_endpoint share_endpoint
+    name_endpoint share_endpoint add_service save_service set_read_only set_comparison verify_live
     rename_run store_uploads store_run create_run prepare_run delete_run import_with_runs
     import_dialogues restore_dataset restore_world restore_runs set_briefing
     prepare_generation set_quota generate
