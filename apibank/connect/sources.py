@@ -17,6 +17,7 @@ from apibank.env.services.service import Connection, Kind, Service, is_chosen
 from apibank.formats.files import InputFile, read_paths
 from apibank.formats.tools.lists import read_tools
 from apibank.store.database import Database
+from apibank.store.people import Role, require
 from apibank.store.worlds import add_service, stored_service
 
 _LARGEST_DESCRIPTION = 50_000_000
@@ -51,6 +52,7 @@ class Source:
 
 def add_from_page(db: Database, name: str, source: Source, *, replaces: Service | None, user: str) -> None:
     """`replaces` is what the person saw under that name. A page cannot take away what only a command can set."""
+    require(db, user, Role.LEAD)
     with db.write():
         service, connection = stored_service(db, name)
         if connection and (connection.command or connection.credentials):

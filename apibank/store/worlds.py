@@ -133,6 +133,7 @@ def add_service(
 
     Nothing of the earlier connection is kept, so credentials never follow a world to another address.
     """
+    require(db, user, Role.LEAD)
     check_world_name(db, name, service=True)
     with db.write():
         save_service(db, name, service.with_settings_of(stored_service(db, name)[0]), connection, now=now, user=user)

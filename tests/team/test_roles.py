@@ -27,7 +27,7 @@ FOR_A_LEAD = """
     import_dialogues restore_dataset restore_world restore_runs set_briefing
     prepare_generation set_quota generate
     create_batch update_batch save_guidelines set_hourly_rate set_review_rules
-    start_job bring_back take_back
+    start_job bring_back take_back add_from_page
     save_account set_role revoke invite withdraw_link allow_domain disallow_domain
 """
 # A person's first draft makes its dataset.
@@ -39,7 +39,7 @@ FOR_AN_ANNOTATOR = """
     start_dialogue copy_dialogue new_draft submit discard reopen waive record_guess save_pad
     add_text edit_text add_call edit_call drop_alternatives delete_turn move_turn set_level set_toolkit
     set_system_prompt mark_reply set_asks_for reply_instead join_calls split_calls set_parallel set_either_order
-    make_twins draft_once draft_from
+    make_twins draft_once draft_from send_call record_call set_starting_rows
     set_distractors run_again restore_revision redo accept_change
     approve request_changes reject keep revert
 """
@@ -49,7 +49,7 @@ OPEN_TO_ALL = """
     attempts next_exercise last_step workload own_ratings history version_of is_sealed
     is_open_to writing_targets written_by counts_written_by next_hidden load_pad queue_size next_own
     hourly_rate decisions_open_to why_not_editable may_finish
-    role_of may require
+    role_of may require require_editable
     audit_decisions empty_drafts own_waiting judging_job
 """
 # Parts of the guarded functions above, which no page or command may call itself.
