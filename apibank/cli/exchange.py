@@ -57,21 +57,39 @@ def import_files(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.")],
     dataset: Annotated[str, typer.Option(help="The dataset to add to. It is made if need be.")],
     world: Annotated[str | None, typer.Option(help="The world in which a new dataset's dialogues execute.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and import nothing.")] = False,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Import the other rows if some cannot be read.")
+    ] = False,
+    bad_rows: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Skip the bad rows, and write them here with their causes.")
+    ] = None,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Import dialogues, in a format that is told from the content. All or nothing."""
+    """Import dialogues, in a format that is told from the content."""
+    from apibank.core.errors import InputError
     from apibank.formats.files import read_paths
     from apibank.formats.registry import read_dialogues
     from apibank.runs.importing import import_with_runs, preview_with_runs
+    from apibank.store.outputs import write_output
 
     with progress_on_stderr() as progress:
-        contents = read_dialogues(read_paths(paths), progress)
+        files = read_paths(paths)
+        contents = read_dialogues(files, progress, with_bad_rows=True)
+        if not (skip_bad_rows or bad_rows):
+            contents.refuse_bad_rows(
+                "Nothing was imported. To import the others, add --bad-rows FILE or --skip-bad-rows."
+            )
+        database = workspace(db)
+        if bad_rows:
+            if any(file.source and file.source.resolve() == bad_rows.expanduser().resolve() for file in files):
+                raise InputError(f"{bad_rows} is a file that you are importing. Choose another name for the bad rows.")
+            spare_ratings(bad_rows, db)
+            write_output(bad_rows, contents.bad_rows(), database.path)
         if dry_run:
-            outcome = preview_with_runs(workspace(db), contents, dataset, world=world)
+            outcome = preview_with_runs(database, contents, dataset, world=world)
         else:
-            database = workspace(db)
             user = acting_user(database)
             outcome = import_with_runs(database, contents, dataset, world=world, user=user, progress=progress)
     for warning in outcome.warnings:
@@ -82,13 +100,17 @@ def import_files(
         print_json(
             counts
             | ids
-            | {"skipped": contents.skipped}
+            | {"skipped": contents.skipped, "not_kept": dict(contents.not_kept)}
+            | {"bad_rows": [{"where": row.where, "cause": row.cause} for row in contents.unreadable]}
             | ({"runs": outcome.runs} if contents.results or contents.runs else {})
         )
     else:
         added = "would be added" if dry_run else "added"
         differing = f", {len(outcome.differing):,} not imported" if outcome.differing else ""
-        say(f"{outcome.dataset}: {outcome.added:,} {added}, {outcome.unchanged:,} already here{differing}.")
+        bad = f", {len(contents.unreadable):,} left out" if contents.unreadable else ""
+        say(f"{outcome.dataset}: {outcome.added:,} {added}, {outcome.unchanged:,} already here{differing}{bad}.")
+        if bad_rows and bad:
+            say(f"The rows that are left out are in {bad_rows}, with their causes. Mend them there, and import it.")
         if outcome.runs:
             say(f"Runs: {', '.join(outcome.runs)}.")
 

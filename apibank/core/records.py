@@ -62,6 +62,25 @@ class Result(Record):
         return [hit["name"] for hit in hits if isinstance(hit, dict) and isinstance(hit.get("name"), str)]
 
 
+class CallAsWritten(Record):
+    """How a chat row spelt a call and its result, where an export would spell them otherwise."""
+
+    id: str | None = None
+    arguments: str | None = None
+    result: str | None = None
+    fields: dict[str, Any] = {}
+    result_fields: dict[str, Any] = {}
+
+
+class RowAsWritten(Record):
+    """What a chat row had besides a dialogue, for an export to give back."""
+
+    fields: tuple[str, ...] = ()
+    """The keys of `meta` that were the row's own."""
+    tools: dict[str, dict[str, Any]] = {}
+    """By a tool's name, its other keys, such as `strict`."""
+
+
 class RecordedCall(Record):
     """A call as it stands in a dialogue."""
 
@@ -80,6 +99,7 @@ class RecordedCall(Record):
     """Whether a person typed the result, and no tool gave it."""
     outdated: bool = False
     """Whether an edit may have changed what the call would give, where it cannot be replayed."""
+    as_written: CallAsWritten | None = None
 
     @classmethod
     def of(cls, call: Call, result: Result | None = None) -> Self:
@@ -108,6 +128,8 @@ class Turn(Record):
     """Makes an assistant's reply a case: here a model should do the same, and call nothing."""
     asks_for: tuple[str, ...] = ()
     """In a question, the parameters whose values are missing."""
+    as_written: dict[str, Any] = {}
+    """The other keys of its message in a chat row, such as `weight`. Only exports read them."""
 
     @model_validator(mode="after")
     def _fits_its_role(self) -> Self:
@@ -140,6 +162,7 @@ class Dialogue(Record):
     turns: tuple[Turn, ...] = ()
     meta: dict[str, Any] = {}
     """Whatever else its source said about it."""
+    as_written: RowAsWritten | None = None
 
     @model_validator(mode="after")
     def _turn_ids_differ(self) -> Self:
@@ -168,6 +191,14 @@ class Dialogue(Record):
     def opening(self) -> str:
         """The user's first words, which stand for the dialogue in lists."""
         return next((turn.text for turn in self.turns if turn.role == "user"), "")
+
+    def without_spelling(self) -> Self:
+        """Without anything that is kept `as_written`."""
+        turns = (
+            turn.replace(as_written={}, calls=tuple(call.replace(as_written=None) for call in turn.calls))
+            for turn in self.turns
+        )
+        return self.replace(turns=tuple(turns), as_written=None)
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_defaults=True)

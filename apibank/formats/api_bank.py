@@ -222,5 +222,6 @@ FORMAT = Format(
     _write,
     purpose="The folders that the authors' evaluator reads.",
     suffix=".zip",
+    needs_every_line=True,
     layout=rf"lv1-lv2-samples/({'|'.join(_LEVEL_FOLDERS.values())})/[^/]+\.jsonl|{_PLANS}",
 )

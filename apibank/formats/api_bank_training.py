@@ -21,6 +21,7 @@ from apibank.formats.toolkits import likely_level
 _SPEAKER = re.compile(r"^[ \t]*(User|AI|API-Request):[ \t]*", re.MULTILINE)
 _CUE = re.compile(r"Generate (?:API Request|AI Response):\s*\Z", re.IGNORECASE)
 _TIME = re.compile(r"TIME: ?(\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d)?)?)\s*\Z")
+_CLOCK = re.compile(r"The current time is (\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d)?)?)")
 _ARROW = re.compile(r"(?<=\)\]) ?->|(?<=\)) ?->")
 
 
@@ -44,21 +45,26 @@ def _whole_dialogues(
     """Those that no other row continues, each with its row's place; and why any row could not be read."""
     rows: list[tuple[JsonFile, str, Dialogue, list[int]]] = []
     unreadable = []
+    clocks: dict[int, str] = {}
     for file in files:
         for row in file.rows:
             try:
                 dialogue = _dialogue(row.value, level)
             except ValueError as error:
-                unreadable.append(LeftOut(row.where, str(error)))
+                unreadable.append(LeftOut(row.where, str(error), row.value))
             else:
-                rows.append((file, row.where, dialogue, _beginnings(dialogue)))
+                beginnings = _beginnings(dialogue)
+                if not dialogue.time and (clock := _CLOCK.search(str(row.value.get("instruction")))):
+                    dialogue, clocks[beginnings[-1]] = dialogue.replace(time=clock[1]), clock[1]
+                rows.append((file, row.where, dialogue, beginnings))
 
     continued = {beginning for *_, beginnings in rows for beginning in beginnings[:-1]}
     first_seen_in: dict[int, JsonFile] = {}
     # A dialogue that one file holds twice was generated twice. In two files it is the same one.
     whole = [
-        (where, dialogue)
-        for file, where, dialogue, (*_, ending) in rows
+        # Only some of a dialogue's rows may state its clock.
+        (where, dialogue.replace(time=dialogue.time or next(filter(None, map(clocks.get, reversed(earlier))), None)))
+        for file, where, dialogue, (*earlier, ending) in rows
         if ending not in continued and first_seen_in.setdefault(ending, file) is file
     ]
     return whole, unreadable
@@ -111,11 +117,14 @@ def _call(line: str) -> RecordedCall:
     )
 
 
-def _recognises(row: dict[str, Any]) -> bool:
+def is_test_prompt(row: Any) -> bool:
     """The test set's prompts have the same fields, but are cases and not dialogues."""
-    is_case = "file" in row or "sample_id" in row
+    return isinstance(row, dict) and "input" in row and ("file" in row or "sample_id" in row)
+
+
+def _recognises(row: dict[str, Any]) -> bool:
     is_sequence = "apis" in row or api_blend.recognises(row)
-    return isinstance(row.get("input"), str) and "User:" in row["input"] and not is_case and not is_sequence
+    return isinstance(row.get("input"), str) and "User:" in row["input"] and not (is_test_prompt(row) or is_sequence)
 
 
 def _read(files: Sequence[JsonFile], contents: Contents) -> None:

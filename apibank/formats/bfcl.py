@@ -72,7 +72,7 @@ def _read(files: Sequence[JsonFile], contents: Contents) -> None:
             contents.results.append(file.file)
         elif asked.isdisjoint(key for key, _ in _answers(file.rows)):
             cause = "it holds BFCL answers without their questions, which are in a file of the same name: give that too"
-            contents.unreadable += [LeftOut(row.where, cause) for row in file.rows]
+            contents.unreadable += [LeftOut(row.where, cause, row.value) for row in file.rows]
 
 
 def _read_questions(file: JsonFile, given: dict[str, Any], contents: Contents) -> None:

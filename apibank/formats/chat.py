@@ -1,26 +1,25 @@
 """What the chat formats share: tools, calls and results as JSON, and our own key for what they have no field for."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from apibank.core.calls.call import Call
 from apibank.core.calls.parsing import parse_value
-from apibank.core.records import Dialogue, Record, RecordedCall, ReplyKind, Result, Tables, Turn
+from apibank.core.records import CallAsWritten, Dialogue, Record, RecordedCall, ReplyKind, Result, Turn
 from apibank.core.tools import Tool
 from apibank.env.declaring import Toolkit
 from apibank.formats.corpus_schemas import place_name
-from apibank.formats.dialogue_files import OUR_KEY, Contents, Incoming, JsonFile, content_id, json_text
-from apibank.formats.files import decode_json, reading
+from apibank.formats.dialogue_files import OUR_KEY, json_text
+from apibank.formats.files import decode_json
 from apibank.formats.toolkits import usable_schemas
 
 Message = dict[str, Any]
 """One chat message, as OpenAI's API spells it."""
 
-_CARRIED = ("level", "toolkit", "distractors", "time", "starting_rows", "model_written", "meta")
+CARRIED = ("level", "toolkit", "distractors", "time", "starting_rows", "model_written", "meta")
 
 
 class MarkedMessage(BaseModel):
@@ -59,18 +58,13 @@ class TurnBuilder:
     def say(self, role: str, text: str, **marks: Any) -> None:
         self.turns.append(Turn.model_validate({"id": f"t{len(self.turns) + 1}", "role": role, "text": text, **marks}))
 
-    def call(self, *calls: RecordedCall) -> None:
-        self.turns.append(Turn(id=f"t{len(self.turns) + 1}", role="api", calls=calls, parallel=len(calls) > 1))
+    def call(self, *calls: RecordedCall, **marks: Any) -> None:
+        self.turns.append(Turn(id=f"t{len(self.turns) + 1}", role="api", calls=calls, parallel=len(calls) > 1, **marks))
 
-    def unanswered(self) -> list[tuple[int, int]]:
-        """The calls of the last turn that have no result yet, each as its turn and its position."""
-        calls = self.turns[-1].calls if self.turns else ()
-        return [(len(self.turns) - 1, position) for position, call in enumerate(calls) if call.result is None]
-
-    def answer(self, place: tuple[int, int], result: Result) -> None:
+    def answer(self, place: tuple[int, int], result: Result, **changes: Any) -> None:
         turn, position = place
         calls = list(self.turns[turn].calls)
-        calls[position] = calls[position].replace(result=result)
+        calls[position] = calls[position].replace(result=result, **changes)
         self.turns[turn] = self.turns[turn].replace(calls=tuple(calls))
 
 
@@ -155,47 +149,6 @@ class ListedTool(BaseModel):
 Tools = Annotated[list[ListedTool], BeforeValidator(tool_list)]
 
 
-class ChatRow(BaseModel):
-    """Any field that a format does not declare is kept in the dialogue's `meta`."""
-
-    model_config = ConfigDict(extra="allow")
-
-    id: str | int | None = None
-    tools: Tools = []
-    starting_rows: Annotated[Tables | None, BeforeValidator(lambda rows: decoded(rows) or None)] = None
-    apibank: Annotated[dict[str, Any] | None, BeforeValidator(decoded)] = None
-
-
-def read_rows(
-    files: Sequence[JsonFile], contents: Contents, read_row: Callable[[Any], tuple[ChatRow, TurnBuilder]]
-) -> None:
-    for file in files:
-        seen: Counter[str] = Counter()
-        for row in file.rows:
-            with reading(row.where):
-                dialogue = _dialogue(*read_row(row.value), seen)
-            contents.dialogues.append(Incoming(row.where, dialogue, numbered=dialogue.id.isdecimal()))
-
-
-def _dialogue(row: ChatRow, conversation: TurnBuilder, seen: Counter[str]) -> Dialogue:
-    ours = row.apibank or {}
-    carried = {key: ours[key] for key in _CARRIED if ours.get(key) is not None}
-    found = ours.get("found") if isinstance(ours.get("found"), list) else None
-    schemas = [
-        tool.with_schema(tool.parameters or {})
-        for tool in row.tools
-        if "toolkit" not in carried and tool.name not in (found or ())
-    ]
-    turns = conversation.turns
-    if "calls" in ours:
-        turns = CallExtras.model_validate(ours["calls"]).restored(turns)
-    fields = {"meta": row.model_extra, "starting_rows": row.starting_rows or {}, **carried}
-    fields |= {"schemas": schemas, "turns": turns}
-    given = "" if row.id is None else str(row.id).strip()
-    dialogue = Dialogue.model_validate({**fields, "id": given or "chat"})
-    return dialogue if given else dialogue.replace(id=content_id("chat", dialogue, seen))
-
-
 def recorded_call(name: str, arguments: Any) -> RecordedCall:
     """Arguments that are not an object are kept as written, for the checks to report."""
     values = decoded(arguments) or {}
@@ -206,9 +159,33 @@ def recorded_call(name: str, arguments: Any) -> RecordedCall:
 
 
 def read_result(content: Any) -> Result:
-    with suppress(ValueError):
-        content = decode_json(content) if isinstance(content, str) else content
-    return result_from(content)
+    """Text that only looks like a number, as the version `3.10` and the hash `1234e56` do, stays text."""
+    if not isinstance(content, str):
+        return result_from(content)
+    try:
+        value = decode_json(content)
+    except ValueError:
+        return Result(output=content)
+    is_respelt = isinstance(value, int | float) and json_text(value) != content.strip()
+    return result_from(content if is_respelt else value)
+
+
+def result_text(result: Result, written: CallAsWritten | None = None) -> str:
+    """What reads back as this result: the text that it came in, or plain text as it is, or else JSON."""
+    texts = (written and written.result, result.output)
+    plain = (text for text in texts if isinstance(text, str) and read_result(text) == result)
+    return next(plain, json_text(result_value(result)))
+
+
+def arguments_text(call: RecordedCall) -> str:
+    """As they came in, unless they have been changed since."""
+    written = call.as_written.arguments if call.as_written else None
+    text = json_text(call.arguments)
+    return written if written is not None and json_text(recorded_call("", written).arguments) == text else text
+
+
+def call_id(number: int) -> str:
+    return f"call_{number:04}"
 
 
 def result_from(value: Any) -> Result:
@@ -222,8 +199,10 @@ def result_value(result: Result) -> Any:
 
 def tool_schemas(dialogue: Dialogue, toolkit: Toolkit | None) -> list[dict[str, Any]]:
     """Every API that it comes to know of, since trainers and servers refuse a call to a tool that is not listed."""
+    others = dialogue.as_written.tools if dialogue.as_written else {}
     return [
-        each.model_dump(include={"name", "description", "parameters"}) for each in usable_schemas(dialogue, toolkit)
+        each.model_dump(include={"name", "description", "parameters"}) | others.get(each.name, {})
+        for each in usable_schemas(dialogue, toolkit)
     ]
 
 
@@ -237,7 +216,11 @@ def chat_row(
 
     `renamed` holds the tools' real names, by the names that `fields` gives them instead.
     """
-    ours = dialogue.model_dump(mode="json", include=set(_CARRIED), exclude_defaults=True)
+    own = {
+        key: each for key, each in dialogue.meta.items() if dialogue.as_written and key in dialogue.as_written.fields
+    }
+    dialogue = dialogue.replace(meta={key: each for key, each in dialogue.meta.items() if key not in own})
+    ours = dialogue.model_dump(mode="json", include=set(CARRIED), exclude_defaults=True)
     dialogue, extras = for_chat(dialogue, toolkit)
     if about_calls := extras.model_dump(mode="json", exclude_defaults=True):
         ours["calls"] = about_calls
@@ -247,7 +230,8 @@ def chat_row(
     if renamed:
         ours["renamed"] = renamed
     # As text, so that loaders which want one type for a column take it.
-    return json_text({"id": dialogue.id, **fields(dialogue, toolkit), **({OUR_KEY: json_text(ours)} if ours else {})})
+    row = {"id": dialogue.id, **fields(dialogue, toolkit), **({OUR_KEY: json_text(ours)} if ours else {})}
+    return json_text(row | {key: each for key, each in own.items() if key not in row})
 
 
 def call_groups(turn: Turn) -> list[tuple[RecordedCall, ...]]:
@@ -265,7 +249,7 @@ def add_calls(
     messages: list[Message], calls: Mapping[str, RecordedCall], as_json: Callable[[Any], str], *, no_words: str | None
 ) -> None:
     """Adds calls, by id, and their results. The assistant's words just before them are part of the same message."""
-    if not messages or messages[-1]["role"] != "assistant" or messages[-1].keys() & {"tool_calls", "expect"}:
+    if not messages or messages[-1]["role"] != "assistant" or messages[-1].keys() - {"role", "content"}:
         messages.append(chat_message("assistant", no_words))
     messages[-1]["tool_calls"] = [
         {"id": key, "type": "function", "function": {"name": call.name, "arguments": as_json(call.arguments)}}

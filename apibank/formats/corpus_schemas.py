@@ -52,6 +52,25 @@ def json_schema(loose: dict[str, Any]) -> dict[str, Any]:
     return schema
 
 
+def parameters_schema(listed: dict[str, Any]) -> dict[str, Any]:
+    """For a tool's parameters, which some corpora list by name with no schema around them."""
+    is_flat = listed and "properties" not in listed and all(isinstance(each, dict) for each in listed.values())
+    return flat_schema(listed) if is_flat else json_schema(listed)
+
+
+def flat_schema(listed: dict[str, Any], named: list[str] | None = None) -> dict[str, Any]:
+    """For parameters by name. `named` are the required ones, if the source lists them."""
+    properties, required = {}, []
+    for name, given in listed.items():
+        field = dict(given) if isinstance(given, dict) else {"description": str(given)}
+        written = str(field.pop("type", ""))  # Such as `List[int], optional, default=[1]`.
+        optional = "optional" in written.lower() or "default" in written or "default" in field
+        if field.pop("required", not optional) is True:
+            required.append(name)
+        properties[name] = type_schema(next(iter(split_outside_brackets(written)), "")) | field
+    return object_schema(properties, required if named is None else named)
+
+
 def object_schema(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, **({"required": sorted(set(required))} if required else {})}
 

@@ -5,13 +5,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, Field, NaiveDatetime
+from pydantic import AwareDatetime, Field, NaiveDatetime, ValidationError
 
 from apibank.core.briefing import Briefing
 from apibank.core.calls.call import format_call
+from apibank.core.errors import InputError, explain
+from apibank.core.phrases import plural
 from apibank.core.records import Dialogue, Record, Status
 from apibank.env.declaring import Toolkit
 from apibank.env.services.service import Service
@@ -21,6 +24,7 @@ from apibank.formats.run_records import CarriedRun
 OUR_KEY = "apibank"
 """Holds what another program's format has no place for."""
 
+_SPELLING: Any = {"as_written": True, "turns": {"__all__": {"as_written": True, "calls": {"__all__": {"as_written"}}}}}
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 
 
@@ -81,6 +85,8 @@ class Incoming:
     life: Life | None = None
     numbered: bool = False
     """Its id is only its place in its file, so another file may use the same for another dialogue."""
+    is_chat: bool = False
+    """Whether it was read from messages."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,9 @@ class LeftOut:
 
     where: str
     cause: str
+    row: Any = field(default=None, compare=False)
+    needs_consent: bool = False
+    """A published corpus has faulty rows that its users cannot mend. In any other file, a person decides."""
 
     def __str__(self) -> str:
         return f"{self.where}: {self.cause}"
@@ -110,6 +119,27 @@ class Contents:
     """Files of a folder or an archive that hold no dialogues."""
     formats: Counter[str] = field(default_factory=Counter)
     """How many files there were of each, by title."""
+    not_kept: Counter[str] = field(default_factory=Counter)
+    """What readable rows hold that a dialogue has no place for, and how often."""
+
+    @contextmanager
+    def reading(self, row: JsonRow, *, needs_consent: bool = True) -> Iterator[None]:
+        """A fault costs only its row."""
+        try:
+            yield
+        except ValueError as error:
+            cause = explain(error) if isinstance(error, ValidationError) else str(error)
+            self.unreadable.append(LeftOut(row.where, cause, row.value, needs_consent))
+
+    def refuse_bad_rows(self, advice: str = "") -> None:
+        if first := next((row for row in self.unreadable if row.needs_consent), None):
+            raise InputError(f"{first}. {plural(len(self.unreadable), 'row')} cannot be read. {advice}".strip())
+
+    def bad_rows(self) -> str:
+        """As JSON Lines, which can be mended and imported."""
+        return "".join(
+            json_text({"where": each.where, "cause": each.cause, "row": each.row}) + "\n" for each in self.unreadable
+        )
 
 
 @dataclass
@@ -134,9 +164,11 @@ class Outgoing:
 
     def as_a_model_sees_them(self) -> Iterator[tuple[Dialogue, Toolkit | None]]:
         """Each with the dataset's system prompt and tools in it, for formats whose rows stand alone."""
-        briefing = self.settings.briefing
-        for dialogue, toolkit in self.with_toolkits():
-            yield briefing.prompting(briefing.offering(dialogue, toolkit.tools if toolkit else ())), toolkit
+        return ((briefed(each, toolkit, self.settings.briefing), toolkit) for each, toolkit in self.with_toolkits())
+
+
+def briefed(dialogue: Dialogue, toolkit: Toolkit | None, briefing: Briefing) -> Dialogue:
+    return briefing.prompting(briefing.offering(dialogue, toolkit.tools if toolkit else ()))
 
 
 Piece = tuple[str, str]
@@ -157,6 +189,8 @@ class Format:
     suffix: str = ".jsonl"
     layout: str | None = None
     """If it is a folder: a pattern for the paths of its files."""
+    needs_every_line: bool = False
+    """Whether one line's meaning depends on the others, so that a broken one cannot be left out."""
 
 
 def json_text(value: Any) -> str:
@@ -166,7 +200,7 @@ def json_text(value: Any) -> str:
 
 def fingerprint(dialogue: Dialogue) -> str:
     """Unlike its digest, the same for a file that another program has saved with its keys in another order."""
-    data = dialogue.model_dump(mode="json", exclude_defaults=True)
+    data = dialogue.model_dump(mode="json", exclude_defaults=True, exclude=_SPELLING)
     written = (call for turn in data.get("turns", ()) for call in turn.get("calls", ()))
     for (_, call), fields in zip(dialogue.calls(), written, strict=True):
         if call.text == format_call(call.call):  # It only repeats the arguments, in their order.

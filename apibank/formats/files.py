@@ -12,8 +12,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 from pydantic import ValidationError
 
@@ -23,7 +24,7 @@ MAX_BYTES = 1024**3
 """Of one file, and of all that one archive unpacks to."""
 UNPACKING_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
-_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".eval", ".csv", ".tsv", ".xlsx")
 _ARCHIVE_SUFFIXES = (".gz", ".zip", ".tar", ".tgz")
 _ARCHIVES_DEEP = 4
 _CHUNK = 1 << 20
@@ -35,6 +36,7 @@ _ENCODINGS = (
 _MAX_NESTING = 100
 # Also a comment, or the fence around what was pasted from a chat.
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a]+|```(?:\w*(?=\s))?|(?://|#)[^\r\n]*)*+")
+_NEXT_ROW = re.compile(r"[\r\n](?=\{)|\Z")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -43,6 +45,10 @@ class JsonRow:
     where: str
     """The file and the row, for messages."""
     value: Any
+    fault: str | None = None
+    """Why it is not JSON. Its value is then its text."""
+    not_finite: str | None = None
+    """Why it is not strict JSON, if it has NaN or Infinity. Each is then text in its value."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +83,23 @@ class InputFile:
 
     def json_rows(self) -> list[JsonRow]:
         """The items of a JSON array, or the values of JSON Lines, whatever the file is called."""
-        values = list(_json_values(self.text(), self.name))
-        if len(values) == 1 and isinstance(values[0][1], list):
-            return [JsonRow(f"{self.name}, row {row}", value) for row, value in enumerate(values[0][1], 1)]
-        return [JsonRow(f"{self.name}, line {line}", value) for line, value in values]
+        rows = list(self.loose_rows())
+        for row in rows:
+            if fault := row.fault or row.not_finite:
+                raise InputError(f"{row.where}: {fault}.")
+        return rows
+
+    def loose_rows(self) -> Iterator[JsonRow]:
+        """As `json_rows`, with the faulty ones among them."""
+        values = json_values(self.text(), self.name)
+        first = list(islice(values, 2))
+        if len(first) == 1 and isinstance(first[0].value, list):
+            for number, value in enumerate(first[0].value, 1):
+                yield JsonRow(
+                    f"{self.name}, row {number}", value, not_finite=first[0].not_finite if number == 1 else None
+                )
+        else:
+            yield from chain(first, values)
 
 
 def read_paths(paths: Iterable[Path], *, suffixes: tuple[str, ...] = _DATA_SUFFIXES) -> list[InputFile]:
@@ -202,44 +221,60 @@ def _chunks(stream: IO[bytes] | gzip.GzipFile, name: str, room: int) -> Iterator
         yield chunk
 
 
-def _json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    """Each value of the file `name`, after the number of its first line. Nothing in it is unfit to store."""
-    decoder = json.JSONDecoder(strict=False, parse_constant=_refuse_constant, parse_float=_finite)
+def json_values(text: str, name: str) -> Iterator[JsonRow]:
+    """Each value of the file `name`. Nothing in one is unfit to store. After a broken object it goes on at the next."""
+    not_finite: list[str] = []
+
+    def number(written: str) -> float | str:
+        try:
+            return _finite(written)
+        except ValueError as error:
+            not_finite.append(str(error))
+            return written
+
+    decoder = json.JSONDecoder(strict=False, parse_constant=number, parse_float=number)
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
-        start = gap.end()
+        start, at, fault = gap.end(), line, None
+        not_finite.clear()
         try:
             value, end = decoder.raw_decode(text, start)
             brackets = text.count("[", start, end) + text.count("{", start, end)
             if brackets > _MAX_NESTING or _SURROGATE_ESCAPE.search(text, start, end):
                 value = _storable(value, depth=0)
         except json.JSONDecodeError as error:
-            # A line that was cut short is noticed only on the next one.
-            at = line if error.lineno == line + 1 and text[start] == "{" else error.lineno
-            raise InputError(f"{name}, line {at}: this is not valid JSON ({error.msg}).") from None
+            # A line that was cut short is noticed only on a later one.
+            is_line = text[start] == "{" and _next_row(text, start) <= error.pos
+            at, fault = line if is_line else error.lineno, f"this is not valid JSON ({error.msg})"
         except RecursionError:
-            raise InputError(f"{name}, line {line}: nested more than {_MAX_NESTING} deep.") from None
+            fault = f"nested more than {_MAX_NESTING} deep"
         except ValueError as error:
-            raise InputError(f"{name}, line {line}: {error}.") from None
-        yield line, value
+            fault = str(error)
+        if fault and text[start] == "[" and end == 0:
+            raise InputError(f"{name}, line {at}: {fault}.")
+        if fault:
+            end = _next_row(text, start)
+            value = text[start:end].strip()
+        yield JsonRow(f"{name}, line {at}", value, fault, next(iter(not_finite), None))
+
+
+def _next_row(text: str, start: int) -> int:
+    found = _NEXT_ROW.search(text, start)
+    return found.end() if found else len(text)
 
 
 def decode_json(text: str) -> Any:
     """JSON that a field holds as text. Raises `ValueError` if it is not JSON."""
     try:
-        return _storable(json.loads(text, strict=False, parse_constant=_refuse_constant, parse_float=_finite), depth=0)
+        return _storable(json.loads(text, strict=False, parse_constant=_finite, parse_float=_finite), depth=0)
     except RecursionError:
         raise ValueError(f"nested more than {_MAX_NESTING} deep") from None
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON value")
-
-
 def _finite(digits: str) -> float:
     if not math.isfinite(number := float(digits)):
-        raise ValueError(f"{digits[:40]} is too large a number")
+        raise ValueError(f"{digits[:40]} is " + ("too large a number" if digits[-1].isdigit() else "not a JSON value"))
     return number
 
 

@@ -49,7 +49,7 @@ def _read(files: Sequence[JsonFile], contents: Contents) -> None:
         tables: list[dict[str, list[dict[str, Any]]]] = []
         for row in file.rows:
             keys = row.value if isinstance(row.value, dict) else {}
-            with reading(row.where):
+            with reading(row.where) if {"format", "table", "run"} & {*keys} else contents.reading(row):
                 if "format" in keys:
                     headers.append(_header(row))
                     tables.append({})
@@ -83,7 +83,7 @@ def _stored(row: JsonRow) -> Incoming:
     life = Life.model_validate({key: value for key, value in row.value.items() if key != "id"})
     dialogue = life.revisions[-1].content
     if {row.value.get("id") == each.content.id for each in life.revisions} != {True}:
-        raise InputError(f"{row.where}: the line and each of its revisions must have the same id.")
+        raise ValueError("the line and each of its revisions must have the same id")
     return Incoming(row.where, dialogue, life)
 
 
@@ -107,4 +107,5 @@ FORMAT = Format(
     _read,
     _write,
     purpose="Loses nothing: the world, every revision, reviews and comments.",
+    needs_every_line=True,
 )

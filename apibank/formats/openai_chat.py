@@ -1,115 +1,49 @@
 """OpenAI chat: JSON Lines of `{messages, tools}`, with calls in `tool_calls`."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
-
+from apibank.core.briefing import Briefing
 from apibank.core.calls.call import tool_names
-from apibank.core.records import Dialogue
+from apibank.core.records import CallAsWritten, Dialogue, RecordedCall
 from apibank.env.declaring import Toolkit
 from apibank.formats import chat
-from apibank.formats.chat import TurnBuilder
-from apibank.formats.dialogue_files import Format, Outgoing, Piece, json_text
+from apibank.formats.dialogue_files import Format, Outgoing, Piece, briefed, json_text
+from apibank.formats.logs import is_inspect_sample
+from apibank.formats.messages.rows import read_rows
 from apibank.formats.toolkits import typed_arguments
-
-
-class _Function(BaseModel):
-    name: str
-    arguments: Any = None
-
-
-class _ToolCall(_Function):
-    id: str | int | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _unwrap(cls, value: Any) -> Any:
-        wrapped = isinstance(value, dict) and isinstance(value.get("function"), dict)
-        return value | value["function"] if wrapped else value
-
-
-class _Message(chat.MarkedMessage):
-    role: Annotated[
-        Literal["system", "developer", "user", "assistant", "tool", "function"],
-        BeforeValidator(lambda role: str(role).strip().lower()),
-    ]
-    content: Any = None
-    refusal: str | None = None
-    tool_calls: Annotated[list[_ToolCall] | None, BeforeValidator(lambda calls: chat.decoded(calls) or None)] = None
-    function_call: _ToolCall | None = None
-    tool_call_id: str | int | None = None
-    name: str | None = None
-
-
-class _Row(chat.ChatRow):
-    messages: Annotated[list[_Message], BeforeValidator(chat.decoded)]
-    functions: chat.Tools = Field(default_factory=list)
-
-
-class _Renamed(BaseModel):
-    renamed: dict[str, str] = {}
-
-
-def _read_row(value: Any) -> tuple[chat.ChatRow, TurnBuilder]:
-    row, conversation = _Row.model_validate(value), TurnBuilder()
-    real = _Renamed.model_validate(row.apibank or {}).renamed
-    waiting: list[tuple[_ToolCall, tuple[int, int]]] = []
-    for number, message in enumerate(row.messages):
-        calls = message.tool_calls or ([message.function_call] if message.function_call else [])
-        try:
-            marks = message.marks(is_reply=message.role == "assistant" and not calls)
-        except ValueError as error:
-            raise ValueError(f"messages.{number}: {error}") from None
-        if message.role in ("tool", "function"):
-            answered = _answered(message, [call for call, _ in waiting])
-            if answered is None:
-                raise ValueError(f"messages.{number}: this result answers no earlier call")
-            conversation.answer(waiting.pop(answered)[1], chat.read_result(_joined(message.content)))
-            continue
-        text = _joined(message.content) or message.refusal or ""
-        if not isinstance(text, str):
-            raise ValueError(f"messages.{number}.content: it must be text, or a list of parts")
-        if text.strip() or not calls:
-            conversation.say("system" if message.role == "developer" else message.role, text, **marks)
-        if calls:
-            conversation.call(*[chat.recorded_call(real.get(call.name, call.name), call.arguments) for call in calls])
-            waiting = [*zip(calls, conversation.unanswered(), strict=True), *waiting]
-    tools = [tool.model_copy(update={"name": real.get(tool.name, tool.name)}) for tool in row.tools or row.functions]
-    return row.model_copy(update={"tools": tools}), conversation
-
-
-def _answered(result: _Message, waiting: list[_ToolCall]) -> int | None:
-    """Which call a result is for: by id, or else by name, or else the next."""
-    if result.tool_call_id is not None and any(call.id is not None for call in waiting):
-        return next((at for at, call in enumerate(waiting) if str(call.id) == str(result.tool_call_id)), None)
-    return next((at for at, call in enumerate(waiting) if call.name == result.name), 0 if waiting else None)
-
-
-def _joined(content: Any) -> Any:
-    """A list of content parts as one text, in which a picture or a sound leaves a mark."""
-    kinds = ("text", "input_text", "output_text", "refusal", "image_url", "input_audio", "file")
-    parts = content if isinstance(content, list) else []
-    if not parts or not all(isinstance(part, dict) and part.get("type") in kinds for part in parts):
-        return content
-    return "\n".join(str(part.get("text", part.get("refusal", f"[{part['type']}]"))) for part in parts)
 
 
 def _messages(dialogue: Dialogue, toolkit: Toolkit | None, names: dict[str, str]) -> list[chat.Message]:
     messages: list[chat.Message] = []
-    ids = (f"call_{number:04}" for number in count())
+    ids = map(chat.call_id, count())
     for turn in dialogue.turns:
         if turn.role != "api":
-            messages.append(chat.chat_message(turn.role, turn.text) | chat.marks_of(turn))
+            messages.append(chat.chat_message(turn.role, turn.text) | turn.as_written | chat.marks_of(turn))
         for group in chat.call_groups(turn):
-            calls = {
-                next(ids): call.replace(name=names.get(call.name, call.name), arguments=typed_arguments(call, toolkit))
-                for call in group
-            }
-            chat.add_calls(messages, calls, json_text, no_words=None)
+            calls: dict[str, RecordedCall] = {}
+            for call in group:
+                ours, own = next(ids), call.as_written and call.as_written.id
+                named = call.replace(name=names.get(call.name, call.name), arguments=typed_arguments(call, toolkit))
+                calls[own if own and own not in calls else ours] = named
+            _add_as_written(messages, calls, turn.as_written)
     return messages
+
+
+def _add_as_written(messages: list[chat.Message], calls: dict[str, RecordedCall], fields: dict[str, Any]) -> None:
+    chat.add_calls(messages, {key: call.replace(result=None) for key, call in calls.items()}, json_text, no_words=None)
+    asking = messages[-1]
+    asking |= {key: each for key, each in fields.items() if not asking.get(key)}
+    for listed, call in zip(asking["tool_calls"], calls.values(), strict=True):
+        written = call.as_written or CallAsWritten()
+        listed["function"]["arguments"] = chat.arguments_text(call)
+        listed |= written.fields
+        if call.result:
+            text = chat.result_text(call.result, written)
+            messages.append({"role": "tool", "tool_call_id": listed["id"], "content": text, **written.result_fields})
 
 
 def _fields(dialogue: Dialogue, toolkit: Toolkit | None, names: dict[str, str]) -> dict[str, Any]:
@@ -126,6 +60,13 @@ def _row(dialogue: Dialogue, toolkit: Toolkit | None) -> str:
     return chat.chat_row(dialogue, toolkit, partial(_fields, names=names), renamed)
 
 
+def same_chat(one: Dialogue, other: Dialogue, briefing: Briefing, toolkit: Toolkit | None) -> bool:
+    """Whether a dataset would export the two as the same row, however each was spelt."""
+    rows = (_row(briefed(each.without_spelling(), toolkit, briefing), toolkit) for each in (one, other))
+    first, second = map(json.loads, rows)
+    return bool(first == second)
+
+
 def _write(dataset: Outgoing) -> Iterator[Piece]:
     return (("", _row(dialogue, toolkit) + "\n") for dialogue, toolkit in dataset.as_a_model_sees_them())
 
@@ -133,8 +74,8 @@ def _write(dataset: Outgoing) -> Iterator[Piece]:
 FORMAT = Format(
     "openai",
     "OpenAI chat",
-    lambda row: "messages" in row,
-    partial(chat.read_rows, read_row=_read_row),
+    lambda row: "messages" in row and not is_inspect_sample(row),
+    read_rows,
     _write,
     purpose="Messages with tool calls, for fine-tuning.",
 )

@@ -1,9 +1,10 @@
 """Prediction files: a row holds `pred`, and names its case in our way or in either of the authors'.
 
-BFCL's result files are read too.
+The outputs of providers' batch jobs and of other harnesses are read too.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
@@ -11,7 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from apibank.core.calls.call import format_native_call
 from apibank.core.errors import InputError
+from apibank.core.phrases import clipped
 from apibank.formats.files import InputFile, JsonRow, reading
+from apibank.formats.logs import is_inspect_log, is_inspect_sample
+from apibank.formats.messages.turns import taken_apart
+from apibank.formats.messages.wrappers import answer_in
+from apibank.formats.rows import data_rows
 from apibank.formats.sheets import is_sheet, read_sheet, whole_number
 
 _Index = Annotated[int, Field(ge=0, lt=2**31)]
@@ -31,6 +37,8 @@ class PredictionRow(BaseModel):
     repeat: _Index = 0
     kind: Any = None
     """`apibank run` marks a "reply", and an agent's "task". Anything else is another tool's, and is ignored."""
+    failure: str | None = Field(None, exclude=True)
+    """Why the model gave no answer. The case is then missing, and not wrong."""
 
     @field_validator("pred", mode="before")
     @classmethod
@@ -47,12 +55,16 @@ class PredictionRow(BaseModel):
 
 def read_predictions(file: InputFile) -> list[PredictionRow]:
     rows = []
-    for row in _sheet_rows(file) if is_sheet(file) else file.json_rows():
+    for row in _sheet_rows(file) if is_sheet(file) else _json_rows(file):
         if not isinstance(row.value, dict):
             raise InputError(f"{row.where}: a prediction is an object with `pred` and its case.")
         fields = {key.strip().lower(): value for key, value in row.value.items()}
         if is_bfcl_result(fields):
             fields = {"case": f"{fields['id'].strip()}#0", "pred": _bfcl_output(fields["result"])}
+        fields.pop("failure", None)
+        if "pred" not in fields:
+            with reading(row.where):
+                fields = _from_another_tool(fields)
         if "pred" not in fields:
             raise InputError(f"{row.where}: it has no `pred`, the model's raw output.")
         if fields.get("file") in (None, ""):  # Beside `case` or `sample_id`, an `id` is the row's own.
@@ -65,6 +77,50 @@ def read_predictions(file: InputFile) -> list[PredictionRow]:
     return rows
 
 
+def _json_rows(file: InputFile) -> Iterator[JsonRow]:
+    for row in data_rows(file):
+        if row.fault:
+            raise InputError(f"{row.where}: {row.fault}.")
+        inside = row.value if isinstance(row.value, dict) else {}
+        if is_inspect_log(inside):
+            yield from (JsonRow(f"{row.where}, sample {at}", each) for at, each in enumerate(inside["samples"], 1))
+        elif inside and all(isinstance(each, dict) and "raw_output" in each for each in inside.values()):
+            yield from (JsonRow(f"{file.name}, {key}", each) for key, each in inside.items())
+        else:
+            yield row
+
+
+def _from_another_tool(fields: dict[str, Any]) -> dict[str, Any]:
+    match fields:
+        case {"raw_output": output, "data": {"other": dict(case)}}:  # ToolRL
+            return case | {"pred": output}
+        case {"raw_output": output}:
+            return fields | {"pred": output}
+        case {"resps": [[output, *_], *_], "doc": dict(case)}:  # lm-evaluation-harness
+            return case | {"pred": output}
+        case {"epoch": int(epoch)} if is_inspect_sample(fields):
+            return {"case": fields["id"], "repeat": epoch - 1, **_response(fields.get("output"), fields.get("error"))}
+        case {"custom_id": case, "result": dict(result)}:  # Anthropic's batches
+            return {"case": case, **_response(result, result.get("error") or result.get("type"))}
+        case {"custom_id": case} | {"key": case} if fields.keys() & {"response", "error"}:  # OpenAI's and Gemini's
+            return {"case": case, **_response(fields.get("response"), fields.get("error") or fields.get("response"))}
+    return fields
+
+
+def _response(response: Any, error: Any) -> dict[str, Any]:
+    """As our own runs keep an answer: its native calls, and then its words."""
+    if not (messages := [parts for _, parts in taken_apart("response", answer_in(response), Counter())]):
+        return {"pred": "", "failure": f"its request failed: {clipped(json.dumps(error, ensure_ascii=False), 200)}"}
+    calls = [_native(call.name, call.arguments or {}) for parts in messages for call in parts.calls]
+    return {"pred": "\n".join([*calls, *(words for parts in messages for words in parts.words if words)])}
+
+
+def _native(name: str, arguments: Any) -> str:
+    return format_native_call(
+        name, arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    )
+
+
 def is_bfcl_result(row: Any) -> bool:
     return isinstance(row, dict) and isinstance(row.get("id"), str) and "result" in row and "pred" not in row
 
@@ -73,11 +129,7 @@ def _bfcl_output(result: Any) -> Any:
     """Function calls, `[{name: "<JSON>"}]`, are written as our own runs keep them. Anything else stays as it is."""
     if not isinstance(result, list) or not all(isinstance(each, dict) and len(each) == 1 for each in result):
         return result
-    return "\n".join(
-        format_native_call(name, arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))
-        for call in result
-        for name, arguments in call.items()
-    )
+    return "\n".join(_native(name, arguments) for call in result for name, arguments in call.items())
 
 
 def _sheet_rows(file: InputFile) -> Iterator[JsonRow]:

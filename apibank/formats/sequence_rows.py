@@ -1,18 +1,16 @@
 """What the formats of call sequences share. A row is a request, then one API turn that holds all of its calls."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from apibank.core.errors import explain
 from apibank.core.records import Dialogue, RecordedCall, Turn
 from apibank.core.tools import Tool
 from apibank.formats.corpus_schemas import schemas_from_calls
-from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, LeftOut, content_id
+from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, content_id
 from apibank.formats.files import JsonRow
 
 _NO_ID = "\0"
@@ -27,7 +25,7 @@ class Row(BaseModel):
 
 
 def sequence_dialogue(
-    said: str | Sequence[tuple[str, str]],
+    said: str | Sequence[tuple[str, str]] | Sequence[Turn],
     calls: Iterable[RecordedCall],
     schemas: Iterable[Tool] = (),
     *,
@@ -36,11 +34,14 @@ def sequence_dialogue(
     names_only: bool = False,
     meta: dict[str, Any] | None = None,
 ) -> Dialogue:
-    """`said` is the user's request, or each turn's role and text."""
-    context = [("user", said)] if isinstance(said, str) else said
-    if not any(text.strip() for _, text in context):
+    """`said` is the user's request, each turn's role and text, or the turns."""
+    context: Sequence[tuple[str, str] | Turn] = [("user", said)] if isinstance(said, str) else said
+    turns = [
+        each if isinstance(each, Turn) else Turn.model_validate({"id": f"t{number}", "role": each[0], "text": each[1]})
+        for number, each in enumerate(context, 1)
+    ]
+    if not any(turn.text.strip() for turn in turns):
         raise ValueError("its request is empty")
-    turns = [{"id": f"t{number}", "role": role, "text": text} for number, (role, text) in enumerate(context, 1)]
     gold = Turn(
         id=f"t{len(turns) + 1}", role="api", calls=tuple(calls), sequence=True, parallel=parallel, names_only=names_only
     )
@@ -50,24 +51,13 @@ def sequence_dialogue(
     )
 
 
-@contextmanager
-def leaving_out(where: str, contents: Contents) -> Iterator[None]:
-    """Published corpora have faulty rows, which their users cannot mend. So a fault costs only its row."""
-    try:
-        yield
-    except ValidationError as error:
-        contents.unreadable.append(LeftOut(where, explain(error)))
-    except ValueError as error:
-        contents.unreadable.append(LeftOut(where, str(error)))
-
-
 def readable_rows(
     rows: Iterable[JsonRow], contents: Contents, read_row: Callable[[Any], Dialogue]
 ) -> list[tuple[str, Dialogue]]:
     """Each with its place in its file."""
     read = []
     for row in rows:
-        with leaving_out(row.where, contents):
+        with contents.reading(row, needs_consent=False):
             read.append((row.where, read_row(row.value)))
     return read
 

@@ -15,7 +15,7 @@ from apibank.formats import chat
 from apibank.formats.corpus_schemas import object_schema, type_schema
 from apibank.formats.dialogue_files import Contents, Format, JsonFile
 from apibank.formats.files import JsonRow
-from apibank.formats.sequence_rows import identified, leaving_out, readable_rows, sequence_dialogue
+from apibank.formats.sequence_rows import identified, readable_rows, sequence_dialogue
 
 _DESCRIPTION = re.compile(r"(.*?)\nParameters: ([^\n]*)(?:\nOutput: ?(.*))?", re.DOTALL)
 _PARAMETER = re.compile(r"(Required\. )?(\w*)(\[.*?\]|\{.*?\})?\.(?:\s+|\Z)(.*)", re.DOTALL)
@@ -75,7 +75,7 @@ def _read(files: Sequence[JsonFile], contents: Contents) -> None:
     for file in files:
         read = []
         for row in file.rows:
-            with leaving_out(row.where, contents):
+            with contents.reading(row, needs_consent=False):
                 tool = _Tool.model_validate(row.value)
                 schemas = [_schema(*each) for each in sorted(tool.functions.items()) if each[0] != "components"]
                 rows = [JsonRow(f"{row.where}, request {at}", each) for at, each in enumerate(tool.requests(), 1)]

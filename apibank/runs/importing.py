@@ -114,6 +114,8 @@ def _revision(db: Database, dataset: str, dialogue_id: str, as_imported: bool) -
 
 def _turn_named(row: PredictionRow, dialogue: Dialogue, replies: bool) -> tuple[int, bool]:
     """The index of the turn that the row answers, and whether the row is the authors' second for a call."""
+    if row.failure:
+        raise LookupError(row.failure)
     if row.kind == PredictionKind.TASK:
         raise LookupError("it holds an agent's whole task, not one case")
     turns = case_turns(dialogue)

@@ -44,10 +44,15 @@ def test_a_dataset_is_created_filled_checked_exported_and_archived(db, app, brow
     expect(page.get_by_text("This dataset has no dialogues yet.")).to_be_visible()
 
     press(page, "Import files")
-    upload(page, [chat(TRAP, f"I am kit, pw1. {TRAP}", "pw1"), chat("guessed", "Log kit in", "pw2")])
+    bad = {"conversations": [{"from": "alien", "value": "Hi"}]}
+    upload(page, [chat(TRAP, f"I am kit, pw1. {TRAP}", "pw1"), bad, chat("guessed", "Log kit in", "pw2")])
     expect(page.get_by_text("2 would be added to mine")).to_be_visible()
     assert dataset_sizes(db)["mine"].dialogues == 0
-    press(page, "Import 2 dialogues")
+    press(page, "Import 2 dialogues, without the 1 bad row")
+    expect(page.get_by_text("Added 2 dialogues to mine.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the 1 bad row").first.click()
+    assert json.loads(download.value.path().read_text())["row"] == bad
     press(page, "Open the dataset")
     expect(page.locator(".ab-said").first).to_have_text(f"I am kit, pw1. {TRAP}")
     expect(page.locator(".ab-trace")).to_contain_text("password ← user, turn 1")
@@ -66,7 +71,7 @@ def test_a_dataset_is_created_filled_checked_exported_and_archived(db, app, brow
     assert [json.loads(line)["id"] for line in download.value.path().read_text().splitlines()] == [TRAP, "guessed"]
 
     press(page, "Import", "tab")
-    upload(page, [{"conversations": [{"from": "alien", "value": "Hi"}]}])
+    upload(page, [bad])
     expect(page.get_by_text("chats.jsonl, line 1: conversations.0")).to_be_visible()
 
     press(page, "Datasets", "tab")

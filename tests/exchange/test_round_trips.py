@@ -157,3 +157,41 @@ def test_a_chat_export_names_tools_as_openai_takes_them_and_reads_back_the_real_
     assert [tool["function"]["name"] for tool in row["tools"]] == called == ["math_add", "math_add_2"]
     cli("import", "out.jsonl", "--dataset", "copy")
     assert dialogues(db, "copy") == [dotted]
+
+
+@pytest.mark.parametrize("result", ["3.10", "1234e56", "Sunny, 7 °C", '"quoted"', '{"v":3.10}', "42", ""])
+def test_a_chat_row_comes_out_as_it_went_in(db, cli, tmp_path, result):
+    call = {"id": "call_x", "type": "function", "function": {"name": "f", "arguments": '{"v":3.10}'}}
+    tool = {"name": "f", "description": "F.", "parameters": {"type": "object"}, "strict": True}
+    row = {
+        "id": "one",
+        "messages": [
+            {"role": "developer", "content": "Be brief."},
+            {"role": "user", "content": "Which?", "name": "kit"},
+            {"role": "assistant", "content": "Wait.", "weight": 0},
+            {"role": "assistant", "content": "", "reasoning_content": "Hm.", "weight": 1, "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "call_x", "name": "f", "content": result},
+            {"role": "assistant", "content": "That one.", "weight": 0},
+        ],
+        "tools": [{"type": "function", "function": tool}],
+        "parallel_tool_calls": False,
+    }
+    (tmp_path / "in.jsonl").write_text(json.dumps(row))
+    cli("import", "in.jsonl", "--dataset", "chat")
+    cli("export", "chat", "--format", "openai", "--output", "out.jsonl")
+    assert json.loads((tmp_path / "out.jsonl").read_text()) == row
+    if result in ("3.10", "1234e56"):
+        assert dialogues(db, "chat")[0].turns[3].calls[0].result.output == result
+
+
+@pytest.mark.parametrize("format", ["openai", "sharegpt"])
+@pytest.mark.parametrize("dataset", ["official", "shop"])
+def test_a_dataset_knows_its_own_chat_export(official_db, cli, tmp_path, dataset, format):
+    cli("export", dataset, "--format", format, "--output", "out.jsonl")
+    first, *others = (tmp_path / "out.jsonl").read_text().splitlines()
+    changed = json.loads(first)
+    messages = changed.get("messages") or changed["conversations"]
+    messages.append(messages[-1])
+    (tmp_path / "out.jsonl").write_text("\n".join([json.dumps(changed), *others]))
+    outcome = cli("import", "out.jsonl", "--dataset", dataset, "--json").json
+    assert (outcome["unchanged"], outcome["differing"], outcome["not_kept"]) == (len(others), [changed["id"]], {})

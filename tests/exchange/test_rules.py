@@ -163,3 +163,39 @@ def test_what_would_stop_the_authors_evaluator_is_left_out_and_named(db, cli, st
     create_dialogue(db, "mine", unfinished, status=Status.APPROVED, user="ana")
     outcome = cli("export", "mine", "--format", "api-bank", "--output", "out", "--json")
     assert (outcome.json["dialogues"], list(outcome.json["left_out"])) == (0, ["cut"])
+
+
+def test_the_good_rows_are_imported_and_the_bad_ones_come_back_to_be_mended(db, cli, tmp_path):
+    good, wrong, cut = (json.dumps(chat(said)) for said in "abc")
+    (tmp_path / "in.jsonl").write_text("\n".join([cut[:-9], wrong.replace('"user"', '"usr"'), good]))
+    refused = cli("import", "in.jsonl", "--dataset", "mine")
+    assert refused.status == 2 and "2 rows cannot be read" in refused.stderr and "--bad-rows" in refused.stderr
+    assert cli("import", "in.jsonl", "--dataset", "mine", "--bad-rows", "in.jsonl").status == 2
+
+    outcome = cli("import", "in.jsonl", "--dataset", "mine", "--bad-rows", "bad.jsonl", "--json")
+    first, second = map(json.loads, (tmp_path / "bad.jsonl").read_text().splitlines())
+    assert (counts(outcome), first["where"], first["row"]) == ((1, 0), "in.jsonl, line 1", cut[:-9])
+    assert outcome.json["bad_rows"][1] == {"where": "in.jsonl, line 2", "cause": second["cause"]}
+    second["row"]["messages"][0]["role"] = "user"
+    (tmp_path / "bad.jsonl").write_text(f"{json.dumps(first | {'row': cut})}\n{json.dumps(second)}")
+    cli("import", "bad.jsonl", "--dataset", "mine")
+    assert sorted(each.opening for each in stored(db)) == ["a", "b", "c"]
+
+
+def test_a_row_that_differs_only_in_a_messages_fields_is_here_already_and_is_named(load):
+    load([row := chat("a")])
+    row["messages"][-1]["weight"] = 0
+    outcome = load([row])
+    assert counts(outcome) == (0, 1) and "The dataset keeps its own" in outcome.stderr
+
+
+def test_a_failed_request_of_a_batch_is_missing_and_not_wrong(cli, db, tmp_path):
+    rows = [
+        {
+            "custom_id": "homework-on-tardigrades#0",
+            "response": {"body": {"choices": [{"message": {"role": "assistant"}}]}},
+        },
+        {"custom_id": "balance-after-rent#0", "response": None, "error": {"code": "batch_expired"}},
+    ]
+    (tmp_path / "out.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert "batch_expired" in cli("score", "out.jsonl", "--dataset", "starter").stderr

@@ -105,11 +105,11 @@ def test_training_rows_that_extend_each_other_are_one_dialogue_and_bad_rows_are_
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ({"messages": [{"role": "robot", "content": "Hi"}]}, "line 1: messages.0.role"),
+        ({"messages": [{"role": "robot", "content": "Hi"}]}, "line 1: messages.0: its role must be"),
         ({"messages": [ASK, {"role": "tool", "content": "3"}]}, "messages.1: this result answers no earlier call"),
         ({"messages": [ASK], "tools": [{"description": "x"}]}, "tools.0.name"),
-        (spoken(("human", "Hi"), ("observation", "3")), "conversations.1: this result follows no call"),
-        (spoken(("alien", "Hi")), "conversations.0: `from` must be"),
+        (spoken(("human", "Hi"), ("observation", "3")), "conversations.1: this result answers no earlier call"),
+        (spoken(("alien", "Hi")), "conversations.0: its role must be"),
         ({"role": "API", "param_dict": {}}, "line 1: api_name"),
         ({"format": "apibank-workbench", "version": 3, "anything": 1}, "version 3.*Upgrade"),
         ({"pred": "[f()]", "case": "a#0"}, "holds no dialogues. These formats"),

@@ -19,6 +19,7 @@ from apibank.formats.toolkits import with_schemas, with_toolkit
 from apibank.store.database import Database
 from apibank.store.datasets import Dataset, check_name, create_dataset, find_dataset, restore_dataset
 from apibank.store.dialogues import add_dialogues, load_revision, restore_dialogue
+from apibank.store.exchange.sameness import adds_fields, is_same
 from apibank.store.exchange.staging import copy_staged, ids_are_free, staging
 from apibank.store.indexes import index_new_texts
 from apibank.store.people import Role, require
@@ -26,6 +27,7 @@ from apibank.store.reviews import restore_history
 from apibank.store.worlds import load_world, renew_copy, restore_world, world_content, world_names
 
 _WORLD_NAME = re.compile(r"\w[\w .+-]{0,79}")
+_PLACE_IN_A_ROW = re.compile(r"\.\d+\b")
 _NAMED = 3
 _CAUSES = 10
 _ATTEMPTS = 3
@@ -91,6 +93,8 @@ class Imported:
     """Ids that the dataset holds with other content. What it holds is kept."""
     renamed: list[str] = field(default_factory=list)
     """Ids that were made longer, since another dialogue has the one in the file."""
+    respelled: list[str] = field(default_factory=list)
+    """Ids of unchanged dialogues whose messages have other fields in the file than in the dataset."""
     runs: list[str] = field(default_factory=list)
     """The names of those that result files make."""
     warnings: list[str] = field(default_factory=list)
@@ -180,8 +184,11 @@ def _sort(
     outcome = Imported(dataset, destination)
     in_files: dict[str, Dialogue] = {}
 
-    def is_held(dialogue: Dialogue) -> bool | None:
+    briefing = destination.existing.briefing if destination.existing else AS_RELEASED
+
+    def is_held(each: Incoming) -> bool | None:
         """Whether its id stands for this content, in any revision. None if the id is free."""
+        dialogue = each.dialogue
         if earlier := in_files.get(dialogue.id):
             return fingerprint(earlier) == fingerprint(dialogue)
         revisions = dict(map(tuple, db.rows(_REVISIONS, dataset, dialogue.id)))
@@ -189,16 +196,18 @@ def _sort(
             return None
         if dialogue.digest() in revisions:
             return True
-        # Release 0.1.0 gave level 1 to a team's own dialogues that had none.
-        alike = {fingerprint(dialogue), fingerprint(dialogue.replace(level=dialogue.level or 1))}
-        return any(fingerprint(load_revision(db, key)) in alike for key in revisions.values())
+        stored = (load_revision(db, key) for key in revisions.values())
+        same = next((held for held in stored if is_same(held, each, briefing, destination.toolkits)), None)
+        if same and adds_fields(same, dialogue):
+            outcome.respelled.append(dialogue.id)
+        return same is not None
 
     for each in incoming:
-        held = is_held(each.dialogue)
+        held = is_held(each)
         if held is False and not each.life and (each.numbered or each.dialogue.id in in_files):
             longer = f"{each.dialogue.id[:280]}-{fingerprint(each.dialogue)[:8]}"
             each = replace(each, dialogue=each.dialogue.replace(id=longer))
-            held = is_held(each.dialogue)
+            held = is_held(each)
             outcome.renamed += [longer] if held is None else []
         if held is False:
             outcome.differing.append(each.dialogue.id)
@@ -247,7 +256,15 @@ def _warnings(contents: Contents, outcome: Imported) -> Iterator[str]:
     if outcome.renamed:
         renamed = first_few(outcome.renamed, _NAMED)
         yield f"Given a longer id, since another dialogue has the one in the file: {renamed}."
+    if outcome.respelled:
+        yield (
+            "Here already, but the file gives their messages other fields, such as `weight`: "
+            f"{first_few(outcome.respelled, _NAMED)}. The dataset keeps its own."
+        )
     yield from _left_out(contents.unreadable)
+    if contents.not_kept:
+        counted = [f"{what} ({count:,})" for what, count in contents.not_kept.most_common()]
+        yield f"Not kept: {first_few(counted, 2 * _CAUSES)}."
     if contents.skipped:
         yield f"Passed over, since they hold no dialogues: {first_few(contents.skipped, _NAMED)}."
     strange = [each.dialogue.id for each in outcome.new if _cannot_run(each.dialogue, destination)]
@@ -255,6 +272,12 @@ def _warnings(contents: Contents, outcome: Imported) -> Iterator[str]:
         yield (
             f"These call APIs that the world {destination.world!r} lacks: {first_few(strange, _NAMED)}. "
             "No file carries the code of a team's own APIs: add that with `apibank worlds add`."
+        )
+    toolless = [each.dialogue.id for each in outcome.new if each.is_chat and _lists_no_tools(each.dialogue)]
+    if toolless:
+        yield (
+            f"These make calls but list no tools, so a model would be offered none: {first_few(toolless, _NAMED)}. "
+            "To give them yours, import them into a dataset whose world has your tools."
         )
     if destination.new_world and (service := destination.new_world.service) and service.kind != "tools":
         yield (
@@ -277,12 +300,17 @@ def _warnings(contents: Contents, outcome: Imported) -> Iterator[str]:
 
 def _left_out(rows: Sequence[LeftOut]) -> Iterator[str]:
     """A line a cause, the commonest first."""
-    first = {row.cause: row for row in reversed(rows)}
-    causes = Counter(row.cause for row in rows).most_common()
+    kinds = [_PLACE_IN_A_ROW.sub("", row.cause) for row in rows]
+    first = dict(zip(reversed(kinds), reversed(rows), strict=True))
+    causes = Counter(kinds).most_common()
     for cause, count in causes[:_CAUSES]:
         yield f"Rows that cannot be read are left out ({count:,}), such as {first[cause]}."
     if rest := causes[_CAUSES:]:
         yield f"More are left out for other causes ({sum(count for _, count in rest):,}), such as {first[rest[0][0]]}."
+
+
+def _lists_no_tools(dialogue: Dialogue) -> bool:
+    return not dialogue.offered_apis() and any(turn.calls for turn in dialogue.turns)
 
 
 def _cannot_run(dialogue: Dialogue, destination: Destination) -> bool:

@@ -1,5 +1,7 @@
 """Uploading files, seeing what they would add, and adding it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -27,6 +29,16 @@ from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.text import html, muted, notice, transcript
 
 _READ = "data.import.read"
+
+
+@dataclass(frozen=True)
+class _Done:
+    """Only what the page says next, since a job's result stays in memory."""
+
+    dataset: str
+    summary: str
+    warnings: list[str]
+    bad_rows: str
 
 
 def import_form(db: Database, user: str) -> None:
@@ -67,9 +79,9 @@ def import_form(db: Database, user: str) -> None:
         about = dataset, world, [upload.file_id for upload in uploads]
         with fields:
             start = partial(start_job, db, name, work, user=user)
-            button(
-                f"Import {_amount(planned)}", start, key="import", about=about, type="primary", icon=":material/upload:"
-            )
+            without = f", without the {plural(len(contents.unreadable), 'bad row')}" if contents.unreadable else ""
+            label = f"Import {_amount(planned)}{without}"
+            button(label, start, key="import", about=about, type="primary", icon=":material/upload:")
 
 
 def _contents(uploads: list[UploadedFile]) -> Contents:
@@ -78,7 +90,7 @@ def _contents(uploads: list[UploadedFile]) -> Contents:
     if st.session_state.get(_READ, (None,))[0] != chosen:
         with st.spinner("Reading…"):
             files = [file for upload in uploads for file in unpack(upload.name, upload.getvalue())]
-            st.session_state[_READ] = chosen, read_dialogues(files)
+            st.session_state[_READ] = chosen, read_dialogues(files, with_bad_rows=True)
     contents: Contents = st.session_state[_READ][1]
     return contents
 
@@ -132,9 +144,19 @@ def _preview(contents: Contents, planned: Imported | None) -> None:
             notice(f"The results would become {plural(len(planned.runs), 'run')} of it: {listed(planned.runs)}.")
         for warning in planned.warnings:
             notice(warning, "warning")
+    if contents.unreadable:
+        _offer_bad_rows(len(contents.unreadable), contents.bad_rows)
     for first in (planned.new if planned else contents.dialogues)[:1]:
         muted(f"The first, from {first.where}:")
         transcript(first.dialogue)
+
+
+def _offer_bad_rows(count: int, text: Callable[[], str]) -> None:
+    label, about = (
+        f"Download the {plural(count, 'bad row')}",
+        "Each with its cause. Mend them there, and import that file.",
+    )
+    st.download_button(label, text, "bad-rows.jsonl", help=about, icon=":material/download:", on_click="ignore")
 
 
 def _amount(outcome: Imported) -> str:
@@ -142,25 +164,23 @@ def _amount(outcome: Imported) -> str:
     return listed(dialogues + ([plural(len(outcome.runs), "run")] if outcome.runs else []))
 
 
-def _import(
-    db: Database, contents: Contents, dataset: str, world: str | None, user: str, progress: Progress
-) -> tuple[str, str, list[str]]:
-    """Returns only what the page says next, since a job's result stays in memory."""
+def _import(db: Database, contents: Contents, dataset: str, world: str | None, user: str, progress: Progress) -> _Done:
     done = import_with_runs(db, contents, dataset, world=world, briefing=ALL_TOOLS, user=user, progress=progress)
-    return done.dataset, f"Added {_amount(done)} to {done.dataset}.", done.warnings
+    return _Done(done.dataset, f"Added {_amount(done)} to {done.dataset}.", done.warnings, contents.bad_rows())
 
 
-def _finished(db: Database, form: Form, name: str, result: tuple[str, str, list[str]]) -> None:
+def _finished(db: Database, form: Form, name: str, done: _Done) -> None:
     def move_on(view: str) -> None:
         dismiss(db, name)
         form.clear()
-        go_to(view, dataset)
+        go_to(view, done.dataset)
 
-    dataset, summary, warnings = result
     st.session_state.pop(_READ, None)
-    notice(summary, "good")
-    for warning in warnings:
+    notice(done.summary, "good")
+    for warning in done.warnings:
         notice(warning, "warning")
     with st.container(horizontal=True):
         button("Open the dataset", partial(move_on, "Dialogues"), type="primary")
         button("Import more", partial(move_on, "Import"))
+        if done.bad_rows:
+            _offer_bad_rows(done.bad_rows.count("\n"), lambda: done.bad_rows)

@@ -1,0 +1,125 @@
+"""From rows of messages to dialogues, one row at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+
+from apibank.core.records import Dialogue, RowAsWritten
+from apibank.formats import chat
+from apibank.formats.corpus_schemas import parameters_schema
+from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, content_id
+from apibank.formats.files import JsonRow
+from apibank.formats.messages.in_text import tools_in_prompt
+from apibank.formats.messages.turns import TurnReader, taken_apart
+from apibank.formats.messages.wrappers import unwrap
+
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
+
+
+class _Tool(chat.ListedTool):
+    model_config = ConfigDict(extra="allow")
+
+    parameters: Annotated[dict[str, Any] | None, BeforeValidator(chat.decoded)] = Field(
+        None, validation_alias=AliasChoices(*_SCHEMA_KEYS)
+    )
+
+
+class _Ours(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    renamed: dict[str, str] = {}
+    found: list[str] = []
+    calls: chat.CallExtras | None = None
+    meta: dict[str, Any] | None = None
+
+
+class _Row(BaseModel):
+    """Any other field is kept in the dialogue's `meta`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str | int | None = None
+    tools: list[_Tool]
+    apibank: Annotated[_Ours | None, BeforeValidator(chat.decoded)] = None
+
+
+def read_rows(
+    files: Sequence[JsonFile],
+    contents: Contents,
+    respelled: Callable[[Any, Counter[str]], Any] = lambda row, _: row,
+    split: Callable[[JsonRow, Counter[str]], Iterable[JsonRow]] = lambda row, _: [row],
+) -> None:
+    """`split` gives the rows inside one that holds many, and `respelled` makes messages of a row that has none."""
+    for file in files:
+        seen: Counter[str] = Counter()
+        for outer in file.rows:
+            with contents.reading(outer):
+                for row in split(outer, contents.not_kept):
+                    with contents.reading(row):
+                        lost: Counter[str] = Counter()
+                        dialogue = _dialogue(respelled(row.value, lost), lost, seen)
+                        contents.not_kept += lost
+                        numbered = dialogue.id.isdecimal()
+                        contents.dialogues.append(Incoming(row.where, dialogue, numbered=numbered, is_chat=True))
+
+
+def _dialogue(value: Any, lost: Counter[str], seen: Counter[str]) -> Dialogue:
+    found = unwrap(value)
+    messages = [placed for key, section in found.sections for placed in taken_apart(key, section, lost)]
+    listed, is_ours = list(_listed(found.tools, lost)), found.rest.get("apibank") is not None
+    prompts = ("\n".join(parts.words) for _, parts in messages if parts.role == "system")
+    in_prompt = [] if listed or is_ours else [tool for prompt in prompts for tool in tools_in_prompt(prompt)]
+    row = _Row.model_validate(found.rest | {"tools": listed or in_prompt})
+    ours, others = row.apibank or _Ours(), row.model_extra or {}
+    given = "" if row.id is None else str(row.id).strip()
+    if not messages and not given:
+        raise ValueError("its list of messages is empty")
+
+    turns = TurnReader({tool.name for tool in row.tools}, lost, ours.renamed, is_ours).read(messages)
+    carried = {key: each for key, each in (ours.model_extra or {}).items() if key in chat.CARRIED and each is not None}
+    tools = [tool.model_copy(update={"name": ours.renamed.get(tool.name, tool.name)}) for tool in row.tools]
+    as_given = found.is_plain and not in_prompt
+    schemas = [
+        tool.with_schema((tool.parameters or {}) if as_given else parameters_schema(tool.parameters or {}))
+        for tool in tools
+        if "toolkit" not in carried and tool.name not in ours.found
+    ]
+    tool_fields = {
+        tool.name: {key: each for key, each in (tool.model_extra or {}).items() if each is not None} for tool in tools
+    }
+    written = RowAsWritten(
+        fields=tuple(others) if found.is_plain else (), tools={name: each for name, each in tool_fields.items() if each}
+    )
+    dialogue = Dialogue.model_validate(
+        carried
+        | {
+            "id": given or "chat",
+            "schemas": schemas,
+            "turns": ours.calls.restored(turns) if ours.calls else turns,
+            "meta": others | (ours.meta or {}),
+            "as_written": written if written != RowAsWritten() else None,
+        }
+    )
+    return dialogue if given else dialogue.replace(id=content_id("chat", dialogue, seen))
+
+
+def _listed(tools: Iterable[Any], lost: Counter[str]) -> Iterator[Any]:
+    """Each function's own fields, without what a provider puts around them."""
+    for tool in tools:
+        match tool:
+            case {"functionDeclarations": list(inner)} | {"function_declarations": list(inner)}:
+                yield from inner
+            case {"toolSpec": {"inputSchema": {"json": schema}} as inner}:
+                yield {**inner, "inputSchema": schema}
+            case {"function": dict(inner)}:
+                yield {key: each for key, each in tool.items() if key not in ("type", "function")} | inner
+            case {"name": _}:
+                yield {key: each for key, each in tool.items() if key != "type"}
+            case {"type": str(kind)} if kind != "function":
+                lost[f"the provider's own tool `{kind[:40]}`"] += 1
+            case dict() if len(tool) == 1 and isinstance(next(iter(tool.values())), dict):  # As Gemini names them.
+                lost[f"the provider's own tool `{next(iter(tool))[:40]}`"] += 1
+            case _:
+                yield tool

@@ -1,0 +1,50 @@
+"""The rows of a file of dialogues or predictions, in JSON or Parquet. A fault in one row spares the others."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import to_json
+
+from apibank.core.errors import InputError
+from apibank.formats.chat import decoded
+from apibank.formats.files import MAX_BYTES, InputFile, JsonRow, json_values, too_large
+
+_BATCH = 256
+
+
+def data_rows(file: InputFile) -> Iterator[JsonRow]:
+    rows = _parquet_rows(file) if file.data.startswith(b"PAR1") else file.loose_rows()
+    return map(_mended, rows)
+
+
+def _mended(row: JsonRow) -> JsonRow:
+    """A file of bad rows, as an import gave it back, can be imported."""
+    if isinstance(row.value, dict) and row.value.keys() == {"where", "cause", "row"}:
+        return replace(row, value=decoded(row.value["row"]))
+    return row
+
+
+def _parquet_rows(file: InputFile) -> Iterator[JsonRow]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        table = pq.ParquetFile(io.BytesIO(file.data))
+        if sum(table.metadata.row_group(at).total_byte_size for at in range(table.num_row_groups)) > MAX_BYTES:
+            raise too_large(file.name, MAX_BYTES)
+        values = (each for batch in table.iter_batches(_BATCH) for each in batch.to_pylist(maps_as_pydicts="lossy"))
+        for number, value in enumerate(values, 1):
+            # By way of JSON, so that dates, bytes and NaN become what they would be in any other file.
+            [row] = json_values(to_json(_without_nulls(value), bytes_mode="base64").decode(), file.name)
+            yield replace(row, where=f"{file.name}, row {number}")
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{file.name} cannot be read as Parquet: {error}") from None
+
+
+def _without_nulls(value: Any) -> Any:
+    """A column gives each row every key that any row has, so one tool's call would get another's arguments."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return [_without_nulls(each) for each in value] if isinstance(value, list) else value
