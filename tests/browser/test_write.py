@@ -1,3 +1,5 @@
+import json
+
 from playwright.sync_api import expect
 
 from apibank.annotate.workflow import start_dialogue
@@ -182,6 +184,25 @@ def test_a_copy_is_edited_with_later_calls_run_again_and_checks_live(db, app, br
     steps.submit(page)
     assert submitted_by(db, "Ana")[0].distractors == ("Wiki",)
     assert page.outside == []
+
+
+def test_a_dialogue_gets_its_own_starting_rows(db, app, browser):
+    stored = start_dialogue(db, "starter", user="Ana")
+    page = open_as(browser, f"{app.url}/write?dialogue={stored.key}", "Ana")
+    button(page, "Add starting rows").click()
+    rows = page.get_by_label("Starting rows", exact=True)
+    rows.fill('{"accounts": [{"username": "kim"}]}')
+    rows.press("Control+Enter")
+    expect(page.get_by_text("table accounts, row 1: password: Field required")).to_be_visible()
+    account = {"username": "kim", "password": "pw", "token": "kims-token", "email": "kim@example.com"}
+    rows.fill(json.dumps({"accounts": [account]}))
+    rows.press("Control+Enter")
+    page.get_by_text("Its own starting rows").click()
+    steps.say(page, "I am kim, and my password is pw.")
+    steps.say(page, "GetUserToken(username='kim', password='pw')")
+    expect(turn(page, 2)).to_contain_text("kims-token")
+    button(page, "Edit the starting rows").click()
+    assert json.loads(rows.input_value()) == {"accounts": [account]}
 
 
 def test_a_teams_dialogue_asks_fills_in_nested_arguments_calls_in_parallel_and_gets_twins(db, app, browser):
