@@ -8,26 +8,32 @@ from pathlib import Path
 from timeit import repeat
 
 from apibank.core.records import Dialogue
+from apibank.env import sandbox
 from apibank.env.world import World
 from apibank.judge.cases import cases_of
+from apibank.judge.checks import run_checks
+from apibank.judge.checks.subject import Subject
 from apibank.judge.judging import judge
 from apibank.store.people import WORKBENCH
 from apibank.store.worlds import register_world
 from apibank.workspace import open_workspace
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "library"
-ANSWERS = ("FindBooks('sōseki')", "BorrowBook('B1', 'Kim Oh')")
+ANSWERS = ("FindBooks(author='Sōseki')", "BorrowBook(book_id='B1', reader='Kim Oh')")
 
 
-def milliseconds_an_answer(world: World) -> float:
-    """The best of many short rounds, which other programs disturb least."""
+def milliseconds(world: World, *, first_time: bool) -> float:
+    """To check a dialogue and judge a right and a wrong answer: the best of many rounds."""
     dialogue = Dialogue.model_validate_json((EXAMPLE / "dialogues.jsonl").read_bytes().splitlines()[0])
 
     def score() -> None:
+        if first_time:
+            sandbox._replayed.cache_clear()
+        run_checks(Subject(dialogue, world))
         for case, answer in zip(cases_of(dialogue, world), ANSWERS, strict=True):
             judge(case, answer)
 
-    return min(repeat(score, number=1, repeat=1000)) / len(ANSWERS) * 1000
+    return min(repeat(score, number=1, repeat=500)) * 1000
 
 
 def main() -> None:
@@ -36,9 +42,11 @@ def main() -> None:
         files = {"code": EXAMPLE / "apis.py", "tables": EXAMPLE / "tables"}
         world = register_world(db, "library", **files, now=datetime(2026, 5, 4), searcher=None, user=WORKBENCH)
         print(f"First load, with the worker's start: {time.perf_counter() - began:.2f} s")
-        apart, in_place = map(milliseconds_an_answer, (world, replace(world, code=None)))
-        print(f"An answer, with its gold's replay: {apart:.2f} ms; in one process {in_place:.2f} ms")
-        print(f"Ratio: {apart / in_place:.1f}")
+        in_place = milliseconds(replace(world, code=None), first_time=True)
+        print(f"In one process: {in_place:.2f} ms")
+        for label, first_time in (("the first time", True), ("again", False)):
+            taken = milliseconds(world, first_time=first_time)
+            print(f"With a worker, {label}: {taken:.2f} ms, ratio {taken / in_place:.1f}")
 
 
 if __name__ == "__main__":

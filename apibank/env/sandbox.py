@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import pickle
 from collections.abc import Callable, Container
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from string import digits
 from typing import Any, NamedTuple, Self, TypeVar, cast
@@ -164,7 +165,12 @@ class Sandbox(Environment):
     def _in_a_worker(self, call: Call, recorded: Result | None) -> Execution:
         """A worker keeps nothing of a sandbox, so stopping one loses only the call that it was running."""
         try:
-            outcome = _ask(self.world, self.toolkit, _execute, self._edits, self._ids_made, call, recorded)
+            asked = (self._edits, self._ids_made, call, recorded)
+            outcome: _Outcome = (
+                pickle.loads(_replayed(self.world, self.toolkit, pickle.dumps(asked)))
+                if recorded
+                else _ask(self.world, self.toolkit, _execute, *asked)
+            )
         except WorkerError as error:
             return _unfinished(f"{call.name} {error}.")
         self._apply(*outcome.edits)
@@ -192,6 +198,12 @@ class Sandbox(Environment):
 
 def _unfinished(message: str) -> Execution:
     return Execution(Result(error=message), fault=Fault.UNFINISHED)
+
+
+@lru_cache(maxsize=1024)
+def _replayed(world: World, toolkit: Toolkit, asked: bytes) -> bytes:
+    """Checks, the judge and each edit replay the same calls many times. As bytes, no caller can alter what is kept."""
+    return pickle.dumps(_ask(world, toolkit, _execute, *pickle.loads(asked)))
 
 
 def _ask(world: World, toolkit: Toolkit, work: Callable[..., T], *arguments: Any) -> T:

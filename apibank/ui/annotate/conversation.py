@@ -119,7 +119,7 @@ def _system_prompt(editor: Editor) -> Markup:
 def _starting_rows(editor: Editor) -> Markup:
     if ROWS not in editor.pad:
         return starting_rows_html(editor.dialogue, row(button("Edit the starting rows", "show_rows")))
-    rule = "JSON, by table. A row replaces the world's rows that have the same first field, or else is added."
+    rule = "Starting rows, as JSON. Each replaces the world's rows with the same first field, or else is added."
     return group(
         field(editor, ROWS, "Starting rows", lines=4, placeholder='{"table": [{"field": "value"}]}'),
         tag("div", rule, css="ab-muted"),
@@ -199,8 +199,6 @@ def _composer(editor: Editor) -> Markup:
     other = "assistant" if speaker == "user" else "user"
     hint = "What the user says" if speaker == "user" else "What the assistant says, or a call as Name(key='value')"
     has_prompt = SYSTEM in editor.pad or has_own_prompt(editor.dialogue) or editor.briefing.system_prompt
-    has_rows = ROWS in editor.pad or editor.dialogue.starting_rows
-    may_add_rows = editor.world and editor.world.row_types and not has_rows
     return group(
         field(editor, TEXT, "Next turn", lines=2, placeholder=hint, aria_keyshortcuts="Alt+T", data_stop=True),
         row(
@@ -208,7 +206,6 @@ def _composer(editor: Editor) -> Markup:
             button(f"Add as {other}", "say_as_other", keys="Control+Enter", data_takes=TEXT),
             button("Stop inserting", "hide", BEFORE, TEXT, keys="Escape", css="gd-quiet") if editor.before else "",
             tag("span", css="gd-grow"),
-            button("Add starting rows", "show_rows", css="gd-quiet") if may_add_rows else "",
             "" if has_prompt else button("Add a system prompt", "show_prompt", css="gd-quiet"),
             button("Change the latest reply's kind", "next_kind", shortcut="Alt+K", hidden=True, data_repeats=True),
         ),

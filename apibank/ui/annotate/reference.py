@@ -32,6 +32,7 @@ def reference(editor: Editor) -> None:
             if place is None or name == "History":
                 surface(editor, "history", history_html(editor.db, editor.stored, can_restore=True))
             elif name == "Tables":
+                surface(editor, name, row(button("Give this dialogue its own rows", "show_rows")))
                 _tables(place)
             else:
                 surface(editor, name, _account(editor, place) if name == "Accounts" else _distractors(editor, place))
