@@ -10,7 +10,7 @@ from apibank.annotate.workflow import copy_dialogue, start_dialogue
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue
-from apibank.demo.stories import Playback, setting_of
+from apibank.demo.stories import Playback, Story, setting_of
 from apibank.env.sandbox import Sandbox
 from apibank.judge.cases import task_of
 from apibank.judge.end_state import Episode
@@ -51,7 +51,7 @@ def test_a_log_replays_and_is_judged_with_its_own_rows(library, db, cli, tmp_pat
 def test_demo_and_an_agent_start_from_its_rows(library, db, cli, tmp_path):
     import_log(cli, tmp_path, ROWS)
     stored = get_dialogue(db, "logs", "log")
-    playback = Playback(stored.dialogue, setting_of(db, stored))
+    playback = Playback(Story(stored, "log"), setting_of(db, stored))
     playback.go_to(2)
     episode = Episode(task_of(stored.dialogue, load_world(db, "library")))
     assert playback.steps[1].result.output == [EMMA]
