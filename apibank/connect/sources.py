@@ -37,7 +37,7 @@ class Source:
         """For the person who adds it."""
         count = len(self.service.tools)
         many = f"A model is offered all {count:,} tools, which many cannot take. Take fewer (--only, in a command)."
-        return [*self.remarks, *[many] * (count > _MANY_TOOLS)]
+        return [many, *self.remarks] if count > _MANY_TOOLS else self.remarks
 
     def narrowed(self, names: Collection[str]) -> "Source":
         """With only these tools. With none named, it keeps all."""

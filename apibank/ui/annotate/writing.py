@@ -26,6 +26,7 @@ _OPEN = "open_draft"
 _KEYS = {
     "Enter": "Add the turn, pick the first hit, or run the call",
     "Ctrl+Enter": "Add the turn for the other speaker",
+    "Alt+Enter": "Send a call that may change a live service, when asked",
     "Shift+Enter": "New line",
     "Ctrl+K, Alt+T": "Go to the API search, or to the next turn's text",
     "↑ ↓": "Step through the hits, or from an empty box through the turns",

@@ -9,7 +9,7 @@ import streamlit as st
 from apibank.annotate.workflow import start_dialogue
 from apibank.connect.drift import schema_changes
 from apibank.connect.sources import Source, add_from_page
-from apibank.core.phrases import clipped, first_few, numbered, plural
+from apibank.core.phrases import clipped, numbered, plural
 from apibank.core.tools import Tool
 from apibank.env.services.service import TOOLKIT
 from apibank.render.elements import table_html, tag
@@ -54,7 +54,7 @@ def bring_tools(db: Database, user: str) -> None:
         progress.draft = None
         st.switch_page("pages/write.py", query_params={"dialogue": str(draft)})
     if progress.preview is None:
-        source_form(progress.show)
+        source_form(db, progress.show)
         _worlds_here(db)
         return
     listing, trying = st.columns([1.25, 1], gap="large")
@@ -87,13 +87,13 @@ def _choose_and_add(db: Database, progress: _Progress, preview: _Preview, user: 
         )
         source = found.narrowed(names)
         if source.notes:
-            notice(first_few(source.notes, _NOTES_SHOWN), "warning")
+            notice(_lines(source.notes), "warning")
         free = form.first("name", lambda: next(each for each in numbered("my-tools") if each not in world_names(db)))
         name = st.text_input("A name for these tools", free, width=320, **form.field("name")).strip()
         earlier, _ = stored_service(db, name)
         if earlier:
             changes = schema_changes(earlier.toolkit().tools, source.service.toolkit().tools)
-            said = first_few([f"{each.tool}: {'; '.join(each.changes)}" for each in changes], _NOTES_SHOWN)
+            said = _lines([f"{each.tool}: {'; '.join(each.changes)}." for each in changes])
             notice(said or "No tool changes.", "warning", f"This replaces the tools and the address of {name}.")
 
         def add() -> None:
@@ -111,6 +111,11 @@ def _choose_and_add(db: Database, progress: _Progress, preview: _Preview, user: 
     if tools[_LISTED:]:
         muted(f"And {len(tools) - _LISTED:,} more.")
     return source
+
+
+def _lines(notes: list[str]) -> str:
+    rest = len(notes) - _NOTES_SHOWN
+    return "\n".join(notes[:_NOTES_SHOWN]) + f"\nAnd {rest:,} more." * (rest > 0)
 
 
 def _route(source: Source, tool: Tool) -> str:

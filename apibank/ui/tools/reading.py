@@ -1,5 +1,6 @@
 """The first step of bringing tools: where they are. A page takes a file or a URL, and never a command or a key."""
 
+import shlex
 from collections.abc import Callable
 from functools import partial
 
@@ -9,13 +10,14 @@ from apibank.connect.sources import Source, checked_url, from_mcp, from_openapi,
 from apibank.core.errors import InputError
 from apibank.env.services.service import Connection
 from apibank.formats.files import InputFile
+from apibank.store.database import Database
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import muted
 
 _Read = Callable[[], Source]
 
 
-def source_form(keep: Callable[[Source], None]) -> None:
+def source_form(db: Database, keep: Callable[[Source], None]) -> None:
     ways = {"MCP server": _mcp, "OpenAPI": _openapi, "Tools file": _tools_file}
     way = st.segmented_control(
         "Where are your tools?", list(ways), default="MCP server", required=True, key="way", persist_state="session"
@@ -30,16 +32,22 @@ def source_form(keep: Callable[[Source], None]) -> None:
         form.submit("Show the tools", show, empties=False, type="primary")
         muted("This only lists them. Nothing is called or saved yet.")
     if way == "MCP server":
-        _command("Is it started by a command? Run this where the app runs:", '--mcp "python server.py"')
-        _command("Does it need a key? Put that in an environment variable:", "--mcp URL --api-key-env MY_KEY")
+        _command(
+            db,
+            "Is it started by a command? Run this on the app's machine, and then open Write:",
+            '--mcp "python server.py"',
+        )
+        _command(db, "Does it need a key? Put that in an environment variable:", "--mcp URL --api-key-env MY_KEY")
     elif way == "OpenAPI":
-        _command("Does it need a key? Put that in an environment variable:", "--openapi URL --api-key-env MY_KEY")
+        _command(db, "Does it need a key? Put that in an environment variable:", "--openapi URL --api-key-env MY_KEY")
 
 
-def _command(when: str, options: str) -> None:
+def _command(db: Database, when: str, options: str) -> None:
     with st.container(gap="xsmall", width=720):
         muted(when)
-        st.code(f"apibank worlds add my-tools {options}", language=None)
+        st.code(
+            f"apibank worlds add my-tools {options} --db {shlex.quote(str(db.path.absolute()))}", None, wrap_lines=True
+        )
 
 
 def _mcp(form: Form) -> _Read:
