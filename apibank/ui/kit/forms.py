@@ -50,6 +50,7 @@ class Form:
             self._filling.saved = saved
             self._filling.restart()
         self._round, self._submitted, self._warned = self._filling.round, self._filling.submitted, False
+        self.invalid = False
         self._box = st.container(key=f"form-{self._name}", **look)
 
     def __enter__(self) -> "Form":
@@ -70,6 +71,19 @@ class Form:
         """A field's first value, made once each time the form starts afresh."""
         value: T = st.session_state.setdefault(self.key(f"first {name}"), make())
         return value
+
+    def check(self, read: Callable[[], object]) -> None:
+        """Shows here why `read` refuses the field above, and blocks the button.
+
+        Make that field `live`, or the click that leaves it would fall on a button that is still blocked.
+        """
+        place = st.empty()  # Always there: expanders that are moved down close.
+        try:
+            read()
+        except InputError as error:
+            with place:
+                notice(str(error), "bad")
+            self.invalid = True
 
     def files(self, label: str, on_change: Callable[[], object] | None = None, **look: Any) -> list[UploadedFile]:
         """Streamlit forgets an uploader's files when it is not drawn, and cannot be given them again."""
@@ -117,11 +131,12 @@ class Form:
         """
         filling, flashes, times = self._filling, ledger().flashes, self._submitted
         name = f"once-{'enter-' * enter}{digest(self._name, key or label)}-{self._round}-{times}"
-        pressed = st.button(label, key=name, on_click=filling.touch, **look)
+        disabled = look.pop("disabled", False) or self.invalid
+        pressed = st.button(label, key=name, on_click=filling.touch, disabled=disabled, **look)
         if filling.saved != self._saved:
             self._overtaken(pressed)
             return
-        if not pressed:
+        if not pressed or self.invalid:
             return
         try:
             with filling.submitting:  # A second click starts a run beside this one.

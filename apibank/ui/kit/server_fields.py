@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from apibank.agent.endpoint import Pace, extra_body_text
+from apibank.agent.endpoint import Pace, extra_body_text, read_extra_body
 from apibank.store.database import Database
 from apibank.store.jobs import find_job
 from apibank.ui.kit.forms import Form
@@ -25,8 +25,9 @@ def endpoint_fields(form: Form, base_url: str, model: str, extra_body: dict[str,
         key = key_field(form)
     hint = 'Optional, such as {"reasoning_effort": "low"}'
     extra = st.text_input(
-        "Extra body", extra_body_text(extra_body), placeholder=hint, help=_EXTRA_HELP, **form.field("extra")
+        "Extra body", extra_body_text(extra_body), placeholder=hint, help=_EXTRA_HELP, live=True, **form.field("extra")
     )
+    form.check(partial(read_extra_body, extra, key))
     return base_url, model, key, extra
 
 
