@@ -50,6 +50,8 @@ class ChatSettings(Record):
     """What level 1 offers. With none named, the whole toolkit."""
     step_limit: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 10
     """How often the model is asked for one message of the user's."""
+    system_prompt: str = ""
+    """A dataset's. It opens the dialogue, and the audience does not see it."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,9 @@ class Chat:
         self.real_tools = None if self.world.results_from == "sandbox" else RealTools(self.world)
         box, execute = environment_for(dialogue, self.world), self.real_tools.execute if self.real_tools else None
         self._loop = Loop(dialogue, box, execute=execute, keep=self._show_call, announces=True)
-        self.masker = Masker(self.world, dialogue)
+        if settings.system_prompt:
+            self._loop.say("system", settings.system_prompt)
+        self.masker = Masker(self.world, self.dialogue)
         self.steps: list[Step] = []
         self.halt: Note | None = None
         """Why the model stopped before it had answered."""
@@ -98,6 +102,11 @@ class Chat:
     @property
     def dialogue(self) -> Dialogue:
         return self._loop.dialogue
+
+    @property
+    def has_levels(self) -> bool:
+        """Levels differ in how tools are found, so a toolkit that cannot be searched has none."""
+        return SEARCHER in self.world.toolkit(self.settings.toolkit).tools
 
     @property
     def warning(self) -> Note | None:

@@ -11,6 +11,7 @@ from apibank.demo.plain_words import moment
 from apibank.demo.stories import Playback
 from apibank.render.elements import badge, document, tag
 from apibank.store.database import Database
+from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.drafts import draft_once, prepare_target, writing_targets
 from apibank.store.people import Role, require
@@ -83,10 +84,14 @@ def save_draft(db: Database, chat: Chat, *, user: str) -> StoredDialogue:
     if chat.world.service:  # Its datasets offer all tools.
         dialogue = dialogue.replace(level=None, distractors=())
     elif dialogue.level == 1:
-        dialogue = dialogue.replace(distractors=tuple(name for name in chat.settings.apis if name not in called))
+        unused = tuple(name for name in chat.settings.apis if name not in called)
+        dialogue = dialogue.replace(level=1 if chat.has_levels else None, distractors=unused)
     with db.write():
         home = next(each for each in writing_targets(db, user) if each.world == chat.world.name)
-        return draft_once(db, prepare_target(db, home, user=user), dialogue, f"Saved from a chat with {model}", user)
+        dataset = get_dataset(db, prepare_target(db, home, user=user))
+        if dataset.system_prompt and dataset.system_prompt == chat.settings.system_prompt:
+            dialogue = dialogue.replace(turns=dialogue.turns[1:])  # A copy would not follow the dataset's changes.
+        return draft_once(db, dataset.name, dialogue, f"Saved from a chat with {model}", user)
 
 
 def _file(title: str, about: str, labels: Markup, steps: Iterable[Markup]) -> str:

@@ -6,7 +6,9 @@ from apibank.core.records import Status
 from apibank.demo.chat import Chat, ChatSettings, logins
 from apibank.demo.saving import chat_file, save_draft
 from apibank.demo.servers import check_server
+from apibank.store.datasets import get_dataset, set_briefing
 from apibank.store.dialogues import get_dialogue
+from apibank.store.worlds import load_world
 
 from support.demo_steps import card, talk, words
 from support.model_server import Stream, completion, failure
@@ -134,3 +136,21 @@ def test_the_check_says_which_ways_of_calling_work(server):
     findings = list(check_server(endpoint))
     assert [each.label[0] for each in findings] == ["✓", "✓", "✓", "✗"]
     assert "No tools" in findings[-1].text
+
+
+@pytest.mark.parametrize("calling", ["text", "native"])
+def test_a_chat_follows_a_datasets_prompt_and_so_does_its_draft(db, server, chat_with, calling):
+    shop = get_dataset(db, "shop")
+    world, policy = load_world(db, shop.world), shop.system_prompt
+    chat = chat_with("No.", "No!", world=world, toolkit="shop", level=1, calling=calling, system_prompt=policy)
+    talk(chat, "Refund me twice.")
+    assert policy.strip().splitlines()[-1] in server.requests[0].text
+    assert [step.role for step in chat.steps] == ["user", "assistant"]
+    draft = save_draft(db, chat, user="Ana")
+    assert (draft.dialogue.turns[0].text, draft.dialogue.level) == (policy, None)
+
+    set_briefing(db, draft.dataset, shop.briefing, user="Ana")
+    chat.reset()
+    talk(chat, "Refund me again.")
+    assert policy.strip().splitlines()[-1] in server.requests[1].text
+    assert [turn.role for turn in save_draft(db, chat, user="Ana").dialogue.turns] == ["user", "assistant"]

@@ -26,6 +26,7 @@ from apibank.env.world import World
 from apibank.formats.typed_results import typed_text
 from apibank.render.elements import Note, join, tag
 from apibank.store.database import Database
+from apibank.store.datasets import list_datasets
 from apibank.store.examples import openings
 from apibank.store.people import Role, has_accounts
 from apibank.store.services import earlier_results
@@ -50,10 +51,9 @@ def live_chat(db: Database, user: str) -> None:
             st.rerun()
         return
     level = chat.settings.level
+    title = [tag("div", tag("b", f"Level {level}"), LEVELS[level])] * chat.has_levels
     with st.container(key="demo_screen"):
-        st.html(
-            tag("div", tag("div", tag("b", f"Level {level}"), LEVELS[level]), chat_labels(chat), css="demo-billing")
-        )
+        st.html(tag("div", *title, chat_labels(chat), css="demo-billing"))
         with stage():
             _conversation(db, chat)
             _question(db, chat)
@@ -187,8 +187,12 @@ def _set_up_chat(db: Database, last: Chat | None, user: str) -> Chat | None:
             st.subheader("The model", anchor=False)
             choose_endpoint = _model_fields(db, form, last.endpoint if last else shared, user)
             with st.container(horizontal=True):
-                starting = button("Start a new chat" if last else "Start the chat", type="primary")
-                checking = may(Role.LEAD) and button("Check the server", icon=":material/network_check:")
+                starting = button(
+                    "Start a new chat" if last else "Start the chat", type="primary", disabled=form.invalid
+                )
+                checking = may(Role.LEAD) and button(
+                    "Check the server", icon=":material/network_check:", disabled=form.invalid
+                )
                 if last and button("Back to the chat", type="tertiary"):
                     return last
             if may(Role.LEAD) and has_accounts(db):
@@ -267,6 +271,7 @@ def _task_fields(db: Database, form: Form, last: Chat | None) -> tuple[World, Ch
             help=tip,
             **form.field((world.name, toolkit.name)),
         )
+    prompt = _prompt_field(db, form, world)
     ways = list(CALLING_NAMES)
     calling = st.radio(
         "How it calls",
@@ -279,4 +284,22 @@ def _task_fields(db: Database, form: Form, last: Chat | None) -> tuple[World, Ch
     limit = st.number_input(
         "Step limit for each message", 1, MAX_STEPS, before.step_limit, width=220, **form.field("limit")
     )
-    return world, ChatSettings(toolkit=toolkit.name, level=level, calling=calling, apis=tuple(apis), step_limit=limit)
+    return world, ChatSettings(
+        toolkit=toolkit.name, level=level, calling=calling, apis=tuple(apis), step_limit=limit, system_prompt=prompt
+    )
+
+
+def _prompt_field(db: Database, form: Form, world: World) -> str:
+    """The system prompt of one of this world's datasets, if any has one."""
+    prompts = {
+        each.name: each.system_prompt for each in list_datasets(db) if each.world == world.name and each.system_prompt
+    }
+    if not prompts:
+        return ""
+    dataset = choice(
+        "System prompt",
+        [*prompts, ""],
+        shown=lambda name: f"That of the dataset {name}" if name else "None",
+        **form.field((world.name, "prompt")),
+    )
+    return prompts.get(dataset, "")
