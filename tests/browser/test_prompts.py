@@ -37,10 +37,14 @@ def test_two_prompts_of_one_model_are_set_run_and_compared(db, cli, app, browser
         page.get_by_text("Your own system prompt").click()
         page.get_by_role("textbox", name="System prompt").fill(CAREFUL)
         page.get_by_label("What to call it").fill("careful")
+        expect(page.get_by_role("combobox", name="Calling")).to_have_value("Native function calling")
         page.get_by_role("button", name="Start the run").click()
         expect(page.get_by_text("Your own: careful")).to_be_visible()
         expect(page.get_by_text("Needless questions")).to_be_visible()
         assert server.requests[-1].body["messages"][0] == {"role": "system", "content": CAREFUL}
+        settle(page)
+        page.get_by_role("button", name="New run").click()
+        expect(page.get_by_role("combobox", name="Dataset")).to_have_value("own")
 
     page.goto(f"{app.url}/overview?dataset=own")
     expect(page.get_by_role("columnheader", name="Needless calls")).to_be_visible()

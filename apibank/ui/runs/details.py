@@ -164,7 +164,9 @@ def _rates(score: Score) -> dict[str, str]:
     if chances := pass_k_text(score):
         rates["All of k tries pass"] = chances
     if errors := score.errors():
-        rates["Errors"] = ", ".join(f"{error.label} {count:,}" for error, count in errors.most_common())
+        rates["Errors, in all repeats" if repeats else "Errors"] = ", ".join(
+            f"{error.label} {count:,}" for error, count in errors.most_common()
+        )
     return rates
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from apibank.agent.endpoint import Endpoint, Pace
+from apibank.agent.endpoint import Calling, Endpoint, Pace
 from apibank.core.briefing import MAX_PROMPT
 from apibank.core.errors import InputError
 from apibank.core.progress import Progress
@@ -38,22 +38,23 @@ def start(db: Database, run: Run, user: str, key: str, pace: Pace) -> None:
 
 @st.dialog("New run", width="medium")
 def new_run_dialog(db: Database, address: Address, user: str) -> None:
-    earlier = (settings_of(run) for run in reversed(list_runs(db)) if run.created_by == user)
-    last = next(filter(None, earlier), RunSettings(model="", base_url=""))
+    earlier = [run for run in reversed(list_runs(db)) if run.created_by == user]
+    last = next(filter(None, map(settings_of, earlier)), RunSettings(model="", base_url=""))
     names = [dataset.name for dataset in list_datasets(db)]
+    usual = next((run.dataset for run in earlier if run.dataset in names), None)
     with Form("new run") as form:
         typed = endpoint_fields(form, last.base_url, last.model, last.extra_body)
         with st.container(horizontal=True, wrap=False):
-            dataset = choice("Dataset", names, **form.field("dataset"))
-            level = None
-            if dataset and has_levels(db, dataset):
+            dataset = choice("Dataset", names, default=usual, **form.field("dataset"))
+            level, levelled = None, bool(dataset) and has_levels(db, dataset)
+            if levelled:
                 level = choice("Level", LEVEL_NAMES, shown=level_name, placeholder="All", **form.field("level"))
-            task = choice("Ask for", _TASKS, **form.field("task"))
-        with st.container(horizontal=True, wrap=False):
-            calling = choice("Calling", _CALLING, shown=_CALLING.__getitem__, **form.field("calling"))
-            shots = st.number_input("Examples in each prompt", 0, 20, 0, **form.field("shots"))
-            name = st.text_input("Name", max_chars=MAX_NAME, placeholder="The model's", **form.field("name"))
+            task = choice("Ask for", _TASKS if levelled else _TASKS[:2], **form.field(("task", levelled)))
+        row = st.container(horizontal=True, wrap=False)
         system, system_name = _own_prompt_fields(form)
+        with row:
+            calling, shots = _calling_fields(form, own_prompt=system is not None)
+            name = st.text_input("Name", max_chars=MAX_NAME, placeholder="The model's", **form.field("name"))
         with st.expander("Sampling and speed", type="compact"):
             with st.container(horizontal=True, wrap=False):
                 temperature = st.number_input("Temperature", 0.0, 2.0, 0.0, 0.1, **form.field("temperature"))
@@ -72,7 +73,7 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
                     model=endpoint.model,
                     base_url=endpoint.base_url,
                     extra_body=endpoint.extra_body,
-                    calling="native" if system else calling,
+                    calling=calling,
                     system=system,
                     system_name=system_name,
                     agent=task == _TASKS[2],
@@ -89,6 +90,18 @@ def new_run_dialog(db: Database, address: Address, user: str) -> None:
             address.restart(run=run.key)
 
         form.submit("Start the run", begin, type="primary", icon=":material/play_arrow:", disabled=not names)
+
+
+def _calling_fields(form: Form, *, own_prompt: bool) -> tuple[Calling, int]:
+    """A team's own prompt goes with native tools and no examples, so the fields then show that."""
+    ways = ["native"] if own_prompt else list(_CALLING)
+    calling = choice(
+        "Calling", ways, shown=_CALLING.__getitem__, disabled=own_prompt, **form.field(("calling", own_prompt))
+    )
+    shots = st.number_input(
+        "Examples in each prompt", 0, 20, 0, disabled=own_prompt, **form.field(("shots", own_prompt))
+    )
+    return calling, shots
 
 
 def _own_prompt_fields(form: Form) -> tuple[str | None, str]:
