@@ -19,14 +19,18 @@ with choosing:
     with st.container(horizontal=True, wrap=False):
         name = address.pick("World", "world", world_names(db), resets=["toolkit", "api"], label_visibility="visible")
         world = load_world(db, name)
-        toolkits, first = list(world.toolkits), next(iter(world.toolkits), None)
-        toolkit = address.select("Toolkit", "toolkit", toolkits, default=first, label_visibility="visible")
+        toolkits = list(world.toolkits)
+        holding = [each for each in toolkits if address.get("api") in world.toolkit(each).tools]
+        first = next(iter(holding or toolkits), None)
+        toolkit = address.select(
+            "Toolkit", "toolkit", toolkits, default=first, resets=["api"], label_visibility="visible"
+        )
     if (linked := address.get("toolkit")) and linked != toolkit:
         raise address.dead("toolkit", linked, f" in the world {name}")
-    address.publish()
+    address.set(toolkit=toolkit)
     if may(Role.LEAD):
         st.page_link("pages/tools.py", label="Bring your tools", icon=":material/cable:")
-    api = playground.choose_api(world.toolkit(toolkit))
+    api = playground.choose_api(address, world.toolkit(toolkit))
 
 with trying:
     session = playground.session(db, world, toolkit)

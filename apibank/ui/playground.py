@@ -26,6 +26,7 @@ from apibank.store.database import Database
 from apibank.store.examples import example_calls
 from apibank.store.people import Role
 from apibank.ui.kit.actions import action, button
+from apibank.ui.kit.address import Address
 from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.sign_in import may
@@ -76,24 +77,26 @@ def session(db: Database, world: World, toolkit: str) -> Session:
     return own
 
 
-def choose_api(toolkit: Toolkit) -> Tool:
+def choose_api(address: Address, toolkit: Toolkit) -> Tool:
+    """The one in the address. A new search chooses its best hit."""
+    hint, forget = "set an alarm, stock price, …", partial(address.go, api=None)
     query = st.text_input(
-        "Search", placeholder="set an alarm, stock price, …", type="search", live=True, key="apis.search"
+        "Search", placeholder=hint, type="search", live=True, key="apis.search", on_change=forget
     ).strip()
     hits = LexicalSearcher().rank(list(toolkit), query)[:_MAX_HITS] if query else list(toolkit)
     if not hits:
         muted("No API fits that. Here are all of them.")
-    listed = hits or list(toolkit)
-    names, linked = [api.name for api in listed], st.query_params.get("api")
-    # Read once for each list, so that a link opens its API and a new search selects its best hit.
-    key = f"api.{toolkit.name}.{query}"
-    st.session_state.setdefault(key, linked if linked in names and not query else names[0])
+    names = [api.name for api in hits or toolkit]
+    name = address.get("api") or names[0]
+    if name not in toolkit.tools:
+        raise address.dead("API", name, f" in the toolkit {toolkit.name}")
+    names = names if name in names else [name, *names]
+    address.set(api=name)
+    address.publish()
     with st.container(height=560, border=False):
-        captions = [literal(api.description) for api in listed]
-        name: str = st.radio(
-            "API", names, format_func=literal, key=key, captions=captions, label_visibility="collapsed"
-        )
-    st.query_params["api"] = name
+        captions = [literal(toolkit.tools[each].description) for each in names]
+        bound = address.bound("api", name)
+        st.radio("API", names, format_func=literal, captions=captions, label_visibility="collapsed", **bound)
     return toolkit.tools[name]
 
 

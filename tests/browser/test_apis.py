@@ -31,7 +31,14 @@ def test_an_api_is_found_tried_and_its_write_seen_in_the_tables(db, app, browser
     expect(page.get_by_text("1 row", exact=True)).to_be_visible()
     assert page.outside == []
 
-    other = open_as(browser, f"{app.url}/apis", "Ben")
+    other = open_as(browser, f"{app.url}/apis?api=FlightSearch", "Ben")
+    expect(other.get_by_role("heading", name="FlightSearch")).to_be_visible()
+    choose(other, "Toolkit", "everyday")
+    other.get_by_text("AddAlarm", exact=True).click()
+    expect(other.get_by_role("heading", name="AddAlarm")).to_be_visible()
+    settle(other)
+    other.go_back()
+    expect(other.get_by_role("radio", name="AddAgenda")).to_be_checked()
     other.get_by_role("tab", name="Tables").click()
     choose(other, "Table", "reminders")
     other.get_by_label("Rows that contain").fill("__init__")
