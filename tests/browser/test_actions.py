@@ -63,6 +63,10 @@ def test_a_dataset_is_made_and_archived_once(browser, served):
     page.get_by_label("Name", exact=True).fill("second")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-dataset-second")).to_be_visible()
+    page.get_by_role("tab", name="Prompt and tools").click()
+    expect(page.get_by_role("combobox", name="Dataset")).to_have_value("second")
+    page.get_by_role("tab", name="Datasets").click()
+    settle(page)
 
     set_up_dataset(db, "third", world=None, user="Ann")
     double_click(page, page.locator(".st-key-dataset-first").get_by_role("button", name="Archive"))
@@ -169,6 +173,12 @@ def test_a_batchs_form_keeps_what_was_typed_and_notices_anothers_save(browser, s
     press(page, "Undo")
     expect(target).to_have_value("8")
 
+    expect(page.get_by_label("At level 2")).to_be_visible()
+    create_batch(db, "No search", "shop", Plan(target=3), user="Ben")
+    page.goto(f"{app.url}/batches?view=Rules+and+plan&scope=Batch:+No+search")
+    expect(page.get_by_role("button", name="Save the plan")).to_be_visible()
+    expect(page.get_by_label("At level 2")).to_have_count(0)
+
 
 def test_a_second_generation_is_new_and_is_the_one_shown_and_audited(browser, served):
     app, db = served
@@ -210,6 +220,7 @@ def test_a_dead_link_says_so_and_opening_an_address_writes_nothing(browser, serv
         "batches?scope=gone",
         "generate?generation=gone",
         "apis?world=gone",
+        "apis?api=gone",
     ):
         page.goto(f"{app.url}/{address}")
         expect(page.locator(".ab-note"), address).to_contain_text(re.compile("There is no .*“gone”"))

@@ -9,7 +9,7 @@ import streamlit as st
 from apibank.annotate.approvals import is_solo
 from apibank.annotate.batches import Batch, Plan, api_labels, create_batch, list_batches, make_plan, update_batch
 from apibank.annotate.workflow import set_review_rules
-from apibank.core.records import LEVEL_NAMES
+from apibank.core.records import LEVEL_NAMES, SEARCHER
 from apibank.store.database import Database
 from apibank.store.datasets import MAX_APPROVALS, Dataset, get_dataset, list_datasets
 from apibank.store.drafts import prepare_target, writing_targets
@@ -70,7 +70,7 @@ def _rules(db: Database, dataset: Dataset, user: str) -> None:
         tip = "Always so for someone who is alone in the workbench. Such approvals are recorded as their own."
         solo = st.checkbox("Authors may approve their own work", solo, help=tip, **form.field("solo"))
         save = partial(set_review_rules, db, dataset.name, approvals_needed=needed, solo=solo, user=user)
-        form.submit("Save the rules", undoable(db, user, save, "The rules are saved."))
+        form.submit("Save the rules", undoable(db, user, save, f"The rules of {dataset.name} are saved."))
 
 
 def _plan(db: Database, batch: Batch, world: str, user: str) -> None:
@@ -82,7 +82,8 @@ def _plan(db: Database, batch: Batch, world: str, user: str) -> None:
         def save() -> None:
             update_batch(db, batch.name, plan(), closed=closed, user=user)
 
-        form.submit("Save the plan", undoable(db, user, save, "The plan is saved."), enter=False, type="primary")
+        done = f"The plan of {batch.name} is saved."
+        form.submit("Save the plan", undoable(db, user, save, done), enter=False, type="primary")
 
 
 def _plan_fields(db: Database, form: Form, world: str, plan: Plan) -> Callable[[], Plan]:
@@ -92,12 +93,17 @@ def _plan_fields(db: Database, form: Form, world: str, plan: Plan) -> Callable[[
         entered: int = st.number_input(label, 0, value=least, **look, **form.field(of))
         return entered
 
+    loaded = load_world(db, world)
+    # Levels 2 and 3 need a search, so without one their quotas could never be filled.
+    levelled = any(plan.levels.values()) or any(SEARCHER in kit.tools for kit in loaded.toolkits.values())
     with st.container(horizontal=True, wrap=False):
         target = st.number_input("Target: approved dialogues", 1, 1_000_000, plan.target, **form.field("target"))
         levels = {
-            level: quota(f"At level {level}, at least", level, plan.levels.get(level, 0)) for level in LEVEL_NAMES
+            level: quota(f"At level {level}, at least", level, plan.levels.get(level, 0))
+            for level in LEVEL_NAMES
+            if levelled
         }
-    known = list(dict.fromkeys([*api_labels(load_world(db, world)), *plan.apis]))
+    known = list(dict.fromkeys([*api_labels(loaded), *plan.apis]))
     hint = "None: briefs go round all the APIs"
     chosen = st.multiselect("APIs with a quota", known, list(plan.apis), placeholder=hint, **form.field("apis"))
     with st.container(horizontal=True):

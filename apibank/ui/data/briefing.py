@@ -65,7 +65,8 @@ def _form(db: Database, dataset: Dataset, user: str) -> None:
             muted("This dataset has no world, so a model sees all the tools that each dialogue lists.")
         briefing = Briefing(system_prompt=prompt or "", offers_all_tools=offers_all)
         save = partial(set_briefing, db, dataset.name, briefing, user=user)
-        form.submit("Save", undoable(db, user, save, "Saved. New runs will use it."), enter=False, type="primary")
+        done = f"The prompt and tools of {dataset.name} are saved. New runs will use them."
+        form.submit("Save", undoable(db, user, save, done), enter=False, type="primary")
         muted("Runs that exist keep the prompt and the tools with which they began.")
 
 

@@ -106,14 +106,17 @@ def _new_dataset(db: Database, user: str) -> None:
         approvals = st.number_input("Approvals needed", 1, MAX_APPROVALS, **form.field("approvals"))
         description = st.text_input("Description", placeholder="Optional", **form.field("description"))
         world = None if world == NO_WORLD else world
-        create = partial(
-            set_up_dataset,
-            db,
-            name,
-            world=world,
-            description=description,
-            approvals_needed=approvals,
-            briefing=ALL_TOOLS,
-            user=user,
-        )
+
+        def create() -> None:
+            made = set_up_dataset(
+                db,
+                name,
+                world=world,
+                description=description,
+                approvals_needed=approvals,
+                briefing=ALL_TOOLS,
+                user=user,
+            )
+            go_to("Datasets", made.name)  # So that its prompt is the one that is set next, and it takes the import.
+
         form.submit("Create", create, done=f"Created {name.strip()}.", type="primary")
