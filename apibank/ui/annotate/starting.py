@@ -81,9 +81,13 @@ def _new_dialogue(db: Database, user: str, is_main: bool) -> None:
     places = drafts.writing_targets(db, user)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         place = choice("Dataset", places, key="new_dataset")
-        has_levels = load_world(db, place.world).toolkits is TOOLKITS  # They are API-Bank's, and few teams use them.
+        world = load_world(db, place.world)
+        level: Level | None = None
+        has_levels = world.toolkits is TOOLKITS  # They are API-Bank's, and few teams use them.
         levels = _LEVELS if has_levels else (None, *_LEVELS[:-1])
-        level = choice("Level", levels, key=f"new_level {has_levels}", default=levels[0], shown=_level_label, width=150)
+        if not world.service:  # Real tools have no search, which is what the levels are about.
+            key = f"new_level {has_levels}"
+            level = choice("Level", levels, key=key, default=levels[0], shown=_level_label, width=150)
     start = _opens(
         lambda: workflow.start_dialogue(db, drafts.prepare_target(db, place, user=user), level=level, user=user)
     )

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from apibank.agent.endpoint import Endpoint
 from apibank.core.calls.call import format_call
 from apibank.core.errors import InputError
-from apibank.core.records import SEARCHER, Level
+from apibank.core.records import SEARCHER, Level, Result
 from apibank.demo.cards import Called, said_html, step_html
 from apibank.demo.chat import MAX_STEPS, Arriving, Chat, ChatSettings, logins
 from apibank.demo.plain_words import LEVELS
@@ -23,6 +23,7 @@ from apibank.demo.servers import (
     shared_endpoint,
 )
 from apibank.env.world import World
+from apibank.formats.chat import result_value
 from apibank.formats.typed_results import typed_text
 from apibank.render.elements import Note, join, tag
 from apibank.store.database import Database
@@ -115,7 +116,7 @@ def _question(db: Database, chat: Chat) -> None:
             earlier = [
                 each.result for each in earlier_results(db, chat.world.name, call) if each.arguments == call.arguments
             ]
-            start = form.first("result", lambda: next(map(typed_text, filter(None, earlier)), ""))
+            start = form.first("result", lambda: next(map(_as_typed, filter(None, earlier)), ""))
             text = st.text_area("Its result", start, placeholder="JSON, or plain words", **form.field("result"))
         with st.container(horizontal=True):
             if real.typed:
@@ -123,6 +124,11 @@ def _question(db: Database, chat: Chat) -> None:
             else:
                 button("Send it", real.allow, about=about, now=lambda: real.asked, type="primary")
             button("Refuse the call" if real.typed else "Do not send", real.refuse, about=about, now=lambda: real.asked)
+
+
+def _as_typed(result: Result) -> str:
+    """One field holds it, so an error is written as `{"error": ...}`."""
+    return typed_text(Result(output=result_value(result)))
 
 
 def _paint(reply: DeltaGenerator, arriving: Arriving) -> None:
