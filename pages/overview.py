@@ -13,6 +13,7 @@ from apibank.store.runs import PredictionKind
 from apibank.ui.kit import frame, text
 from apibank.ui.kit.address import Address
 from apibank.ui.runs.choosing import choose_runs, judged, rename_menu, runs_or_stop
+from apibank.ui.runs.errata import with_and_without_errata
 from apibank.ui.runs.importing import import_button
 from apibank.ui.runs.overview import accuracy, by_api, errors, f1_scores, nothing_judged, paired_test
 from apibank.ui.runs.prompts import prompts
@@ -57,6 +58,7 @@ with st.container(key="scores"):
     elif view == "Accuracy":
         f1_scores(db, scores, user)
         accuracy(scores)
+        with_and_without_errata(db, scores)
     elif view == "Error types":
         errors(scores)
     elif view == "By API":

@@ -125,7 +125,7 @@ def drop_alternatives(db: Database, seen: StoredDialogue, turn_id: str, *, user:
     require(db, user, Role.ANNOTATOR)
     at = index_of(seen.dialogue, turn_id)
     turn = seen.dialogue.turns[at]
-    turn = turn.replace(calls=tuple(call.replace(alternatives=()) for call in turn.calls))
+    turn = turn.replace(calls=tuple(call.replace(alternatives=(), erratum=None) for call in turn.calls))
     return save(db, seen, spliced(seen.dialogue, at, at + 1, turn), f"Dropped turn {at + 1}'s other answers", user)
 
 
@@ -240,8 +240,8 @@ def _run(box: Environment, call: Call, old: RecordedCall | None, keep_error: boo
     refused = execution.fault in _ANSWERS
     if execution.fault and not (refused and keep_error):
         raise CallFailedError(execution.result.error or "", keepable=refused)
-    alternatives = old.alternatives if old and old.call == call else ()
-    return RecordedCall.of(call, execution.result).replace(alternatives=alternatives)
+    ran = RecordedCall.of(call, execution.result)
+    return ran.replace(alternatives=old.alternatives, erratum=old.erratum) if old and old.call == call else ran
 
 
 def _respelled(turn: Turn, text: str) -> Turn:

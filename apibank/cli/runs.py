@@ -30,6 +30,7 @@ from apibank.cli.common import (
 )
 
 if TYPE_CHECKING:
+    from apibank.store.database import Database
     from apibank.store.derived.scores import Score
 
 commands = typer.Typer()
@@ -126,7 +127,7 @@ def run(
     if as_json:
         print_json(score.to_json() | vars(account) | {"settings": started.settings})
     else:
-        _print_score(score, as_json=False)
+        _print_score(database, score, as_json=False)
         if sample:
             say(f"These cases are a sample, with seed {seed}.")
         say(account.tokens_text())
@@ -163,7 +164,9 @@ def score(
     if run.name != wanted:
         warn(f"These predictions are stored as the run {run.name!r}.")
     with progress_on_stderr() as progress:
-        _print_score(score_run(database, run, judged_by, level=level, statuses=chosen, progress=progress), as_json)
+        _print_score(
+            database, score_run(database, run, judged_by, level=level, statuses=chosen, progress=progress), as_json
+        )
 
 
 @commands.command()
@@ -198,12 +201,15 @@ def compare(
         say("\n".join(filter(None, lines)))
 
 
-def _print_score(result: "Score", as_json: bool) -> None:
+def _print_score(db: "Database", result: "Score", as_json: bool) -> None:
     from apibank.runs.score_text import score_lines, unjudged_lines
+    from apibank.store.datasets import CORRECTED
+    from apibank.store.errata import errata_counts, errata_line, list_errata
 
+    errata = list_errata(db) if result.run.dataset == CORRECTED else []
     if as_json:
         for line in unjudged_lines(result):
             warn(line)
-        print_json(result.to_json())
+        print_json(result.to_json() | ({"errata": errata_counts(errata)} if errata else {}))
     else:
-        say("\n".join(score_lines(result)))
+        say("\n".join([*score_lines(result), *[errata_line(errata)] * bool(errata)]))

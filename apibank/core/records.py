@@ -81,6 +81,27 @@ class RowAsWritten(Record):
     """By a tool's name, its other keys, such as `strict`."""
 
 
+class ErratumKind(StrEnum):
+    WRONG_GOLD = "wrong gold"
+    ALSO_RIGHT = "also right"
+    UNKNOWABLE = "unknowable"
+
+
+class Erratum(Record):
+    """A change to how one call is judged. The call stays as recorded, so later cases show a model the same turns."""
+
+    kind: ErratumKind
+    reason: str
+    instead: Call | None = None
+    """The right call, where the recorded one is wrong."""
+    result: Result | None = None
+    """What that call gives."""
+    also: tuple[Call, ...] = ()
+    any_value: dict[str, str] = {}
+    """By parameter, the text that a value must hold to be right. With none, any value that the tool takes is."""
+    set_aside: bool = False
+
+
 class RecordedCall(Record):
     """A call as it stands in a dialogue."""
 
@@ -100,6 +121,7 @@ class RecordedCall(Record):
     outdated: bool = False
     """Whether an edit may have changed what the call would give, where it cannot be replayed."""
     as_written: CallAsWritten | None = None
+    erratum: Erratum | None = None
 
     @classmethod
     def of(cls, call: Call, result: Result | None = None) -> Self:
@@ -109,6 +131,14 @@ class RecordedCall(Record):
     @property
     def call(self) -> Call:
         return Call(self.name, self.arguments, self.positional)
+
+    @property
+    def corrected(self) -> "RecordedCall":
+        """What a model should answer: this call, unless an erratum puts another in its place."""
+        if not (self.erratum and self.erratum.instead):
+            return self
+        right = RecordedCall.of(self.erratum.instead, self.erratum.result)
+        return right.replace(alternatives=self.alternatives, erratum=self.erratum)
 
 
 class Turn(Record):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from apibank.core.briefing import Briefing
 from apibank.core.calls.call import Call
@@ -53,9 +54,8 @@ class Case:
     @property
     def calls(self) -> list[Call]:
         """Usually one. Several are a sequence or parallel calls; none means that no call is right."""
-        return [
-            Call(each.name, json.loads(json.dumps(each.arguments)), each.positional) for each in self.expectation.calls
-        ]
+        golds = (each.corrected for each in self.expectation.calls)
+        return [Call(each.name, json.loads(json.dumps(each.arguments)), each.positional) for each in golds]
 
     @property
     def gold(self) -> Call | None:
@@ -68,12 +68,17 @@ class Case:
         tools, golds = self.environment.tools, [each.name for each in self.expectation.calls]
         return tools if all(name in tools for name in golds) else {*tools, *golds}
 
+    def next_steps(self) -> Iterator[Turn]:
+        """The turns after this one, until the user speaks again: a later call may depend on their consent."""
+        return takewhile(lambda turn: turn.role != "user", self.dialogue.turns[self.turn_index + 1 :])
+
     def digest(self) -> str:
         """Changes when the context or the gold does."""
         turns = self.dialogue.turns[self.turn_index :] if isinstance(self.expectation, EndState) else [self.turn]
         marks = [self.turn.expect, self.turn.asks_for] if self.turn.expect else []
+        errata = [call.erratum.model_dump(mode="json") for call in self.expectation.calls if call.erratum]
         contexts = self._contexts or Contexts(self.dialogue)
-        return digest([contexts.digests[self.turn_index], *map(as_seen, turns), *marks])
+        return digest([contexts.digests[self.turn_index], *map(as_seen, turns), *marks, *errata])
 
 
 def case_turns(dialogue: Dialogue) -> dict[str, int]:
@@ -97,7 +102,7 @@ def cases_of(dialogue: Dialogue, world: World | None) -> Iterator[Case]:
     environment, contexts = untouched.fork(), Contexts(dialogue)
     for case_id, index in case_turns(dialogue).items():
         before, turn = environment.fork(), dialogue.turns[index]
-        faults = [_cannot_run(recorded, environment) for recorded in turn.calls]
+        faults = [_why_set_aside(recorded, environment) for recorded in turn.calls]
         fault = next(filter(None, faults), None)
         yield Case(case_id, dialogue, index, expectation_of(turn), before, untouched, fault, contexts)
 
@@ -171,6 +176,15 @@ def is_stale(shown: Dialogue, current: Dialogue, turn_id: str, *, all_tools: boo
     # Rules of comparison are not shown to a model, so its answer outlives a change to them.
     shown, current = (each.replace(schemas=tuple(tool.shown for tool in each.schemas)) for each in (shown, current))
     return not same_context(shown, then, current, now)
+
+
+def _why_set_aside(recorded: RecordedCall, environment: Environment) -> str | None:
+    """Runs the recorded call even if an erratum overrules it, since later cases show its result."""
+    if (erratum := recorded.erratum) is None:
+        return _cannot_run(recorded, environment)
+    fault = _cannot_run(recorded.corrected, environment.fork())
+    _cannot_run(recorded, environment)
+    return f"An erratum sets it aside. {erratum.reason}" if erratum.set_aside else fault
 
 
 def _cannot_run(recorded: RecordedCall, environment: Environment) -> str | None:

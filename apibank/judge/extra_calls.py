@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
 
 from apibank.core.calls.call import Call
 from apibank.judge.cases import Case
@@ -39,8 +38,7 @@ def _extra(call: Call) -> Verdict:
 
 
 def _next_steps(case: Case) -> Iterator[GoldCall]:
-    """The gold's calls until the user speaks again: a later one may depend on their consent."""
-    for turn in takewhile(lambda turn: turn.role != "user", case.dialogue.turns[case.turn_index + 1 :]):
+    for turn in case.next_steps():
         for recorded in turn.calls:
             gold = GoldCall(recorded, case.environment, turn.names_only)
             yield from (gold, *gold.alternatives())

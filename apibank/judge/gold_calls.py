@@ -26,16 +26,27 @@ _IGNORED_BY_BFCL = re.compile(r"[ ,./_*^-]")
 
 class GoldCall:
     def __init__(self, recorded: RecordedCall, environment: Environment, names_only: bool = False) -> None:
+        recorded = recorded.corrected
         self.recorded, self.name, self.names_only = recorded, recorded.name, names_only
         self.environment = environment
         """As this call finds it, never to be changed: fork it."""
         self.tool = environment.tool(self.name)
         self.call = named(recorded.call, environment)
         self.parameters = list({**self.call.arguments, **recorded.allowed})
+        self._any_value = recorded.erratum.any_value if recorded.erratum else {}
 
     def alternatives(self) -> Iterator["GoldCall"]:
-        for call in self.recorded.alternatives:
+        erratum = self.recorded.erratum
+        for call in (*self.recorded.alternatives, *(erratum.also if erratum else ())):
             yield GoldCall(RecordedCall.of(call, self.recorded.result), self.environment, self.names_only)
+
+    def free_choices(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The model's values that are right because an erratum leaves the choice to it."""
+        return {
+            name: given[name]
+            for name, wanted in self._any_value.items()
+            if isinstance(given.get(name), str) and given[name].strip() and wanted.casefold() in given[name].casefold()
+        }
 
     def by_place(self, call: Call) -> Call:
         """Where no schema names the parameters, and only one of the two calls does, values meet by their places."""
@@ -73,7 +84,11 @@ class GoldCall:
 
     def compare(self, given: dict[str, Any]) -> Comparison:
         if not self.recorded.allowed:
-            return compare_arguments(self.environment, self.tool, self.call.arguments, given)
+            comparison = compare_arguments(self.environment, self.tool, self.call.arguments, given)
+            for name in self.free_choices(given):
+                if comparison.wrong.pop(name, None):
+                    comparison.harmless[name] = "an erratum leaves the value open"
+            return comparison
         comparison = Comparison()
         for name in dict.fromkeys([*self.parameters, *given]):
             if not (self._matches(name, given[name], same_to_bfcl) if name in given else self.is_optional(name)):

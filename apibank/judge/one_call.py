@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from apibank.core.calls.call import Call
-from apibank.core.records import SEARCHER, RecordedCall
+from apibank.core.records import SEARCHER
 from apibank.env.apis.toolkits import SIGN_IN
 from apibank.env.environment import Execution, Fault
 from apibank.judge.arguments import Comparison, pair_off
@@ -23,6 +23,8 @@ _ERROR_TYPES = {
 
 def judge_call(case: Case, gold: GoldCall, call: Call) -> Verdict:
     if call.name != gold.name:
+        if call.name == SEARCHER and (needed := _search_for_unseen_gold(case, gold, call)):
+            return needed
         error = wrong_api(case, call)
         known, unknown = (
             f"Expected {gold.name}, got {call.name}.",
@@ -81,7 +83,8 @@ def _by_effect(gold: GoldCall, call: Call, comparison: Comparison, verdict: Verd
         refused = "" if ran.fault is Fault.UNFINISHED else "The API refused it: "
         return replace(verdict, error=ErrorType.API_ERROR, reason=f"{difference}{refused}{ran.result.error}")
     # Sandboxes are deterministic, so equal arguments have equal effects, and only near ones need the gold run.
-    if verdict.correct and comparison.harmless and not _same_effect(_run(gold, gold.call), ran, comparison):
+    expected = replace(gold.call, arguments=gold.call.arguments | gold.free_choices(call.arguments))
+    if verdict.correct and comparison.harmless and not _same_effect(_run(gold, expected), ran, comparison):
         reason = f"{', '.join(comparison.harmless)}: close to the gold's, but with another result or change."
         return Verdict(ErrorType.WRONG_VALUE, reason, call, ran.result, tuple(comparison.harmless))
     return verdict
@@ -124,20 +127,43 @@ def _by_search(case: Case, gold: GoldCall, call: Call, verdict: Verdict) -> Verd
         return verdict
     if ran.fault in _ERROR_TYPES:
         return Verdict(_ERROR_TYPES[ran.fault], str(ran.result.error), call, ran.result, verdict.differing)
-    wanted, found = _sought(case, gold.recorded), (ran.result.found_apis() or ["nothing"])[-1]
-    if found in wanted:
-        return Verdict(None, f"It finds {found}, which the dialogue goes on to use.", call, ran.result)
+    wanted, found = _sought(case, gold), (ran.result.found_apis() or ["nothing"])[-1]
+    if found in wanted or found in _still_to_find(case) - {SIGN_IN}:
+        return _finds(found, call, ran)
     reason = f"It finds {found}; the dialogue goes on to use {' and '.join(wanted) or 'no API'}."
     return Verdict(ErrorType.FAILED_RETRIEVAL, reason, call, ran.result, verdict.differing)
 
 
-def _sought(case: Case, search: RecordedCall) -> list[str]:
+def _search_for_unseen_gold(case: Case, gold: GoldCall, search: Call) -> Verdict | None:
+    """Where the gold calls an API that the model was never shown, looking for what the request needs is right."""
+    if gold.name not in (needed := _still_to_find(case)):
+        return None
+    ran = _run(gold, search)
+    return next((_finds(hit, search, ran) for hit in ran.result.found_apis()[-1:] if hit in needed), None)
+
+
+def _finds(api: str, search: Call, ran: Execution) -> Verdict:
+    return Verdict(None, f"It finds {api}, which the dialogue goes on to use.", search, ran.result)
+
+
+def _still_to_find(case: Case) -> set[str]:
+    """The APIs that the gold calls before the user speaks again, and that the model has to search for, in any order."""
+    known = case.dialogue.known_apis(case.turn_index)
+    # Only a sandbox really searches. Where a turn has several calls, each search has to find its own API.
+    if SEARCHER not in known or not case.environment.live or len(case.expectation.calls) > 1:
+        return set()
+    return {call.corrected.name for turn in (case.turn, *case.next_steps()) for call in turn.calls} - set(known)
+
+
+def _sought(case: Case, search: GoldCall) -> list[str]:
     """The API that this search was for: its recorded hit, unless the dialogue ignores that and calls another."""
     calls = [call for _, call in case.dialogue.calls()]
-    at = next((at for at, call in enumerate(calls) if call is search), -1)
-    hit = search.result.found_apis()[-1:] if search.result else []
-    used = [call.name for call in calls[at + 1 :] if call.name != SEARCHER]
-    if at < 0 or not used or set(hit) & set(used):
+    at = next((at for at, call in enumerate(calls) if call is search.recorded), None)
+    if at is None:  # An alternative to the gold has no result of its own.
+        return _run(search, search.call).result.found_apis()[-1:]
+    hit = search.recorded.result.found_apis()[-1:] if search.recorded.result else []
+    used = [call.corrected.name for call in calls[at + 1 :] if call.name != SEARCHER]
+    if not used or set(hit) & set(used):
         return hit
     # Signing in comes with any hit that needs it, so it is not what was sought.
     return [name for name in used if name != SIGN_IN][:1] or used[:1]

@@ -99,7 +99,8 @@ def _pair(case: Case, at: int, gold: GoldCall, place: int, call: Call) -> _Pair:
     verdict = judge_call(case, gold, call)
     for alternative in () if verdict.correct else gold.alternatives():
         if (accepted := judge_call(case, alternative, call)).correct:
-            reason = "It matches an alternative that a reviewer accepted."
+            by_reviewer = alternative.recorded.call in gold.recorded.alternatives
+            reason = f"It matches an alternative that {'a reviewer accepted' if by_reviewer else 'an erratum gives'}."
             return Step(at, place, replace(accepted, reason=reason)), alternative
     return Step(at, place, verdict), gold
 

@@ -15,15 +15,17 @@ from apibank.formats import api_bank
 from apibank.formats.api_bank import RELEASE_NOW
 from apibank.formats.api_bank_training import TrainingData, read_training
 from apibank.formats.files import InputFile
+from apibank.official.errata import with_errata
 from apibank.official.tables import PUBLISHED, rebuild_tables
 from apibank.store.authors_prompts import store_prompts
 from apibank.store.database import Database
-from apibank.store.datasets import OFFICIAL, create_dataset, find_dataset
+from apibank.store.datasets import CORRECTED, OFFICIAL, create_dataset, find_dataset
 from apibank.store.dialogues import Added, add_dialogues
 from apibank.store.people import Role, require
-from apibank.store.worlds import embedding_model, save_world, set_embedding_model, world_content
+from apibank.store.worlds import embedding_model, load_world, save_world, set_embedding_model, world_content
 
 _CREDIT = "The test set of API-Bank (Li et al., EMNLP 2023), annotated by the authors' team. Apache-2.0."
+_CORRECTED_CREDIT = f"{_CREDIT} With this project's errata, which are model-labelled."
 _TRAINING_CREDIT = "The level-{level} output of API-Bank's five-agent generator (Li et al., EMNLP 2023). Apache-2.0."
 _TRAINING_SETS: dict[Level, str] = {3: "official-train", 1: "official-train-1", 2: "official-train-2"}
 
@@ -134,6 +136,7 @@ def _store(db: Database, files: dict[str, InputFile], outcome: Download, user: s
         save_world(db, OFFICIAL, now=RELEASE_NOW, searcher=EmbeddingSearcher.name, tables=tables, user=user)
         if gold:
             add(OFFICIAL, OFFICIAL, _CREDIT, gold)
+            add(CORRECTED, OFFICIAL, _CORRECTED_CREDIT, with_errata(gold, load_world(db, OFFICIAL)))
         store_prompts(db, files)
         for level, data in training.items():
             outcome.unreadable += data.unreadable

@@ -8,7 +8,17 @@ from pydantic_core import to_json
 
 from apibank.core.calls.call import Call
 from apibank.core.phrases import plural
-from apibank.core.records import LONG_RESULT, OPTIONAL, SEARCHER, Dialogue, RecordedCall, ReplyKind, Result, Turn
+from apibank.core.records import (
+    LONG_RESULT,
+    OPTIONAL,
+    SEARCHER,
+    Dialogue,
+    Erratum,
+    RecordedCall,
+    ReplyKind,
+    Result,
+    Turn,
+)
 from apibank.core.tools import Tool
 from apibank.env.tables import Change
 from apibank.render.elements import Note, badge, fields_html, join, table_html, tag, value_html
@@ -106,7 +116,8 @@ def terms_html(turn: Turn) -> Markup:
 
 def gold_html(recorded: RecordedCall, *, marked: Collection[str] = ()) -> Markup:
     """With every value that it allows."""
-    return call_html(_with_allowed(recorded), recorded.result, marked=marked) + result_marks(recorded)
+    card = call_html(_with_allowed(recorded), recorded.result, marked=marked)
+    return card + result_marks(recorded) + _erratum(recorded.erratum)
 
 
 def result_marks(recorded: RecordedCall) -> Markup:
@@ -115,6 +126,21 @@ def result_marks(recorded: RecordedCall) -> Markup:
         badge("May be out of date", "warning")
     ] * recorded.outdated
     return tag("div", Markup(" ").join(marks), css="ab-case-mark") if marks else Markup()
+
+
+def _erratum(erratum: Erratum | None) -> Markup:
+    if erratum is None:
+        return Markup()
+    parts = [tag("div", tag("b", f"Erratum, model-labelled: {erratum.kind}."), " ", erratum.reason)]
+    if erratum.set_aside:
+        parts.append(tag("div", "The case is set aside."))
+    if erratum.instead:
+        parts += [tag("div", "Right instead:"), call_html(erratum.instead, erratum.result)]
+    for name, wanted in erratum.any_value.items():
+        parts.append(tag("div", f"Any {name} is right", f" that holds “{wanted}”." if wanted else "."))
+    if erratum.also:
+        parts += [tag("div", "Also right:"), *map(call_html, erratum.also)]
+    return tag("div", *parts, css="ab-note ab-info ab-body")
 
 
 def call_html(call: Call, result: Result | None = None, *, marked: Collection[str] = ()) -> Markup:
@@ -157,6 +183,7 @@ def _recorded_call(recorded: RecordedCall, as_written: bool) -> Markup:
     read = _request(_with_allowed(recorded)) if recorded.name else ""
     written = tag("div", recorded.text, css="ab-raw") if as_written or not read else ""
     card = _card(join([read, written]), recorded.name, recorded.result, whole=as_written) + result_marks(recorded)
+    card += _erratum(recorded.erratum)
     if not recorded.alternatives:
         return card
     summary = tag("summary", plural(len(recorded.alternatives), "other accepted answer"))

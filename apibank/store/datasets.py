@@ -17,6 +17,9 @@ from apibank.store.worlds import load_world
 _NAME = re.compile(r"\w[\w .+-]{0,79}")
 MAX_APPROVALS = 10
 OFFICIAL = "official"
+CORRECTED = "official-corrected"
+BENCHMARKS = (OFFICIAL, CORRECTED)
+"""The same cases, as released and with our errata."""
 
 
 class Dataset(Record):
@@ -85,7 +88,7 @@ def find_dataset(db: Database, name: str) -> Dataset | None:
 def get_dataset(db: Database, name: str) -> Dataset:
     if dataset := find_dataset(db, name):
         return dataset
-    if name in ("official", "official-train"):
+    if name in (*BENCHMARKS, "official-train"):
         raise InputError(f"The dataset {name!r} is not here yet. Get it with `apibank download`.")
     raise unknown("dataset", name, (each.name for each in list_datasets(db)))
 

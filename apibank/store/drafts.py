@@ -11,7 +11,7 @@ from apibank.core.records import Dialogue, Status
 from apibank.env.world import World
 from apibank.store.database import Database, marks
 from apibank.store.datasets import (
-    OFFICIAL,
+    BENCHMARKS,
     create_dataset,
     dataset_world,
     find_dataset,
@@ -24,7 +24,7 @@ from apibank.store.reviews import add_author
 from apibank.store.starter import STARTER, STARTERS
 from apibank.store.worlds import service_names, world_names
 
-_PUBLISHED = (*STARTERS, OFFICIAL)
+_PUBLISHED = (*STARTERS, *BENCHMARKS)
 """Benchmarks that others' scores depend on. Nobody is led to add to them."""
 
 _OWN = "my-gold"

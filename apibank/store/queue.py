@@ -14,6 +14,7 @@ from apibank.store.derived.findings import FRESH_COUNTS, check_changed
 from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import StoredDialogue, load_dialogue
 from apibank.store.earmarks import Waiting, earmark, first_choice
+from apibank.store.errata import HAS_ERRATA
 from apibank.store.people import Role, require
 from apibank.store.reviews import Action, Work, add_active_time
 from apibank.store.search import Query, checked, count_matches
@@ -153,7 +154,8 @@ def _submitted(db: Database, user: str, dataset: str | None, skipped: Collection
 def _imported(db: Database, user: str, dataset: str, skipped: Collection[int], count: int) -> list[sqlite3.Row]:
     # FRESH_COUNTS has one plain `?`, which SQLite numbers after the highest so far.
     sql = f"""SELECT d.key, 1 FROM (SELECT d.* {_UNREVIEWED} AND {_FREE}) d {FRESH_COUNTS}
-        ORDER BY {_NOT_HELD}, coalesce(f.errors, 0) DESC, coalesce(f.warnings, 0) DESC, d.key LIMIT ?"""
+        ORDER BY {_NOT_HELD}, {HAS_ERRATA} DESC, coalesce(f.errors, 0) DESC, coalesce(f.warnings, 0) DESC, d.key
+        LIMIT ?"""
     return db.rows(sql, *_asking(db, user, dataset, skipped), dataset_stamp(db, dataset), count)
 
 

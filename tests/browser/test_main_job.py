@@ -46,4 +46,9 @@ def test_a_team_loads_writes_verifies_rates_and_compares(release, app, browser):
     for title in ("Gold", "qwen3.6-35b-a3b", "smollm2-360m"):
         expect(failures_steps.column(ben, title)).to_be_visible()
     expect(ben.locator(".ab-answer-head .ab-bad")).to_have_count(2)
+
+    go_to(ben, "Overview")
+    expect(ben.get_by_role("columnheader", name="official-corrected")).to_be_visible(timeout=60_000)
+    ben.get_by_role("link", name="Review the errata").click()
+    expect(ben.get_by_text("Erratum, model-labelled").first).to_be_visible(timeout=60_000)
     assert ana.outside == ben.outside == []

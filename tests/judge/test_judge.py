@@ -104,6 +104,17 @@ def test_gold_that_is_meant_to_fail_is_a_case_like_any_other(starter):
     assert not judge(case, "GetUserToken('mquispe', 'other typo')").correct
 
 
+def test_a_search_is_right_for_any_api_that_is_needed_before_the_user_speaks_and_not_yet_shown(starter):
+    def passing(*lines):
+        case = next(cases_of(dialogue(*lines, world=starter, level=3), starter))
+        return [api for api in ("Calculator", "GetToday", "Wiki") if judge(case, f"ToolSearcher({api!r})").correct]
+
+    adding = ("ToolSearcher(keywords='Calculator')", "Calculator(formula='1+1')")
+    assert passing(*adding) == ["Calculator"]
+    assert passing(*adding, "ToolSearcher(keywords='GetToday')", "GetToday()") == ["Calculator", "GetToday"]
+    assert passing("GetToday()") == ["GetToday"]
+
+
 def test_a_search_is_right_by_its_keywords_or_by_finding_what_is_used_next(starter):
     lines = ("ToolSearcher(keywords='hotel')", "GetUserToken(username='mquispe', password='llama-verde7')", ALARM)
     search = next(cases_of(dialogue(*lines, world=starter, level=2), starter))

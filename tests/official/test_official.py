@@ -95,7 +95,7 @@ def test_downloading_again_changes_nothing_and_keeps_a_correction(official_db, r
 def test_part_of_the_release_loads_and_the_rest_can_follow(db, release, official_template, tmp_path):
     shutil.copytree(release / "test-data", tmp_path / "part/test-data")
     partly = install.download(db, source=str(tmp_path / "part"), user="ana")
-    assert {name: each.added for name, each in partly.datasets.items()} == {"official": 50}
+    assert {name: each.added for name, each in partly.datasets.items()} == {"official": 50, "official-corrected": 50}
     assert any("Account.json" in warning for warning in partly.warnings())
     install.download(db, source=str(release), user="ana")
     assert dataset_sizes(db)["official"].calls == 753

@@ -137,6 +137,7 @@ def unanswerable_flags(dialogue: Dialogue, world: World | None, system: str = ""
     """By turn index, what is absent. A model is shown the assistant's turns too, so a value in one is not."""
     absent = defaultdict(list)
     for trace in trace_arguments(Subject(dialogue, world, system=system)):
-        if trace.origin is Origin.NOWHERE and not trace.in_assistant_turn:
+        settled = dialogue.turns[trace.turn].calls[trace.position].erratum is not None
+        if trace.origin is Origin.NOWHERE and not (trace.in_assistant_turn or settled):
             absent[trace.turn].append(f"{trace.argument} ({', '.join(trace.missing)[:100]})")
     return {turn: f"The model's input does not give {' or '.join(each)}." for turn, each in absent.items()}

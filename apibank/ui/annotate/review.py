@@ -148,6 +148,9 @@ def _standing(desk: Verifier) -> Markup:
     if correction_of(db, stored.key):
         words = "Out of scoring until it is approved. Rejecting it puts the original back."
         remarks.append(Note(words, "info", "Correction."))
+    if errata := sum(call.erratum is not None for _, call in desk.dialogue.calls()):
+        words = f"Approving or keeping this dialogue confirms {'it' if errata == 1 else 'them'}. Correct can drop one."
+        remarks.append(Note(words, "info", "One erratum." if errata == 1 else f"{errata} errata."))
     if old := desk.checked.inherited:
         remarks.append(
             Note(f"The original had {plural(len(old), 'error')} that this correction need not mend.", "neutral")

@@ -35,8 +35,9 @@ def editable_turn(editor: Editor, turn: Turn, index: int, below: list[Markup], t
         label = row(tag("b", "The result changed."), tag("span", "It was:", css="gd-grow"), accept)
         was = result_html(former, turn.calls[position].name)
         below = [tag("div", label, was, css=f"ab-note ab-{'bad' if is_broken else 'warning'} gd-was"), *below]
-    if any(call.alternatives for call in turn.calls):
-        below = [row(button("Drop the other answers", "drop_alternatives", turn.id, css="gd-quiet")), *below]
+    errata, others = any(call.erratum for call in turn.calls), any(call.alternatives for call in turn.calls)
+    if dropped := " and ".join(["the erratum"] * errata + ["the other answers"] * others):
+        below = [row(button(f"Drop {dropped}", "drop_alternatives", turn.id, css="gd-quiet")), *below]
     is_open = editor.edited_call is not None and editor.edited_call[0] == turn.id
     return notes.turn_with_tools(turn, index, below, _tools(editor, turn, index), css="gd-open" if is_open else "")
 

@@ -1,0 +1,54 @@
+"""The errata of the corrected benchmark as they stand in the database, and which of them a person has confirmed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from apibank.core.records import GOLD_STATUSES, Erratum
+from apibank.judge.cases import case_turns
+from apibank.store.database import Database, marks
+from apibank.store.datasets import CORRECTED
+from apibank.store.dialogues import load_dialogue
+from apibank.store.reviews import Action, Review, entries_of
+
+HAS_ERRATA = f"""CASE d.dataset WHEN '{CORRECTED}'
+    THEN (SELECT instr(content, '"erratum":') > 0 FROM revisions WHERE key = d.revision) ELSE 0 END"""
+"""SQL, of a dialogue `d`. It reads the content of no other dataset, since one may be very large."""
+
+
+@dataclass(frozen=True)
+class StoredErratum:
+    dialogue: int
+    case: str
+    erratum: Erratum
+    confirmed_by: str | None
+    """Who last approved or kept its dialogue in Verify."""
+
+
+def list_errata(db: Database) -> list[StoredErratum]:
+    """Those that count in scores, in the order of the cases."""
+    sql = f"SELECT key FROM dialogues d WHERE dataset = ? AND status IN ({marks(GOLD_STATUSES)}) AND {HAS_ERRATA}"
+    found = []
+    for key in sorted(db.column(sql, CORRECTED, *GOLD_STATUSES)):
+        dialogue, person = load_dialogue(db, key).dialogue, _confirmed_by(db, key)
+        for case, index in case_turns(dialogue).items():
+            calls = dialogue.turns[index].calls
+            found += [StoredErratum(key, case, call.erratum, person) for call in calls if call.erratum]
+    return found
+
+
+def errata_counts(errata: Sequence[StoredErratum]) -> dict[str, int]:
+    return {
+        "all": len(errata),
+        "set_aside": sum(each.erratum.set_aside for each in errata),
+        "confirmed": sum(each.confirmed_by is not None for each in errata),
+    }
+
+
+def errata_line(errata: Sequence[StoredErratum]) -> str:
+    words = "Errata: {all}, model-labelled. Cases that they set aside: {set_aside}. Confirmed by a person: {confirmed}."
+    return words.format(**errata_counts(errata))
+
+
+def _confirmed_by(db: Database, key: int) -> str | None:
+    standing = (each for each in reversed(entries_of(db, key, Review)) if each.voided_in is None)
+    return next((each.person for each in standing if each.action in (Action.APPROVED, Action.KEPT)), None)

@@ -1,0 +1,56 @@
+"""On Overview: a run on the benchmark as released and with our errata, and how many of those a person has confirmed."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from apibank.judge.verdicts import Protocol
+from apibank.render.elements import table_html, tag
+from apibank.store.database import Database
+from apibank.store.datasets import BENCHMARKS, CORRECTED, find_dataset
+from apibank.store.derived.rescoring import gold_version, rate_on
+from apibank.store.derived.scores import Rate, Score
+from apibank.store.errata import StoredErratum, errata_line, list_errata
+from apibank.store.runs import Run, answers_and_tokens
+from apibank.ui.kit.surface import element
+from apibank.ui.kit.text import html, muted
+from apibank.ui.runs.cells import rate_cell
+
+
+def with_and_without_errata(db: Database, scores: Sequence[Score]) -> None:
+    """Shows nothing for another dataset, or under the paper's protocol, which knows no errata."""
+    scores = [each for each in scores if each.run.dataset in BENCHMARKS and each.protocol is Protocol.EXECUTION]
+    if not scores:
+        return
+    if not find_dataset(db, CORRECTED):
+        muted("To see these runs with the benchmark's faults corrected, download the official data again on Home.")
+        return
+    st.subheader("As released, and corrected", anchor=False)
+    rows = ([tag("b", each.run.name), *(rate_cell(_rate(db, each, name)) for name in BENCHMARKS)] for each in scores)
+    html(table_html(["Run", *BENCHMARKS], list(rows)))
+    errata = list_errata(db)
+    muted(errata_line(errata))
+    listed = table_html(["Case", "Kind", "Reason", "Confirmed by"], map(_row, errata))
+    html(tag("details", tag("summary", "Each erratum"), listed))
+    st.page_link(
+        "pages/verify.py", label="Review the errata", icon=":material/fact_check:", query_params={"queue": CORRECTED}
+    )
+
+
+def _rate(db: Database, score: Score, dataset: str) -> Rate:
+    if dataset == score.run.dataset:
+        return score.rate
+    version = (db.path, score.run.key, score.rate, answers_and_tokens(db, score.run), gold_version(db, dataset))
+    return _rescored(db, score.run, dataset, repr(version))
+
+
+@st.cache_resource(max_entries=64, show_spinner="Judging the same answers on the other dataset")
+def _rescored(_db: Database, _run: Run, dataset: str, version: str) -> Rate:
+    """Streamlit tells calls apart by the arguments without an underscore."""
+    return rate_on(_db, _run, dataset)
+
+
+def _row(each: StoredErratum) -> list[object]:
+    link = element("a", each.case, href=f"verify?dialogue={each.dialogue}")
+    kind = each.erratum.kind.capitalize() + ", set aside" * each.erratum.set_aside
+    return [link, kind, each.erratum.reason, each.confirmed_by or "–"]
