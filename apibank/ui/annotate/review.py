@@ -149,7 +149,7 @@ def _standing(desk: Verifier) -> Markup:
         words = "Out of scoring until it is approved. Rejecting it puts the original back."
         remarks.append(Note(words, "info", "Correction."))
     if errata := sum(call.erratum is not None for _, call in desk.dialogue.calls()):
-        words = f"Approving or keeping this dialogue confirms {'it' if errata == 1 else 'them'}. Correct can drop one."
+        words = f"Approve or Keep confirms {'it' if errata == 1 else 'them'}. To drop an erratum, press Correct."
         remarks.append(Note(words, "info", "One erratum." if errata == 1 else f"{errata} errata."))
     if old := desk.checked.inherited:
         remarks.append(
