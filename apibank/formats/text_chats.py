@@ -20,7 +20,7 @@ _EXPECTED = {"request_for_info": "ask", "cannot_answer": "decline", "direct": "a
 
 
 class _Glaive(BaseModel, extra="allow"):
-    system: str = ""
+    system: str | None = None
     chat: str
 
 
@@ -55,7 +55,8 @@ def _glaive(value: Any) -> dict[str, Any]:
         chat_message(_GLAIVE_ROLES.get(speaker, "assistant"), text.replace("<|endoftext|>", "").strip())
         for speaker, text in zip(pieces[::2], pieces[1::2], strict=True)
     ]
-    return (row.model_extra or {}) | {"system": row.system.removeprefix("SYSTEM:").strip(), "messages": messages}
+    system = (row.system or "").removeprefix("SYSTEM:").strip()
+    return (row.model_extra or {}) | {"system": system, "messages": messages}
 
 
 def _toolrl(value: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from apibank.core.records import Dialogue, RowAsWritten
+from apibank.core.records import Dialogue, RowAsWritten, Tables
 from apibank.formats import chat
 from apibank.formats.corpus_schemas import parameters_schema
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, content_id
@@ -42,6 +42,7 @@ class _Row(BaseModel):
 
     id: str | int | None = None
     tools: list[_Tool]
+    starting_rows: Annotated[Tables | None, BeforeValidator(lambda rows: chat.decoded(rows) or None)] = None
     apibank: Annotated[_Ours | None, BeforeValidator(chat.decoded)] = None
 
 
@@ -93,7 +94,7 @@ def _dialogue(value: Any, lost: Counter[str], seen: Counter[str]) -> Dialogue:
         fields=tuple(others) if found.is_plain else (), tools={name: each for name, each in tool_fields.items() if each}
     )
     dialogue = Dialogue.model_validate(
-        carried
+        {"starting_rows": row.starting_rows or {}, **carried}
         | {
             "id": given or "chat",
             "schemas": schemas,

@@ -84,7 +84,9 @@ class TurnReader:
         speaks = bool(text.strip()) or not (calls or results or parts.reasoning or parts.one_of_several)
         role = parts.role if parts.role in ("system", "user") else "assistant"
         if self._reasoning and role == "assistant" and (speaks or calls):
-            fields["reasoning_content"] = "\n".join(filter(None, [fields.get("reasoning_content"), *self._reasoning]))
+            fields["reasoning_content"] = "\n".join(
+                [str(fields.get("reasoning_content", "")), *self._reasoning]
+            ).strip()
             self._reasoning = []
         if not calls:
             self._answer(results)
