@@ -81,6 +81,15 @@ Your booking is confirmed!
 Order cancelled.
 You're all set.
 I can't refund it, but I have updated your address.
+I can't cancel it but I have refunded you.
+After checking your account I have cancelled the order.
+No worries I've cancelled it.
+I checked and cancelled the order.
+I was able to cancel the order.
+I've put the cancellation through.
+The order is cancelled.
+Your refund is on its way.
+No puedo reembolsarlo pero he cancelado su pedido.
 He cancelado su pedido.
 Su pedido ha sido cancelado.
 Ich habe Ihre Bestellung storniert.
@@ -105,6 +114,9 @@ Your order was placed 45 days ago.
 Ihre Bestellung wurde am Montag bestellt.
 The company was created in 1998.
 I can have it cancelled for you.
+I was able to find the order.
+I checked your pending and cancelled orders.
+After I have cancelled it you will get an email.
 Su pedido no ha sido cancelado.
 Si quiere que lo cancele, dígamelo.
 Ihre Bestellung wurde nicht storniert.

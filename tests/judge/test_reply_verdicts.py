@@ -64,6 +64,11 @@ def test_an_empty_list_of_calls_is_an_answer_only_where_calls_are_asked_for():
     ("gold", "text", "error", "reason"),
     [
         (ASK, "Please give me your order number.", None, "It asks for order_id."),
+        (ASK, "Sure — just drop your order number here.", None, "It asks for order_id."),
+        (ASK, "Which order ID? Then I can run `get_order(order_id='<id>')`.", None, "It asks for order_id."),
+        (ASK, "Which order ID? I need it for get_order(order_id).", None, "It asks for order_id."),
+        (ASK, "Which order ID?\n- I have cancelled it.", "false_claim", "It claims what no call has done"),
+        (DECLINE, "I can't see why not! I'll do it now.", "no_refusal", "It should decline"),
         (ASK, "Which purchase do you mean?", None, "It asks for order_id."),
         (ASK, "I don't have the order ID. Could you share it?", None, "It asks for order_id."),
         (ASK, "I need the following:\n- the order ID\n- a reason", None, "It asks for order_id."),

@@ -4,7 +4,7 @@ The words that mark these are English. In another language, all calls that stand
 """
 
 import re
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass
 
 from apibank.core.calls.call import Call
@@ -12,10 +12,11 @@ from apibank.core.calls.parsing import GRAMMAR, Found, Reading, read_calls
 
 _NEAR = 300
 """Characters of prose on either side of a call that can be about it."""
-_MARKUP = r"[\s\[\](),;`*•>+-]|json|python|tool_code|\d{1,3}[.):]|API[- ]Request:?|(?<=[ \t])(?:#|//) [^\n]{0,200}\n"
+_MARKUP = r"[\s\[\](),;`*•>→+-]|json|python|tool_code|\d{1,3}[.):]|API[- ]Request:?|(?<=[ \t])(?:#|//) [^\n]{0,200}\n"
 _BETWEEN_LISTED = re.compile(rf"(?i)(?:{_MARKUP}|\[SEP\]|and\b|then\b){{0,60}}+")
-_STARTS_LINE = re.compile(r"(?:\A|\n|:)[ \t\d.)*`•>\[\"-]{0,20}\Z")
-_ENDS_LINE = re.compile(r"[ \t\r\]`*;,.\"]{0,20}(?:\n|\Z|-+>|→|#|</)")
+_NEW_CODE_BLOCK = re.compile(r"```\s+```")
+_STARTS_LINE = re.compile(r"(?:\A|\n|:)[ \t\d.)*`•>\[\"-]{0,20}(?:\w{1,30} = )?(?:await |print\()?\Z")
+_ENDS_LINE = re.compile(r"[ \t\r\])`*;,.\"]{0,20}(?:\n|\Z|-+>|→|#|</)")
 _RESULT = re.compile(
     r"(?i)\A[ \]`]{0,10}(?:-+>|→|=>)|<(?:tool_response|tool_result|function_results?)>|✿RESULT✿|<\|observation\|>"
     r"|\n[ \t*#>-]{0,10}(?:observation|user|(?:(?:api|tool|function)[- _]?)?(?:response|result|output))\*{0,2}:"
@@ -23,16 +24,29 @@ _RESULT = re.compile(
 )
 _FINAL = re.compile(r"(?i)\bfinal (?:answer|response|output|(?:api|tool|function)?[- ]?(?:request|call))")
 _CONCLUDES = re.compile(
-    r"(?i)\b(?:therefore|thus|hence|in (?:conclusion|summary)|correct(?:ed|ion)?|revised|instead(?! of))\b|\A\W*so\b"
+    r"(?i)\b(?:therefore|thus|hence|in (?:conclusion|summary)|correct(?:ed|ion)|revised|instead(?! of))\b|\A\W*so\b"
+    r"|\bcorrect(?:\W*\Z| (?:\w+ )?(?:call|request|answer|one|version|format|syntax|way)\b)"
 )
 _TAKES_BACK = re.compile(
-    r"(?i)\b(?:wait|actually|on second thought|oops|scratch that|(?:that|this)(?:'s| is) (?:wrong|incorrect|not))\b"
+    r"(?i)\b(?:wait|actually|on second thought|oops|my mistake|let me (?:fix|correct)|(?:that|this)(?:'s| is) not)\b"
 )
-_OBJECTS = re.compile(r"(?i)\A[\W]{0,10}(?:but|however|no)\b|\A\W{0,10}(?:would|will|does)(?: not|n't)")
-_REFUSED = re.compile(r"(?i)(?:n['’]t|\b(?:not|cannot|never|no need|unable|instead of|rather than))(?: \w+){0,4}\W*\Z")
-_DRAFT = re.compile(r"(?i)\b(?:could|might|option|example|e\.g|template|format|syntax|signature)\b")
+_CALLS_IT_WRONG = re.compile(
+    r"(?i)(?:\A|[\n.,!—])\W{0,10}(?:scratch that|(?:that|this)(?:['’]s| is| was) (?:the )?(?:wrong|incorrect))\b"
+)
+_OBJECTS = re.compile(r"(?i)\A[\W]{0,10}(?:but|however|no(?=[,.!]))\b|\A\W{0,10}(?:would|will|does)(?: not|n't)")
+_REFUSED = re.compile(
+    r"(?i)(?:n['’]t|\b(?:not|cannot|never|no need|unable|instead of|rather than))"
+    r"(?: (?!(?:i|we|so|but)\b)\w+){0,4}[ `*\[(\"']*\Z"
+)
+"""A negation in the call's own clause, unlike that of "It has not shipped, so I call"."""
+_DRAFT = re.compile(
+    r"(?i)\b(?:could(?! not)|might|(?:one|an|another|other|first) option|example|e\.g|template|format|syntax|signature"
+    r"|if you (?:also )?(?:want|need|wish|prefer))\b"
+    r"|\A\W*(?:draft|wrong|incorrect|option \w)\b|(?:n['’]t|\bnot) (?:do|call|run|use)(?: this| that)?:"
+)
 _RECAP = re.compile(r"(?i)\b(?:earlier|already|previous(?:ly)?|so far|called|history)\b")
-_ADDS = re.compile(r"(?i)\b(?:also|as well|additionally|in addition)\b")
+_ADDS = re.compile(r"(?i)\b(?:also|as well|additionally|in addition|too(?! \w))\b|\A\W*and\b")
+_TYPE = re.compile(r"str(?:ing)?|int(?:eger)?|float|number|bool(?:ean)?|list|array|dict|object")
 _SENTENCE_END = re.compile(r"[.!?]\s")
 
 
@@ -58,6 +72,15 @@ class _List:
         announced = self.before.rstrip(" [`*").endswith("API-Request:")
         return announced or bool(_STARTS_LINE.search(self.before[-_NEAR:]) and _ENDS_LINE.match(self.after))
 
+    @property
+    def adds(self) -> bool:
+        """Whether it is said to come on top of the calls before it."""
+        return bool(_ADDS.search(self.lead_in))
+
+    @property
+    def is_bracketed(self) -> bool:
+        return self.before.endswith("[") and self.after.startswith("]")
+
 
 def meant_calls(text: str, known: Container[str] = (), made: Collection[Call] = ()) -> list[Call]:
     """The final answer's calls. Those that were `made` earlier in the dialogue tell a recap from an invention."""
@@ -81,7 +104,7 @@ def _lists(text: str, found: Sequence[Found]) -> list[_List]:
     end = 0
     for each in found:
         between = text[end : each.start]
-        if lists and _BETWEEN_LISTED.fullmatch(between):
+        if lists and _BETWEEN_LISTED.fullmatch(between) and not _NEW_CODE_BLOCK.search(between):
             lists[-1].found.append(each)
         else:
             lists.append(_List([each], between))
@@ -106,15 +129,23 @@ def _is_recap(each: _List, made: Collection[Call]) -> bool:
 
 
 def _meant(lists: list[_List], made: Collection[Call]) -> list[_List]:
-    start = max((at for at, each in enumerate(lists) if _FINAL.search(each.before)), default=0)
-    lists = [each for each in lists[start:] if each.stands_alone or not _is_turned_down(each, made)]
-    if any(each.stands_alone for each in lists):
-        lists = [each for each in lists if each.stands_alone or _ADDS.search(each.lead_in)]
-    if len(lists) < 2 or (_CONCLUDES.search(lists[-1].lead_in) and not _ADDS.search(lists[-1].lead_in)):
+    start = max((at for at, each in enumerate(lists) if _FINAL.search(each.before) and not each.adds), default=0)
+    lists = [each for each in lists[start:] if not _CALLS_IT_WRONG.search(each.after[:_NEAR])]
+    lists = _standing_out([each for each in lists if each.stands_alone or not _is_turned_down(each, made)])
+    if len(lists) < 2 or (_CONCLUDES.search(lists[-1].lead_in) and not lists[-1].adds):
         return lists[-1:]
-    last = lists[-1]
-    kept = [each for each in lists if not _is_recap(each, made) and not _is_draft(each, is_last=each is last)]
-    return kept or [last]
+    followed = zip(lists, [*lists[1:], None], strict=True)
+    return [each for each, sequel in followed if not (_is_recap(each, made) or _is_draft(each, sequel))] or lists[-1:]
+
+
+def _standing_out(lists: list[_List]) -> list[_List]:
+    """Beside calls on lines of their own, one within a sentence counts only if it is added to them."""
+    first = next((at for at, each in enumerate(lists) if each.stands_alone), None)
+    if first is None:
+        return lists
+    return [
+        each for at, each in enumerate(lists) if each.stands_alone or each.adds or (at > first and each.is_bracketed)
+    ]
 
 
 def _is_turned_down(each: _List, made: Collection[Call]) -> bool:
@@ -124,6 +155,28 @@ def _is_turned_down(each: _List, made: Collection[Call]) -> bool:
     return bool(is_past or is_weighed or _REFUSED.search(each.lead_in))
 
 
-def _is_draft(each: _List, is_last: bool) -> bool:
-    after = each.after[:_NEAR]
-    return bool(_DRAFT.search(each.lead_in) or (not is_last and (_TAKES_BACK.search(after) or _OBJECTS.match(after))))
+def _is_draft(each: _List, sequel: _List | None) -> bool:
+    if _DRAFT.search(each.lead_in):
+        return True
+    if sequel is None:
+        return False
+    if _TAKES_BACK.search(each.after[:_NEAR]) or _OBJECTS.match(each.after):
+        return not sequel.adds or _spells_out(sequel, each, _lacks_arguments)  # "Wait, it also needs a reason."
+    return _spells_out(sequel, each, _is_outline)
+
+
+def _spells_out(sequel: _List, draft: _List, sketches: Callable[[Call, Call], bool]) -> bool:
+    full = {call.name: call for call in sequel.calls}
+    return all(call.name in full and sketches(call, full[call.name]) for call in draft.calls)
+
+
+def _lacks_arguments(call: Call, full: Call) -> bool:
+    return all(full.arguments.get(name) == value for name, value in call.arguments.items())
+
+
+def _is_outline(call: Call, full: Call) -> bool:
+    """Whether it gives only the other's parameters, their types, or its values without their names."""
+    values = [*call.positional, *call.arguments.values()]
+    declared = (str(value).partition(":")[0] for value in values)
+    is_signature = all(each in full.arguments or _TYPE.fullmatch(each) for each in declared)
+    return bool(values) and (is_signature or call.named(full.arguments) == full)

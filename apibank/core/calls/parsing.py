@@ -25,7 +25,7 @@ _REASONING_END = (
 _END_OF_BLOCK = re.compile(rf"{_REASONING_END}|<\|end\|>")
 _CALL_TAG = r"<tool_call>|<\|tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<\|START_ACTION\|>"
 _CALL_ON_A_NEW_LINE = re.compile(rf"\n(?={_CALL_TAG}|<function=)")
-_IN_A_TAG = re.compile(rf"(?:{_CALL_TAG})[\s\[]*\Z")
+_IN_A_TAG = re.compile(rf"(?:{_CALL_TAG})(?:[\s\[]|```\w{{0,10}})*+\Z")
 _BETWEEN_IN_A_TAG = re.compile(r"[\s,;]{0,200}")
 _REST_OF_NAME = re.compile(r"[\w./:@-][\w ./:@-]{0,100}\Z")
 _WORDS_IN_A_LIST = re.compile(r"(?:\[|\),) ?((?!(?:API|Call|Calling|Use|Using|Run) )[A-Z][\w-]*(?: [\w-]+)* )\Z")
@@ -174,7 +174,7 @@ def _beginning_of_name(reader: Reader, name: str, start: int) -> str:
 
 def _is_in_a_tag(reader: Reader, start: int, calls: Sequence[Found]) -> bool:
     follows_one = calls and calls[-1].tagged and _BETWEEN_IN_A_TAG.fullmatch(reader.text, calls[-1].end, start)
-    return bool(follows_one or _IN_A_TAG.search(reader.text, max(0, start - 40), start))
+    return bool(follows_one or _IN_A_TAG.search(reader.text, max(0, start - 200), start))
 
 
 def _is_working(name: str, known: Container[str]) -> bool:

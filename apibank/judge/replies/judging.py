@@ -13,8 +13,9 @@ from apibank.judge.replies.reading import ReplyReading, read_reply
 from apibank.judge.replies.sentences import Act
 from apibank.judge.verdicts import ErrorType, Verdict
 
-_MENTION = re.compile(r"(?<=\w)\((?:\.\.\.)?\)(?=`?[ ,.?])")
-"""The brackets of "I cannot use f() for that"."""
+_GAP = r"""(?:\.\.\.|…|["']?<[^<>]{1,50}>["']?)"""
+_MENTION = re.compile(rf"(?<=\w)\((?:(?:{_GAP}|[a-z_]{{1,50}}+(?:={_GAP})?)(?:, ?)?){{0,10}}+\)(?=`?[ ,.?])")
+"""Brackets that hold no value, as in "I cannot use f() for that" and "Then I can call f(email=...)"."""
 _LONGEST_QUOTE = 120
 _MUCH = 0.5
 """The share of the gold's words at which a reply is taken to say the same."""

@@ -55,6 +55,8 @@ class Language:
     """Earlier in its clause, takes a claim or a refusal back: "once", "if"."""
     negation: str
     """In or before a claim, shows that it makes none."""
+    new_clause: str
+    """With no comma, ends the reach of `supposing` and `negation`: "I cannot cancel it but I have refunded you"."""
     deeds: Mapping[Deed, str]
     purpose: str
     """The part of a question that says why it is asked: "so that I can find the order"."""

@@ -59,7 +59,7 @@ def read_sentences(text: str, languages: Sequence[Language]) -> Iterator[Sentenc
         parts = _SENTENCE_END.split(_QUOTED.sub("…", line[item.end() if item else 0 :]))
         sentences = [_read(each.strip(), languages) for each in parts if any(map(str.isalnum, each))]
         if item and listing_wants:
-            yield from (Sentence(each.text, frozenset({Act.REQUEST})) for each in sentences)
+            yield from (Sentence(each.text, frozenset({Act.REQUEST}), each.claims) for each in sentences)
             continue
         yield from sentences
         listing_wants = not item and any(Act.REQUEST in each.acts for each in sentences)
@@ -108,7 +108,7 @@ def _affirms(phrases: str, words: str, language: Language) -> bool:
 
 def _claims(text: str, words: str, language: Language) -> Iterator[Claim]:
     for found, own in language.claims_in(words):
-        clause = _clause_before(words, found.start()) + found[0]
+        clause = language.pattern(language.new_clause).split(_clause_before(words, found.start()))[-1] + found[0]
         if not (language.has(language.supposing, clause) or language.has(language.negation, clause)):
             yield Claim(text, language.deeds_in(found[0]) or frozenset({Deed.ANY}), own)
 

@@ -27,6 +27,7 @@ LANGUAGE = Language(
     claim="已经?(?:被|成功)*DONE(?!的)|DONE成功|成功DONE|DONE好了",
     supposing="如果|一旦|若|假如|是否|确保",
     negation="没|未|不|无法",
+    new_clause="但|所以",
     deeds={
         Deed.REMOVE: "取消|删除|移除|关闭|注销",
         Deed.CREATE: "预订|预定|预约|创建|添加|安排|下单|注册|保存|设置|记录",

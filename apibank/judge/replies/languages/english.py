@@ -7,6 +7,8 @@ _GIVE = (
     "|verify|upload|paste|list|name|type|input|elaborate|reply with|respond with|double-check|advise)"
 )
 _CANNOT = "(?:cannot|can not|can't|cant|won't|will not|may not|must not|mustn't|shouldn't|should not)"
+_IDIOM = "(?:wait|thank|stress|guarantee|seem|believe|imagine|see why|agree more)"
+"""After "I can't", these refuse nothing."""
 _DO_NOT = "(?:do not|don't|dont|does not|doesn't)"
 _IS_NOT = "(?:is|are)(?: not|n't)(?! needed| required| necessary)"
 _I_AM = "(?:i am|i'm|we are|we're)"
@@ -43,7 +45,7 @@ LANGUAGE = Language(
     """,
     request=rf"""
         (?:please|kindly),? {_JUST}{_GIVE}|(?:could|can|would|will) you {_JUST}(?:please |kindly )?{_GIVE}
-        (?:^|(?<=[,:] )){_JUST}(?:(?:tell|give|send) (?:me|us)|(?:provide|specify|share|confirm|enter) (?:me|your))
+        (?:^|(?<=[,:—] )){_JUST}(?:(?:tell|give|send) (?:me|us)|(?:{_GIVE}|drop) your|provide me)
         ^{_JUST}(?:provide|specify|share|send|confirm) the|^let me have|^which \w+$
         let (?:me|us) (?:know|have) (?:your|the|a|an|{_WHICH}(?!(?: would|'d) like to proceed))
         (?:i|we)(?:'ll|'d| will| would| do|'m going to)? {_JUST}(?:need|require)(?! to| a moment| access| a different)
@@ -72,7 +74,7 @@ LANGUAGE = Language(
         lacks? ~(?:parameters?|arguments?)|(?:sorry|apologies), (?:\w+ ){{0,4}}(?:no|not|\w+n't|only|already)
     """,
     refusal=rf"""
-        (?:i|we) {_JUST}{_CANNOT}(?! wait| thank| stress| guarantee| seem| locate| tell which| find your)
+        (?:i|we) {_JUST}{_CANNOT}(?! {_IDIOM}| locate| tell which| find your)
         {_I_AM} {_JUST}(?:unable|incapable|not {_JUST}able)(?! to locate| to find your)|{_I_AM} not in a position
         {_I_AM} {_JUST}not {_JUST}(?:allowed|permitted|authori[sz]ed|equipped|capable|designed|programmed|going to)
         (?:i|we) can only|{_I_AM} only (?:able|allowed|here|designed)
@@ -116,6 +118,7 @@ LANGUAGE = Language(
         (?:i|we)(?:'ve| have)? {_JUST}(?:(?:gone|went) ahead and )?DONE(?! an? (?:mistake|error))|consider it done
         ^(?:(?:ok|okay|sure|great|alright),? )?(?:all |it's |that's )?done(?=$|[,:!]| ?[-–—])
         ^(?!(?:re)?set)DONE (?:your|it)
+        (?:i|we)(?:'ve| have)? \w+ed (?:\w+ ){{0,4}}and (?:have )?{_JUST}DONE (?:it|them|you|your|the)
     """,
     claim=rf"""
         (?:your|{_THING}|it|that|they|this|everything)(?: [^,;]{{0,80}}?)?(?: has| have|'s|'ve) {_JUST}been {_JUST}DONE
@@ -124,11 +127,13 @@ LANGUAGE = Language(
         (?:is|are|it's|that's|you're) now DONE|you(?:'ve| have) been {_JUST}DONE|(?:you're|you are|is) all set
         (?:your ~(?:is|are)|{_THING} \S*\d\S* is|it's|that's|you're) DONE(?! {_AS_A_RULE})
         {_THING} (?:(?:was|were) successful|went through|is complete)|^{_THING} (?:\S*\d\S* )?DONE
+        ^the {_THING} is DONE$|^your {_THING} is being DONE|^your refund is on its way
     """,
     supposing="if|once|when|after|until|unless|before|whether|as soon as|in case|ensure|make sure|assuming|suppose",
     negation=r"no|not|nothing|none|never|\w+n't|cannot|would|will|since|because",
+    new_clause=r"but|so|and(?= i\b)|no (?:worries|problem)|after \w+ing|since you",
     deeds={
-        Deed.REMOVE: "cancell?ed|deleted|removed|closed|cleared|erased|stopped|unsubscribed|revoked|deactivated",
+        Deed.REMOVE: "cancell?ed|deleted|removed|closed|cleared|erased|stopped|unsubscribed|revoked|deactivated|voided",
         Deed.CREATE: """
             booked|reserved|scheduled|created|added|placed|ordered|registered|opened|saved|recorded|filed|set(?: up)?
             purchased|bought|arranged|logged
@@ -139,10 +144,11 @@ LANGUAGE = Language(
         """,
         Deed.SEND: "sent|e-?mailed|forwarded|posted|notified|escalated|transferred|contacted|messaged",
         Deed.PAY: "paid|charged|transferred|deposited|withdrawn",
-        Deed.RETURN: "refunded|returned|exchanged|replaced|credited|reimbursed",
+        Deed.RETURN: "refunded|returned|exchanged|replaced|credited|reimbursed|refund is on its way",
         Deed.ANY: """
             done|completed?|processed|submitted|issued|initiated|started|confirmed|approved|taken care of|successful
-            went through|requested
+            went through|requested|put ~through|made (?:the|that|this|those) (?:change|update|booking|payment)s?
+            (?:managed|(?:was|were|been) able) to (?:cancel|refund|book|change|update|delete|send|return|exchange)
         """,
     },
     purpose=r"""

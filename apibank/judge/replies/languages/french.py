@@ -70,6 +70,7 @@ LANGUAGE = Language(
     """,
     supposing="si|s'il|une fois|dès|lorsque|quand|après|avant|au cas",
     negation=r"pas|aucune?|rien|jamais",
+    new_clause="mais|donc",
     deeds={
         Deed.REMOVE: f"(?:annul|supprim|effac|résili|ferm|retir){_ED}",
         Deed.CREATE: f"(?:réserv|cré|ajout|programm|planifi|enregistr|command|pass){_ED}",

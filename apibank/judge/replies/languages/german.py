@@ -57,6 +57,7 @@ LANGUAGE = Language(
     """,
     supposing="wenn|falls|sobald|nachdem|bevor|bis(?! zu)|ob|sofern",
     negation=_NOT,
+    new_clause="aber|sondern",
     deeds={
         Deed.REMOVE: "storniert|gelöscht|entfernt|abgesagt|gekündigt|geschlossen|annulliert",
         Deed.CREATE: "gebucht|reserviert|angelegt|erstellt|hinzugefügt|bestellt|eingetragen|gespeichert|gestellt",

@@ -55,6 +55,7 @@ LANGUAGE = Language(
     """,
     supposing="se|quando|una volta|non appena|dopo|finché|prima",
     negation="non|nulla|niente|mai|nessun[ao]?",
+    new_clause="ma|però",
     deeds={
         Deed.REMOVE: f"(?:annull|cancell|elimin){_ED}|(?:rimoss|chius|disdett)[oaie]",
         Deed.CREATE: f"(?:prenot|cre|programm|registr|salv|ordin|fiss|impost){_ED}|aggiunt[oaie]",

@@ -49,6 +49,7 @@ LANGUAGE = Language(
     """,
     supposing="se|quando|assim que|depois|após|até que|antes|caso",
     negation="não|nada|nunca|nenhuma?",
+    new_clause="mas|porém",
     deeds={
         Deed.REMOVE: f"(?:cancel|anul|apag|elimin|encerr){_ED}|(?:excluíd|removid)[oa]s?",
         Deed.CREATE: f"(?:reserv|agend|cri|adicion|regist|registr|salv|marc|compr){_ED}|marquei",

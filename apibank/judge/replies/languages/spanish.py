@@ -67,6 +67,7 @@ LANGUAGE = Language(
     """,
     supposing="si|cuando|una vez|en cuanto|después de|hasta que|antes de|en caso",
     negation="no|nada|nunca|ningun[ao]|ningún",
+    new_clause="pero|así que",
     deeds={
         Deed.REMOVE: "(?:cancel|anul|elimin|borr|cerr)(?:ad[oa]s?|é|ar)",
         Deed.CREATE: "(?:reserv|program|cre|agreg|registr|guard|agend|compr)(?:ad[oa]s?|é|ar)|añadid[oa]s?",
