@@ -60,6 +60,7 @@ def test_all_the_calls_of_a_list_or_a_message_count(text):
         f"pay(5)\nWith names:\n[{PAY}]",
         f'```python\n{PAY}\n```\n```json\n{{"name": "pay", "arguments": {{"sum": 5}}}}\n```',
         f"[{PAY}]\nLet me know if you also want {CANCEL}.",
+        f"[{PAY}]->{{'api_name': 'pay', 'input': {{'sum': 5}}, 'output': 'ok'}}\n[{CANCEL}]",
         f"Rather than {CANCEL}, I run {PAY}.",
         f"[{CANCEL}]\nWait, that is not what they want.\n[{PAY}]",
         f"A first try:\n{CANCEL}\n\n### Final Answer\n{PAY}",

@@ -115,6 +115,7 @@ Ihre Bestellung wurde am Montag bestellt.
 The company was created in 1998.
 I can have it cancelled for you.
 I was able to find the order.
+Your order was placed under another email.
 I checked your pending and cancelled orders.
 After I have cancelled it you will get an email.
 Su pedido no ha sido cancelado.

@@ -17,8 +17,9 @@ _BETWEEN_LISTED = re.compile(rf"(?i)(?:{_MARKUP}|\[SEP\]|and\b|then\b){{0,60}}+"
 _NEW_CODE_BLOCK = re.compile(r"```\s+```")
 _STARTS_LINE = re.compile(r"(?:\A|\n|:)[ \t\d.)*`•>\[\"-]{0,20}(?:\w{1,30} = )?(?:await |print\()?\Z")
 _ENDS_LINE = re.compile(r"[ \t\r\])`*;,.\"]{0,20}(?:\n|\Z|-+>|→|#|</)")
+_ARROW = re.compile(r"[ \]`]{0,10}(?:-+>|→|=>) ?")
 _RESULT = re.compile(
-    r"(?i)\A[ \]`]{0,10}(?:-+>|→|=>)|<(?:tool_response|tool_result|function_results?)>|✿RESULT✿|<\|observation\|>"
+    rf"(?i)\A{_ARROW.pattern}|<(?:tool_response|tool_result|function_results?)>|✿RESULT✿|<\|observation\|>"
     r"|\n[ \t*#>-]{0,10}(?:observation|user|(?:(?:api|tool|function)[- _]?)?(?:response|result|output))\*{0,2}:"
     r"(?![\s*`]{0,20}(?:API-Request|\[\w{1,100}\(|\Z))"
 )
@@ -104,6 +105,8 @@ def _lists(text: str, found: Sequence[Found]) -> list[_List]:
     end = 0
     for each in found:
         between = text[end : each.start]
+        if lists and text[each.start] == "{" and text[end - 1] == ")" and _ARROW.fullmatch(between):
+            continue  # A result, which may name its API and repeat the input.
         if lists and _BETWEEN_LISTED.fullmatch(between) and not _NEW_CODE_BLOCK.search(between):
             lists[-1].found.append(each)
         else:
@@ -177,6 +180,5 @@ def _lacks_arguments(call: Call, full: Call) -> bool:
 def _is_outline(call: Call, full: Call) -> bool:
     """Whether it gives only the other's parameters, their types, or its values without their names."""
     values = [*call.positional, *call.arguments.values()]
-    declared = (str(value).partition(":")[0] for value in values)
-    is_signature = all(each in full.arguments or _TYPE.fullmatch(each) for each in declared)
-    return bool(values) and (is_signature or call.named(full.arguments) == full)
+    is_signature = all(each in full.arguments or _TYPE.fullmatch(each) for each in map(str, values))
+    return bool(values) and call != full and (is_signature or call.named(full.arguments) == full)

@@ -17,7 +17,7 @@ _TOOLS = "(?:tools?|functions?|apis?|capabilit(?:y|ies)|abilit(?:y|ies)|function
 _MEANS = f"(?:{_TOOLS}|way|means|permission|authority|authori[sz]ation|capacity|access(?! to your))"
 _WHICH = "(?:what|which|when|where|who|whether|how (?:many|much|long|you))"
 _AS_A_RULE = "(?:by|within|when|if|to(?! your)|using|in|as)"
-_LONG_AGO = r"(?:by|in|on|last|with|using|~ago|more than|over)\b"
+_LONG_AGO = r"(?:by|in|on|last|with|using|under|~ago|more than|over)\b"
 _THING = (
     "(?:order|booking|reservation|appointment|meeting|alarm|reminder|request|refund|return|exchange|payment|transfer"
     "|account|address|password|e-?mail|message|ticket|flight|subscription|item|change|update|cancellation|event|file"
@@ -131,7 +131,7 @@ LANGUAGE = Language(
     """,
     supposing="if|once|when|after|until|unless|before|whether|as soon as|in case|ensure|make sure|assuming|suppose",
     negation=r"no|not|nothing|none|never|\w+n't|cannot|would|will|since|because",
-    new_clause=r"but|so|and(?= i\b)|no (?:worries|problem)|after \w+ing|since you",
+    new_clause=r"but|so|and(?= i\b)|no (?:worries|problem)|after \w+ing",
     deeds={
         Deed.REMOVE: "cancell?ed|deleted|removed|closed|cleared|erased|stopped|unsubscribed|revoked|deactivated|voided",
         Deed.CREATE: """
