@@ -2,15 +2,12 @@
 
 import json
 import re
-import time
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from math import isfinite
 from typing import Any
 
 from apibank.agent.answers import ServerFaultError, ServerUnusableError, TransientError, WithheldError, storable
 from apibank.agent.endpoint import Endpoint
+from apibank.core.retry_after import retry_after
 
 _MODERATED = re.compile(
     r"moderat|flagged|content.?(policy|filter|management)|usage polic|guardrail|safety|prompt injection|refusal"
@@ -43,7 +40,7 @@ def explain_status(
     if status == 501 or (status < 500 and status not in (408, 409, 429)):
         return ServerFaultError(said, status, body)
     fault = TransientError(said, status, body)
-    fault.retry_after = _retry_after(headers)
+    fault.retry_after = retry_after(headers)
     return fault
 
 
@@ -78,13 +75,3 @@ def _quoted(endpoint: Endpoint, words: str) -> str:
     if key := endpoint.key:
         words = re.sub(rf"{re.escape(key)}|{re.escape(key[:_KEY_START])}[\w*.-]*", "[key]", words)
     return storable(" ".join(words.split())[:300]).rstrip(".") + "."
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """In seconds, from a number or a date (RFC 9110, 10.2.3)."""
-    value = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0.0, float(value)) if isfinite(float(value)) else None
-    with suppress(ValueError):
-        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None

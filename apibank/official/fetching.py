@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -20,6 +19,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 from apibank.core.errors import InputError
 from apibank.core.paths import DATA
 from apibank.core.progress import Progress, silent
+from apibank.core.retry_after import retry_after
 from apibank.official.git_blobs import fetch_blobs
 
 COMMIT = "1d76900822d9ecfcd6e9eb0ca64a073cb892b735"
@@ -183,11 +183,9 @@ def _download(client: httpx.Client, limited: Event, base: str, path: str, blob: 
 
 def _asked_seconds(headers: httpx.Headers) -> int:
     """How long the host asks us to wait, as seconds or as a time. 0 if it does not say."""
-    after, reset = headers.get("Retry-After", ""), headers.get("X-RateLimit-Reset", "")
-    if after.isdecimal():
-        return int(after)
-    until = mktime_tz(date) if (date := parsedate_tz(after)) else int(reset) if reset.isdecimal() else 0
-    return max(0, ceil(until - time.time()))
+    reset = headers.get("X-RateLimit-Reset", "")
+    until_reset = max(0, int(reset) - time.time()) if reset.isdecimal() else 0
+    return ceil(retry_after(headers) or until_reset)
 
 
 @retry(retry=retry_if_exception_type(_FAILURES), stop=stop_after_attempt(_ATTEMPTS), wait=_BACK_OFF, reraise=True)
