@@ -21,7 +21,7 @@ from apibank.env.declaring import Toolkit
 from apibank.env.environment import Environment
 from apibank.env.replay import ReplayedCall, environment_for, is_set_in, replay
 from apibank.env.search import LexicalSearcher
-from apibank.env.suggestions import values_from_results, values_mentioned
+from apibank.env.suggestions import fields_by_name, values_from_results, values_mentioned
 from apibank.env.world import World
 
 _MAX_HITS = 6
@@ -110,13 +110,10 @@ class Place:
 
     def offers(self, api: Tool) -> dict[str, list[str]]:
         """By parameter or field, the likeliest first: what the user said, what calls returned or were given."""
-        if len(api.paths) > len(api.inputs):
-            fields = {each.name: each.schema for each in (*api.paths.values(), *api.inputs.values())}
-            api = api.replace(parameters={"properties": fields})
         returned = self.from_results(api)
         return {
             name: list(dict.fromkeys([*self._said(each), *returned.get(name, ()), *self._given(each)]))
-            for name, each in api.inputs.items()
+            for name, each in fields_by_name(api).items()
         }
 
     def defaults(self, api: Tool) -> dict[str, str]:

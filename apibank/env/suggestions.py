@@ -21,15 +21,21 @@ _ANY_TEXT = "text@example.com"  # It passes for an address too.
 _MOMENTS = {"timestamp": "%Y-%m-%d %H:%M:%S", "date": "%Y-%m-%d", "month-day": "%m-%d"}
 
 
+def fields_by_name(api: Tool) -> dict[str, Parameter]:
+    """Its parameters and their fields, at any depth. Of two with one name, a parameter stands for both."""
+    return {each.name: each for each in (*api.paths.values(), *api.inputs.values())}
+
+
 def values_from_results(box: Environment, api: Tool, earlier: Sequence[tuple[str, Execution]]) -> dict[str, list[str]]:
-    """By parameter, what `earlier` calls (each an API's name and its execution) returned for it, latest first."""
-    offers: dict[str, dict[str, None]] = {name: {} for name in api.inputs}
+    """By parameter or field, what `earlier` calls (each an API's name and its execution) returned, latest first."""
+    fields = fields_by_name(api)
+    offers: dict[str, dict[str, None]] = {name: {} for name in fields}
     for called, execution in reversed(earlier):
         if called == SEARCHER or execution.fault:
             continue
         outputs = box.tool(called).outputs
         for key, value in _named_values(execution.result.output, next(iter(outputs), "")):
-            for name, parameter in api.inputs.items():
+            for name, parameter in fields.items():
                 is_id = parameter.role == "id" and parameter.type == "int" == type(value).__name__
                 if _same_field(key, name) or (is_id and key == "status"):
                     offers[name][str(value)] = None

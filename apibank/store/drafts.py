@@ -76,13 +76,16 @@ def world_to_write_in(db: Database, dataset: str) -> World:
 
 
 def prepare_target(db: Database, target: WritingTarget, *, user: str) -> str:
-    """Makes the dataset if this is its first use, and returns its name."""
+    """Makes the dataset if this is its first use, and returns its name. It starts with its benchmark's prompt."""
     require(db, user, Role.ANNOTATOR)
     with db.write():
         if find_dataset(db, target.dataset) is None:
             description = "Written in the workbench."
+            benchmarks = (each for each in list_datasets(db, with_archived=True) if each.name in _PUBLISHED)
+            prompt = next((each.system_prompt for each in benchmarks if each.world == target.world), "")
+            briefing = ALL_TOOLS.replace(system_prompt=prompt)
             create_dataset(
-                db, target.dataset, world=target.world, description=description, briefing=ALL_TOOLS, user=user
+                db, target.dataset, world=target.world, description=description, briefing=briefing, user=user
             )
     return target.dataset
 

@@ -1,6 +1,8 @@
 import pytest
 
 from apibank.annotate.assisting import Place, records_of
+from apibank.store.datasets import dataset_world
+from apibank.store.dialogues import get_dialogue
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN
@@ -71,3 +73,9 @@ def test_until_the_first_call_a_search_reaches_every_toolkit(starter, level):
             assert (best.name, best.toolkit) == (name, "everyday" if name in place.box.tools else "planning")
     settled = place_after(starter, "User: Hi", "GetToday()", level=level)
     assert {each.toolkit for each in settled.hits("coordinates of an address")} == {"everyday"}
+
+
+def test_earlier_results_are_offered_for_nested_fields(db):
+    place = Place(dataset_world(db, "shop"), get_dialogue(db, "shop", "cancel-tent").dialogue, 2)
+    returning = api(place, "return_items")
+    assert place.from_results(returning)["sku"] == place.offers(returning)["sku"] == ["K501", "K102", "K302"]

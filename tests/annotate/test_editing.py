@@ -19,9 +19,9 @@ from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Status
 from apibank.core.turns import setting_changes, turn_changes
 from apibank.env.replay import environment_for, replay
-from apibank.store.datasets import create_dataset
+from apibank.store.datasets import create_dataset, get_dataset
 from apibank.store.dialogues import add_dialogues, as_of, get_dialogue, iterate_dialogues, load_dialogue, revisions_of
-from apibank.store.drafts import find_to_copy, writing_targets
+from apibank.store.drafts import find_to_copy, prepare_target, writing_targets
 
 from support.building import dialogue
 from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_id
@@ -30,6 +30,11 @@ from support.drafting import ALARM, TIME, TOKEN, add, call, draft, result, turn_
 def test_a_newcomer_writes_in_a_dataset_of_their_own(db):
     assert draft(db).dataset == "my-gold"
     assert [each.dataset for each in writing_targets(db, "ben")] == ["my-gold", "my-gold-example-shop"]
+
+
+def test_ones_own_dataset_on_the_shops_world_has_the_shops_policy(db):
+    plain, shop = (get_dataset(db, prepare_target(db, each, user="ben")) for each in writing_targets(db, "ben"))
+    assert (plain.system_prompt, shop.briefing) == ("", get_dataset(db, "shop").briefing)
 
 
 def test_an_archived_dataset_is_not_edited_and_is_passed_over_as_the_default(db):

@@ -13,6 +13,7 @@ from support import gold_steps as steps
 from support.browsing import choose, double_click, go_to, open_as, settle
 from support.building import dialogue
 from support.drafting import ALARM, draft
+from support.failures_data import add_run
 from support.gold_steps import button, turn, turns
 
 
@@ -140,3 +141,27 @@ def test_any_decision_is_guessed_from_one_form_and_a_later_flag_stops_a_decision
     double_click(ben, button(ben, "Keep as it is"))
     expect(ben.get_by_text("stays as it is")).to_be_visible()
     assert [each["action"] for each in export_history(db, stored.key)["reviews"]] == ["kept"]
+
+
+def test_a_broken_call_counts_as_an_error_and_a_link_says_what_its_case_became(db, app, browser):
+    gold = get_dialogue(db, "shop", "cancel-tent")
+    add_run(db, "quiet", [{"case": "cancel-tent#1", "pred": "No."}], "shop")
+    ana = open_as(browser, f"{app.url}/write?dialogue={gold.key}", "Ana")
+    turn(ana, 3).focus()
+    ana.keyboard.press("Alt+I")
+    expect(ana.get_by_text("New turns go here")).to_be_visible()
+    steps.say(ana, gold.dialogue.turns[2].calls[0].text)
+    expect(ana.get_by_text("1 error", exact=True)).to_be_visible()
+    ana.keyboard.press("Alt+Z")
+    expect(turns(ana)).to_have_count(4)
+    turn(ana, 3).focus()
+    ana.keyboard.press("Alt+Q")
+    ana.get_by_label("Reply in place of turn 3").fill("Why do you want to cancel it?")
+    ana.keyboard.press("Enter")
+    expect(turns(ana)).to_have_count(3)
+    button(ana, "Finish the fix").click()
+    expect(turns(ana)).to_have_count(0)
+
+    workflow.approve(db, load_dialogue(db, gold.key), "", user="Ben")
+    ana.goto(f"{app.url}/failures?dataset=shop&case=cancel-tent%231")
+    expect(ana.get_by_text("A correction made it cancel-tent#r0.")).to_be_visible()

@@ -70,14 +70,18 @@ _OFFSETS = {
     words: offset
     for offset, phrases in (
         (2, ("day after tomorrow", "后天")),
+        (2, ("pasado mañana", "après-demain", "übermorgen", "dopodomani", "depois de amanhã")),
         (-2, ("day before yesterday",)),
-        (1, ("tomorrow", "明天")),
-        (-1, ("yesterday", "last night", "昨天")),
+        (1, ("tomorrow", "mañana", "demain", "morgen", "domani", "amanhã", "明天")),
+        (-1, ("yesterday", "last night", "ayer", "gestern", "ieri", "ontem", "昨天")),
         (0, ("today", "tonight", "now", "current", "this morning", "this afternoon", "this evening", "今天", "今晚")),
+        (0, ("hoy", "aujourd'hui", "aujourd’hui", "heute", "oggi", "hoje")),
     )
     for words in phrases
 }
-_OFFSET = re.compile(rf"(?<![a-z])(?:{'|'.join(_OFFSETS)})(?![a-z])")
+_NO_MORNING = "".join(f"(?<!\\b{word} )" for word in ("la", "esta", "guten", "heute", "am"))
+"""After these words, "mañana" and "Morgen" are the morning."""
+_OFFSET = re.compile(rf"(?<![a-z])(?:(?!mañana|morgen)|{_NO_MORNING})(?:{'|'.join(_OFFSETS)})(?![a-z])")
 _WEEKDAY = re.compile(rf"\b(?:(last|next|this) )?({'|'.join(_WEEKDAYS)}|weekend)\b")
 _PERIOD = re.compile(r"\b(last|past|this|next) (week|month|year)\b")
 

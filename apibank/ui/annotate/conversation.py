@@ -67,7 +67,7 @@ def keep_error_note(editor: Editor) -> Markup:
     if not isinstance(problem, CallFailedError):
         return Note(str(problem), "bad").html()
     keep = button("Keep the error as gold", "keep_error", shortcut="Alt+G") if problem.keepable else ""
-    return notes.with_controls(Note(str(problem), "bad", "Not added."), keep)
+    return notes.with_controls(Note(str(problem), "bad", "Not changed." if editor.edited_call else "Not added."), keep)
 
 
 def _toolbar(editor: Editor, trail: Trail, not_run: bool) -> Markup:
@@ -88,13 +88,14 @@ def _toolbar(editor: Editor, trail: Trail, not_run: bool) -> Markup:
     finish = "Finish the fix" if editor.is_fix else "Submit"
     to_do = [error for error in editor.checked.errors if _is_to_do(editor, error)]
     faults = [finding for finding in editor.checked.findings if finding not in to_do]
-    ready = editor.dialogue.turns and not (not_run or editor.checked.errors or trail.broken(editor.dialogue))
+    broken = trail.broken(editor.dialogue)
+    ready = editor.dialogue.turns and not (not_run or editor.checked.errors or broken)
     return row(
         *((tag("span", "Level", css="ab-muted"), tag("span", *levels, css="gd-segments")) if has_levels else ()),
         tool("undo", "Undo", "undo", shortcut="Alt+Z", off=not trail.undo),
         tool("redo", "Redo", "redo", shortcut="Alt+Y", off=not trail.redo),
         element("span", state, tag("span", "Saving…", css="gd-pending"), role="status", css="ab-muted gd-grow"),
-        *(notes.findings_badges(editor, faults) if faults or ready else ()),
+        *(notes.findings_badges(editor, faults) if faults or broken or ready else ()),
         button(finish, "submit", shortcut="Alt+S", css="gd-primary" if ready else "", data_key="submit"),
     )
 

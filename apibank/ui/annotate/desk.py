@@ -78,7 +78,9 @@ class Desk(Inbox):
             now = load_dialogue(self.db, self.stored.key)
             if now.revision != self.stored.revision:
                 editor = revisions_of(self.db, now.key)[-1].author
-                return f"{'You' if editor == self.user else editor} changed this dialogue in another tab or window."
+                if editor != self.user:
+                    return f"{editor} has changed this dialogue since you opened it."
+                return "You changed this dialogue in another tab or window."
             if now.status != self.stored.status:
                 return f"This dialogue's status has become '{now.status}'."
             if load_pad(self.db, now.key, self.user) != self._saved_pad:

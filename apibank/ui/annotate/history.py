@@ -17,6 +17,7 @@ from apibank.store.reviews import Comment, Review, entries_of
 from apibank.ui.kit.surface import button, element, row
 
 _MAX_REVISIONS = 60
+_TURN_OF = {"system": "a system prompt", "user": "the user's turn", "assistant": "a reply", "api": "a call"}
 _WORDS = re.compile(r"\w+|\W")
 
 
@@ -105,7 +106,7 @@ def _turn_change(change: TurnChange) -> Markup:
 
 
 def _edit(before: Turn, after: Turn) -> Markup:
-    speaker = Note(f"Was the {before.role}'s, and is now the {after.role}'s.", "neutral").html()
+    speaker = Note(f"Was {_TURN_OF[before.role]}, and is now {_TURN_OF[after.role]}.", "neutral").html()
     was, now = (case_html(turn) + terms_html(turn) for turn in (before, after))
     parts = [
         speaker if before.role != after.role else "",

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from apibank.annotate import batches
 from apibank.annotate.approvals import last_review
 from apibank.annotate.findings import waivers_of
+from apibank.annotate.saving import trail_of
 from apibank.core.calls.call import format_call, is_well_formed
 from apibank.core.errors import ConflictError
 from apibank.core.phrases import plural
@@ -76,10 +77,11 @@ def _waived(finding: Finding, waiver: Waiver) -> Markup:
 
 
 def findings_badges(desk: Desk, findings: list[Finding]) -> list[Markup]:
+    """A call that an edit broke blocks the dialogue as an error does, so it counts as one."""
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
     waived = len(waivers_of(desk.db, desk.stored, findings))
     counts: dict[Tone, tuple[int, str]] = {
-        "bad": (errors, "error"),
+        "bad": (errors + len(trail_of(desk.db, desk.stored.key).broken(desk.dialogue)), "error"),
         "warning": (len(findings) - errors - waived, "warning"),
         "neutral": (waived, "waived warning"),
     }

@@ -12,7 +12,7 @@ from apibank.ui.annotate.call_editor import TEXT
 from apibank.ui.annotate.editor import Editor
 from apibank.ui.annotate.history import history_html
 from apibank.ui.kit.surface import button, chip, element, row, select, surface
-from apibank.ui.kit.text import html, muted, table_browser
+from apibank.ui.kit.text import html, table_browser
 
 _ACCOUNT = "account"
 
@@ -70,7 +70,7 @@ def _clock(place: Place) -> Markup:
 def _tables(place: Place) -> None:
     changing = [call for call in place.earlier if call.execution.changes]
     where = "after the last turn" if place.index == len(place.dialogue.turns) else f"before turn {place.index + 1}"
-    muted(f"The tables {where}. ", _clock(place), ".")
+    html(row(tag("span", f"The tables {where}", css="ab-muted gd-grow"), _clock(place)))
     first = changing[-1].execution.changes[-1].table if changing else "accounts"
     table_browser(place.box, f"write.{first}", first=first, height=300)
     for call in reversed(changing):

@@ -23,7 +23,6 @@ from apibank.ui.kit.actions import button, step_button
 from apibank.ui.kit.forms import choice
 from apibank.ui.kit.text import html, literal, muted, transcript
 
-_LEVELS: tuple[Level | None, ...] = (1, 2, 3, None)
 _LISTS = {
     "To do": (Status.CHANGES_REQUESTED, Status.DRAFT),
     "Waiting": (Status.SUBMITTED,),
@@ -83,11 +82,12 @@ def _new_dialogue(db: Database, user: str, is_main: bool) -> None:
         place = choice("Dataset", places, key="new_dataset")
         world = load_world(db, place.world)
         level: Level | None = None
-        has_levels = world.toolkits is TOOLKITS  # They are API-Bank's, and few teams use them.
-        levels = _LEVELS if has_levels else (None, *_LEVELS[:-1])
         if not world.service:  # Real tools have no search, which is what the levels are about.
-            key = f"new_level {has_levels}"
-            level = choice("Level", levels, key=key, default=levels[0], shown=_level_label, width=150)
+            first = 1 if world.toolkits is TOOLKITS else None  # They are API-Bank's, and few teams use them.
+            key = f"new_level {first}"
+            level = choice(
+                "Level", LEVEL_NAMES, key=key, default=first, shown=_level_label, placeholder="No level", width=170
+            )
     start = _opens(
         lambda: workflow.start_dialogue(db, drafts.prepare_target(db, place, user=user), level=level, user=user)
     )
@@ -142,8 +142,8 @@ def _first_twin(db: Database, source: StoredDialogue, turn_id: str, user: str) -
     return twins_to_finish(db, source, turn_id, user)[0]
 
 
-def _level_label(level: Level | None) -> str:
-    return f"{level} {LEVEL_NAMES[level]}" if level else "No level"
+def _level_label(level: int) -> str:
+    return f"{level} {LEVEL_NAMES[level]}"
 
 
 def _status_of(db: Database, key: int) -> tuple[int, str]:

@@ -9,13 +9,14 @@ from markupsafe import Markup
 
 from apibank.core.records import GOLD_STATUSES
 from apibank.failures.case_view import view_case
+from apibank.judge.cases import case_turns
 from apibank.render.elements import tag
 from apibank.store.causes import known_causes
 from apibank.store.database import Database
-from apibank.store.derived.listing import CaseList, ListedCase, find_case, find_cases
+from apibank.store.derived.listing import CaseList, ListedCase, case_of_turn, find_case, find_cases
 from apibank.store.derived.scores import judging_job
 from apibank.store.derived.selection import Selection
-from apibank.store.dialogues import dialogue_key, load_dialogue
+from apibank.store.dialogues import StoredDialogue, as_of, dialogue_key, load_dialogue
 from apibank.store.runs import Run
 from apibank.store.stages import stage_of
 from apibank.ui.failures.case import case_html
@@ -62,11 +63,24 @@ def current_case(db: Database, address: Address, selection: Selection, cases: Ca
 
 def _dead_link(db: Database, address: Address, dataset: str, case_id: str) -> DeadLinkError:
     key = dialogue_key(db, dataset, case_id.rpartition("#")[0])
-    stage = stage_of(db, load_dialogue(db, key)) if key else None
-    if stage is None or stage.status in GOLD_STATUSES:
+    if key is None:
         return DeadLinkError(address, f"{dataset} has no case {case_id}.")
+    stored = load_dialogue(db, key)
+    stage = stage_of(db, stored)
+    if stage.status in GOLD_STATUSES:
+        return DeadLinkError(address, f"{dataset} has no case {case_id}.{_became(db, stored, case_id)}", dialogue=key)
     why = "is being corrected" if stage.corrects else f"has the status '{stage.status}'"
     return DeadLinkError(address, f"The dialogue of {case_id} {why}, so the case is not scored for now.", dialogue=key)
+
+
+def _became(db: Database, stored: StoredDialogue, case_id: str) -> str:
+    """Calls and replies are numbered apart, so a call that is corrected into a question gets another id."""
+    for number in range(stored.number - 1, 0, -1):
+        earlier = as_of(db, stored.key, number)
+        if (index := case_turns(earlier).get(case_id)) is not None:
+            now = case_of_turn(db, stored.key, earlier.turns[index].id)
+            return f" A correction made it {now.id}." if now else " A correction removed it."
+    return ""
 
 
 def _screens(
