@@ -241,6 +241,12 @@ def test_a_link_is_made_once_and_warns_the_only_lead_who_opens_it(db, app, brows
     expect(tab.get_by_text("Working as Lea")).to_be_visible()
     assert accounts.invited(db, link.partition("#")[2]).name == "Ben"
 
+    page.locator(".st-key-account-Ben").get_by_role("combobox").click()
+    page.get_by_role("option", name="Viewer").click()
+    expect(page.get_by_text("Ben is now a viewer.")).to_be_visible()
+    double_click(page, page.get_by_role("button", name="Undo"))
+    assert accounts.get_account(db, "Ben").role is Role.ANNOTATOR
+
     accounts.revoke(db, "Ben", user="Lea")
     press(page.locator(".st-key-account-Ben"), "New link")
     expect(page.get_by_text("this has changed since you saw it")).to_be_visible()

@@ -212,4 +212,5 @@ def setting(
 ) -> None:
     """A select box that shows a stored value, and changes it as soon as another is picked."""
     st.session_state[key] = stored
-    st.selectbox(label, options, key=key, on_change=action(lambda: change(st.session_state[key])), **look)
+    # A list, since of an Enum class Streamlit would give back plain values.
+    st.selectbox(label, list(options), key=key, on_change=action(lambda: change(st.session_state[key])), **look)
