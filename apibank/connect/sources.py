@@ -80,7 +80,9 @@ def from_mcp(connection: Connection, *, strict: bool = True) -> Source:
         with closing(Copy(listing) if connection.disposable else McpSession(listing)) as server:
             listed = server.tools()
     except ApiError as error:
-        raise InputError(f"The MCP server's tools cannot be listed. {plain_error(connection, error)}") from None
+        is_bare = connection.url and not urlsplit(connection.url).path.strip("/")
+        hint = " The URL of an MCP server usually ends in /mcp." if is_bare else ""
+        raise InputError(f"The MCP server's tools cannot be listed. {plain_error(connection, error)}{hint}") from None
     tools = {tool.name: Tool.model_validate(hidden(connection, tool.model_dump())) for tool in listed}
     return _source("mcp", _chosen(list(tools.values()), connection.only, strict=strict), connection, [])
 

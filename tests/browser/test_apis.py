@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from support.browsing import choose, open_as, settle
@@ -43,3 +45,17 @@ def test_an_api_is_found_tried_and_its_write_seen_in_the_tables(db, app, browser
     choose(other, "Table", "reminders")
     other.get_by_label("Rows that contain").fill("__init__")
     expect(other.get_by_text("No row contains that.")).to_be_visible()
+
+    # On a slow link, the lists' scripts arrive after the first click. They must not fall back to their first option.
+    held = []
+    other.route(re.compile(r"/(Selectbox|Radio)\.[^/]+\.js"), lambda route: held.append(route))
+    other.goto(f"{app.url}/apis?world=example-shop&api=return_items")
+    other.get_by_role("tab", name="Tables").click()
+    expect(other.get_by_label("Rows that contain")).to_be_visible()
+    assert len(held) == 2
+    for route in held:
+        route.continue_()
+    expect(other.get_by_role("combobox", name="World")).to_have_value("example-shop")
+    expect(other.get_by_role("radio", name="return_items")).to_be_checked()
+    other.get_by_role("tab", name="Try it").click()
+    expect(other.get_by_label("order_id", exact=True)).to_be_visible()

@@ -148,6 +148,7 @@ def test_streamable_http(add, cli, monkeypatch):
     with serving_app(app) as url:
         assert "redirects are not followed" in cli("worlds", "add", "ours", "--mcp", f"{url}/old").stderr
         assert "HTTP 404" in cli("worlds", "add", "ours", "--mcp", f"{url}/none").stderr
+        assert "usually ends in /mcp" in cli("worlds", "add", "ours", "--mcp", url).stderr
         world = add("--mcp", f"{url}/mcp", "--header-env", "X-Key=SUMS_KEY", "--max-bytes", "5000")
         assert "larger than the limit of 5,000" in send(world, "math.repeat", text="ab", times=9000).result.error
         assert send(world, "math.repeat", text="ab", times="2").result.output == {"result": "abab"}

@@ -52,7 +52,7 @@ def choose_filters(db: Database, address: Address, runs: Sequence[Run]) -> Selec
             address.get("text") or "",
             decision,
         )
-        bound = address.bound("text", selection.text, ["case"])
+        bound = address.bound("text", selection.text, ["case"]) | {"value": selection.text}
         st.text_input("Search", type="search", placeholder="Search", label_visibility="collapsed", **bound)
     return selection
 

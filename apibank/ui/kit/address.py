@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from apibank.core.phrases import clipped
 from apibank.store.runs import Run
+from apibank.ui.kit.forms import position_of
 
 T = TypeVar("T")
 
@@ -70,7 +71,11 @@ class Address:
             st.query_params.from_dict(wanted)
 
     def bound(self, name: str, value: object, resets: Sequence[str] = ()) -> dict[str, Any]:
-        """The arguments that make a widget show `value`, and put what is chosen in the parameter `name`."""
+        """The arguments that make a widget show `value`, and put what is chosen in the parameter `name`.
+
+        Give the widget `value` as its default too. A value that is set is sent in one run only, so a widget that the
+        browser first draws after the next run would start from its default, and send that back as a choice.
+        """
         key = f"{self._page}_{name}"
         if key not in st.session_state or st.session_state[key] != value:
             st.session_state[key] = value
@@ -94,7 +99,10 @@ class Address:
         """A select box. With no default, it can be cleared."""
         value = self.choice(name, options) or default
         arguments: dict[str, Any] = {"label_visibility": "collapsed"} | self.bound(name, value, resets) | widget
-        st.selectbox(label, options, None if default is None else 0, shown, **arguments)
+        if default is None:  # A default would take away its clear button, so the value is sent in every run.
+            st.session_state[arguments["key"]] = value
+        index = None if default is None else position_of(value, options)
+        st.selectbox(label, options, index, shown, **arguments)
         return value
 
     def pick(
@@ -119,7 +127,7 @@ class Address:
     def switch(self, label: str, name: str, options: Sequence[T], shown: Callable[[T], str] = str) -> T:
         """A row of buttons of which one is always on: at first, the first."""
         value = self.choice(name, options) or options[0]
-        bound = self.bound(name, value)
+        bound = self.bound(name, value) | {"default": value}
         st.segmented_control(label, options, required=True, format_func=shown, label_visibility="collapsed", **bound)
         return value
 

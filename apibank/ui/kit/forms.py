@@ -203,8 +203,14 @@ def choice(
     def label_of(option: T) -> str:
         return labels.get(option, str(option))
 
-    st.selectbox(label, labels, None if "placeholder" in look else 0, label_of, key=key, on_change=changed, **look)
+    index = None if "placeholder" in look else position_of(value, labels)
+    st.selectbox(label, labels, index, label_of, key=key, on_change=changed, **look)
     return value
+
+
+def position_of(value: object, options: Iterable[object]) -> int:
+    """The `index` at which a widget starts, however late the browser draws it."""
+    return next((at for at, option in enumerate(options) if option == value), 0)
 
 
 def setting(

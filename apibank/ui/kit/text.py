@@ -15,7 +15,8 @@ from apibank.env.environment import Environment
 from apibank.render.dialogue import Notes, transcript_html
 from apibank.render.elements import Note, Tone, tag
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# An underscore within a word marks nothing, and a screen reader would read out its backslash.
+_PUNCTUATION = re.compile(r"(?!(?<=[^\W_])_[^\W_])[!-/:-@\[-`{-~]")
 # Streamlit makes arrows, dashes, emoji, icons and links of these even when they are escaped.
 _REWRITTEN = re.compile(r"(?<=[-<>~])(?=[-=>])|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\w)(?=@)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"

@@ -51,6 +51,7 @@ def choose_runs(address: Address, runs: Sequence[Run], most: int, resets: Sequen
     st.multiselect(
         "Runs",
         list(named),
+        chosen,
         max_selections=most,
         placeholder=f"Choose up to {most} runs",
         label_visibility="collapsed",

@@ -65,7 +65,7 @@ def _openapi(form: Form) -> _Read:
     url = st.text_input("The file's URL", placeholder="http://127.0.0.1:8000/openapi.json", **form.field("url")).strip()
     upload = _upload(form, "Or the file itself: OpenAPI 3.0 or 3.1, as JSON or YAML")
     base = st.text_input(
-        "The service's URL (optional)", placeholder="The server that the file names", **form.field("base")
+        "The service's base URL (optional)", placeholder="The server that the file names", **form.field("base")
     ).strip()
 
     def read() -> Source:
