@@ -162,7 +162,7 @@ def _check_options(ways: list[str], given: Mapping[str, object]) -> None:
 
 
 def _add_source(database: "Database", name: str, source: "Source", now: datetime | None) -> None:
-    from apibank.connect.drift import schema_changes
+    from apibank.connect.drift import update_changes
     from apibank.store.worlds import add_service, stored_service
 
     earlier, _ = stored_service(database, name)
@@ -172,8 +172,8 @@ def _add_source(database: "Database", name: str, source: "Source", now: datetime
         warn(note)
     rows = ((each.name, "yes" if each.read_only else "no", ", ".join(each.inputs)) for each in tools.values())
     print_table(("Tool", "Read-only", "Parameters"), rows)
-    for change in schema_changes(earlier.toolkit().tools, tools) if earlier else ():
-        say(f"{change.tool}: {'; '.join(change.changes)}.")
+    for change in update_changes(database, name, earlier.toolkit().tools, tools) if earlier else ():
+        say(change.line())
     at = f" It calls {source.connection.url}." if source.connection and source.connection.url else ""
     say(f"{'Updated' if earlier else 'Added'} the world {name}.{at} Its clock stands at {world.now}.")
     say(_RESULTS[world.results_from])

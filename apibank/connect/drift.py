@@ -19,7 +19,7 @@ from apibank.env.services.service import TOOLKIT
 from apibank.env.world import World
 from apibank.judge.checks.replay import why_not_replayed
 from apibank.store.database import Database
-from apibank.store.datasets import dataset_world
+from apibank.store.datasets import dataset_world, list_datasets
 from apibank.store.dialogues import count_dialogues, iterate_dialogues
 from apibank.store.people import Role, require
 from apibank.store.worlds import service_world
@@ -33,6 +33,10 @@ class ToolChange:
     changes: list[str]
     breaks: list[str] = field(default_factory=list)
     """The ids of the dialogues with a call that no longer fits."""
+
+    def line(self) -> str:
+        breaks = f" That breaks {first_few(self.breaks, _NAMED)}." if self.breaks else ""
+        return f"{self.tool}: {'; '.join(self.changes)}.{breaks}"
 
 
 @dataclass
@@ -53,9 +57,7 @@ class Drift:
         return {**counts, "schemas": [vars(each) for each in self.schemas], "broken": self.broken}
 
     def lines(self) -> Iterator[str]:
-        for each in self.schemas:
-            breaks = f" That breaks {first_few(each.breaks, _NAMED)}." if each.breaks else ""
-            yield f"{each.tool}: {'; '.join(each.changes)}.{breaks}"
+        yield from (each.line() for each in self.schemas)
         yield (
             f"Live: {plural(self.repeated, 'call')} repeated, {self.changed:,} with another result, "
             f"{self.not_repeated:,} not repeated; {plural(len(self.schemas), 'tool')} changed; "
@@ -85,7 +87,18 @@ def verify_live(
     return repeater.drift
 
 
-def schema_changes(before: Mapping[str, Tool], after: Mapping[str, Tool]) -> list[ToolChange]:
+def update_changes(db: Database, world: str, before: Mapping[str, Tool], after: Mapping[str, Tool]) -> list[ToolChange]:
+    """What other tools would change in a world. The changes that break its gold come first."""
+    changes = {each.tool: each for each in _schema_changes(before, after)}
+    datasets = [each.name for each in list_datasets(db) if each.world == world] if changes else []
+    for dialogue in (each.dialogue for name in datasets for each in iterate_dialogues(db, name)):
+        calls = [call.call for _, call in dialogue.calls() if call.name in changes]
+        for tool in {call.name for call in calls if _misfit(after, call) and not _misfit(before, call)}:
+            changes[tool].breaks.append(dialogue.id)
+    return sorted(changes.values(), key=lambda each: not each.breaks)
+
+
+def _schema_changes(before: Mapping[str, Tool], after: Mapping[str, Tool]) -> list[ToolChange]:
     changes = (ToolChange(name, list(_changes(before.get(name), after.get(name)))) for name in {**before, **after})
     return [each for each in changes if each.changes]
 
@@ -114,7 +127,7 @@ class _Repeater:
     def __init__(self, known: Mapping[str, Tool], world: World) -> None:
         self._known, self._world, self._tools = known, world, world.toolkit(TOOLKIT).tools
         self._answers: dict[str, Execution] = {}
-        self.drift = Drift(schema_changes(known, self._tools))
+        self.drift = Drift(_schema_changes(known, self._tools))
 
     def check(self, dialogue: str, calls: list[tuple[int, RecordedCall]]) -> None:
         for turn, call in calls:

@@ -201,6 +201,12 @@ def test_verify_live_reports_changed_results_and_schemas(add, cli, gold, orders,
     assert "nothing live" in cli("verify", "starter", "--live").stderr
 
 
+def test_an_update_names_the_gold_that_it_breaks_first(cli, gold, orders):
+    said = cli("worlds", "add", "ours", "--openapi", f"{orders.url}/openapi.json", "--only", "get_order").stdout
+    changes = [line for line in said.splitlines() if "it is gone" in line]
+    assert changes[1:3] == ["cancel_order: it is gone. That breaks cancel.", "replace-order: it is gone."]
+
+
 def test_a_leads_settings_change_verdicts_and_outlive_an_update(add, db, cli, gold, orders, tmp_path):
     (tmp_path / "answers.jsonl").write_text(json.dumps({"case": "look#0", "pred": "get_order(order_id='a2')"}))
     score = ("score", "answers.jsonl", "--dataset", "gold", "--json")

@@ -90,7 +90,9 @@ def _filters(with_levels: bool) -> Query:
 
     address = Address("data")
     words = address.bound("q", address.get("q") or "", resets=["dialogue"])
-    text = st.text_input("Search", address.get("q") or "", type="search", placeholder='words, "a phrase", an API', **words)
+    text = st.text_input(
+        "Search", address.get("q") or "", type="search", placeholder='words, "a phrase", an API', **words
+    )
     level = one_of("Level", ["1", "2", "3"], 110) if with_levels or address.get("level") else None
     status = one_of("Status", [each.value for each in Status], 170)
     findings = one_of("Findings", list(_FINDINGS.values()), 180)

@@ -7,7 +7,7 @@ from secrets import token_hex
 import streamlit as st
 
 from apibank.annotate.workflow import start_dialogue
-from apibank.connect.drift import schema_changes
+from apibank.connect.drift import update_changes
 from apibank.connect.sources import Source, add_from_page
 from apibank.core.phrases import clipped, numbered, plural
 from apibank.core.tools import Tool
@@ -92,9 +92,10 @@ def _choose_and_add(db: Database, progress: _Progress, preview: _Preview, user: 
         name = st.text_input("A name for these tools", free, width=320, **form.field("name")).strip()
         earlier, _ = stored_service(db, name)
         if earlier:
-            changes = schema_changes(earlier.toolkit().tools, source.service.toolkit().tools)
-            said = _lines([f"{each.tool}: {'; '.join(each.changes)}." for each in changes])
-            notice(said or "No tool changes.", "warning", f"This replaces the tools and the address of {name}.")
+            changes = update_changes(db, name, earlier.toolkit().tools, source.service.toolkit().tools)
+            said = _lines([each.line() for each in changes]) or "No tool changes."
+            replaces = f"This replaces the tools and the address of {name}."
+            notice(f"The old ones are not kept.\n{said}", "warning", replaces)
 
         def add() -> None:
             add_from_page(db, name, source, replaces=earlier, user=user)
