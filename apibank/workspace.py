@@ -16,4 +16,5 @@ def open_workspace(path: str | Path | None = None) -> Database:
 def _fill(db: Database) -> None:
     for name in STARTERS:
         add_starter(db, name)
+    for name in reversed(STARTERS):  # Pages open on the dataset of the newest run, and `starter` is to be that one.
         add_starter_runs(db, name)
