@@ -6,13 +6,15 @@ from apibank.annotate.workflow import set_review_rules
 from apibank.audit.audits import audit_names, audit_with_key, change_rubric
 from apibank.audit.rubric import Rubric
 from apibank.core.briefing import Briefing
-from apibank.core.errors import ConflictError
+from apibank.core.errors import ConflictError, InputError
 from apibank.core.phrases import numbered
+from apibank.env.services.service import Connection, Service
 from apibank.store.database import Database
 from apibank.store.datasets import set_briefing
 from apibank.store.old_versions import Kind, OldVersion, list_old_versions, put_back
 from apibank.store.people import Role, require
 from apibank.store.runs import list_runs
+from apibank.store.worlds import save_service, stored_service
 
 DELETED = (Kind.RUN, Kind.AUDIT)
 
@@ -24,6 +26,7 @@ _TITLES = {
     Kind.GUIDELINES: "The guidelines",
     Kind.RUBRIC: "The rubric of {}",
     Kind.BRIEFING: "The prompt and tools of {}",
+    Kind.TOOLS: "The tools of {}",
 }
 
 
@@ -53,7 +56,17 @@ def bring_back(db: Database, old: OldVersion, *, user: str) -> str:
                 change_rubric(db, audit_with_key(db, content["audit"]), Rubric(**content["rubric"]), user=user)
             case Kind.BRIEFING:
                 set_briefing(db, name, Briefing(**content), user=user)
+            case Kind.TOOLS:
+                _restore_tools(db, old, user)
     return name
+
+
+def _restore_tools(db: Database, old: OldVersion, user: str) -> None:
+    kept, current = old.content["connection"], stored_service(db, old.subject)[1]
+    connection = kept and Connection.model_validate(kept)
+    if connection != current and any(each and (each.command or each.credentials) for each in (connection, current)):
+        raise InputError("That would change a command or a key, which only `apibank worlds add` may do.")
+    save_service(db, old.subject, Service.model_validate(old.content["service"]), connection, user=user)
 
 
 def take_back(db: Database, old: OldVersion, *, user: str) -> str:

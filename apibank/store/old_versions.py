@@ -25,6 +25,7 @@ class Kind(StrEnum):
     GUIDELINES = "guidelines"
     RUBRIC = "rubric"
     BRIEFING = "briefing"
+    TOOLS = "tools"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -29,6 +30,7 @@ from apibank.env.world import World
 from apibank.formats.dialogue_files import WorldContent
 from apibank.formats.table_files import TableFiles, read_tables
 from apibank.store.database import Database
+from apibank.store.old_versions import Kind, keep_replaced
 from apibank.store.people import WORKBENCH, Role, require
 
 _BUILT_IN = ("starter", "official", "example-shop")
@@ -144,7 +146,15 @@ def save_service(
     db: Database, name: str, service: Service, connection: Connection | None, *, now: datetime | None = None, user: str
 ) -> None:
     require(db, user, Role.LEAD)
-    _save_service(db, service_world(name, now or _clock(db, name), service, connection), user)
+    with db.write():
+        if (before := stored_service(db, name))[0]:
+            keep_replaced(db, Kind.TOOLS, name, _as_kept(*before), _as_kept(service, connection), user)
+        _save_service(db, service_world(name, now or _clock(db, name), service, connection), user)
+
+
+def _as_kept(service: Service | None, connection: Connection | None) -> dict[str, Any]:
+    parts = {"service": service, "connection": connection}
+    return {name: part and part.model_dump(mode="json") for name, part in parts.items()}
 
 
 def stored_service(db: Database, name: str) -> tuple[Service | None, Connection | None]:

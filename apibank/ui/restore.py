@@ -66,6 +66,8 @@ def _content(old: OldVersion) -> object:
             fields["Authors approve their own"] = _yes_or_no(content["solo"])
         case Kind.BRIEFING:
             fields = {"Prompt": content["system_prompt"], "All tools": _yes_or_no(content["offers_all_tools"])}
+        case Kind.TOOLS:
+            fields = {"Tools": ", ".join(tool["name"] for tool in content["service"]["tools"])}
         case Kind.GUIDELINES:
             return tag("div", content["text"], css="ab-said ab-raw")
         case Kind.RUBRIC:

@@ -95,7 +95,7 @@ def _choose_and_add(db: Database, progress: _Progress, preview: _Preview, user: 
             changes = update_changes(db, name, earlier.toolkit().tools, source.service.toolkit().tools)
             said = _lines([each.line() for each in changes]) or "No tool changes."
             replaces = f"This replaces the tools and the address of {name}."
-            notice(f"The old ones are not kept.\n{said}", "warning", replaces)
+            notice(f"The old ones are kept on the Restore page.\n{said}", "warning", replaces)
 
         def add() -> None:
             add_from_page(db, name, source, replaces=earlier, user=user)
