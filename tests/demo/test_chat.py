@@ -147,10 +147,11 @@ def test_a_chat_follows_a_datasets_prompt_and_so_does_its_draft(db, server, chat
     assert policy.strip().splitlines()[-1] in server.requests[0].text
     assert [step.role for step in chat.steps] == ["user", "assistant"]
     draft = save_draft(db, chat, user="Ana")
-    assert (draft.dialogue.turns[0].text, draft.dialogue.level) == (policy, None)
+    assert (draft.dialogue.turns[0].role, draft.dialogue.level) == ("user", None)
+    assert get_dataset(db, draft.dataset).system_prompt == policy
 
-    set_briefing(db, draft.dataset, shop.briefing, user="Ana")
+    set_briefing(db, draft.dataset, shop.briefing.replace(system_prompt="Another."), user="Ana")
     chat.reset()
     talk(chat, "Refund me again.")
     assert policy.strip().splitlines()[-1] in server.requests[1].text
-    assert [turn.role for turn in save_draft(db, chat, user="Ana").dialogue.turns] == ["user", "assistant"]
+    assert save_draft(db, chat, user="Ana").dialogue.turns[0].text == policy
