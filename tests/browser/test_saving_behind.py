@@ -193,6 +193,8 @@ def test_decisions_go_behind_the_next_dialogue_which_hides_its_calls_and_starves
     expect(page.get_by_text(f"Nothing was saved for {line[1].dialogue.id}.")).to_be_visible()
     page.get_by_role("button", name="Skip").click()
     expect(title).to_have_text(line[2].dialogue.id)
+    settle(page)
+    page.wait_for_timeout(500)  # A decision is ignored just after the server has changed the screen.
     double_click(page, approve)
     statuses = [load_dialogue(db, each.key).status for each in line]
     assert statuses == [Status.APPROVED, Status.REJECTED, Status.APPROVED, Status.SUBMITTED]
