@@ -9,9 +9,9 @@ from apibank.runs.usage import outputs_jsonl, score_of
 from apibank.store.prompts import choose_wording
 from apibank.store.run_settings import settings_of
 from apibank.store.runs import list_runs
-from apibank.store.starter import STARTER
+from apibank.store.starter import STARTERS
 
-pytestmark = pytest.mark.parametrize("name", [STARTER])
+pytestmark = pytest.mark.parametrize("name", STARTERS)
 
 
 def record(name):
