@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
@@ -95,7 +96,7 @@ def choose_api(address: Address, toolkit: Toolkit) -> Tool:
     address.publish()
     with st.container(height=560, border=False):
         captions = [literal(toolkit.tools[each].description) for each in names]
-        bound = address.bound("api", name) | {"index": names.index(name)}
+        bound: dict[str, Any] = address.bound("api", name) | {"index": names.index(name)}
         st.radio("API", names, format_func=literal, captions=captions, label_visibility="collapsed", **bound)
     return toolkit.tools[name]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -52,7 +53,7 @@ def choose_filters(db: Database, address: Address, runs: Sequence[Run]) -> Selec
             address.get("text") or "",
             decision,
         )
-        bound = address.bound("text", selection.text, ["case"]) | {"value": selection.text}
+        bound: dict[str, Any] = address.bound("text", selection.text, ["case"]) | {"value": selection.text}
         st.text_input("Search", type="search", placeholder="Search", label_visibility="collapsed", **bound)
     return selection
 

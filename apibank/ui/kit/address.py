@@ -127,7 +127,7 @@ class Address:
     def switch(self, label: str, name: str, options: Sequence[T], shown: Callable[[T], str] = str) -> T:
         """A row of buttons of which one is always on: at first, the first."""
         value = self.choice(name, options) or options[0]
-        bound = self.bound(name, value) | {"default": value}
+        bound: dict[str, Any] = self.bound(name, value) | {"default": value}
         st.segmented_control(label, options, required=True, format_func=shown, label_visibility="collapsed", **bound)
         return value
 
