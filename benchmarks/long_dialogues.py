@@ -108,9 +108,10 @@ def _pages(stage: Stage, kind: str) -> Iterator[Figure]:
     pages = {
         "Data": address("data", dialogue=key),
         "Verify": address("verify", dialogue=key),
-        "Write": stage.writing(person),
         "Failures": stage.failures(),
     }
+    if dataset_world(stage.db, _NAME):  # Gold is written only where its calls can run.
+        pages["Write"] = stage.writing(person)
     with chromium() as browser:
         page = new_page(browser, person.cookies)
         for name, where in pages.items():
