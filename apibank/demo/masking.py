@@ -62,6 +62,8 @@ class Masker:
         self._placeholders = {name for name in names if not is_cue(name)}
         self._guesses: set[str] = set()
         self._public = set(self._placeholders)
+        self._proven: set[str] = set()
+        """The secrets of calls that worked."""
         self._accounts: set[str] = set()
         """The names that an everyday word follows when it is given as a password."""
         self.learn_fields(dialogue.starting_rows)
@@ -101,7 +103,8 @@ class Masker:
             self._accounts.update(_names_in(call.arguments, self._on_record.fields))
         # A model may put a password in any field, so only a call that worked shows that a word is none.
         if result and result.error is None and call.name != SEARCHER:
-            self._public.update(text for secret, text in _scalars(fields, self._on_record.fields) if not secret)
+            for secret, text in _scalars(fields, self._on_record.fields):
+                (self._proven if secret else self._public).add(text)
 
     def learn_fields(self, value: Any) -> None:
         found = {text for secret, text in _scalars(value, self._on_record.fields) if secret}
@@ -148,8 +151,10 @@ class Masker:
         return stated | ((likely | known) - stated_identifiers(text))
 
     def _hidden(self, more_guesses: Iterable[str] = ()) -> frozenset[str]:
-        """A guess falls once the word proves to be something else, such as a username."""
-        return frozenset(self._secrets | (self._guesses.union(more_guesses) - self._public))
+        """A guess falls once it proves to be something else, such as a username, or a secret and the words after it."""
+        guesses = self._guesses.union(more_guesses) - self._public
+        too_long = {each for each in guesses if " " in each and each.split()[0] in self._proven}
+        return frozenset(self._secrets | (guesses - too_long))
 
     def _without(self, hidden: frozenset[str], text: str) -> str:
         anywhere, everyday = _patterns(hidden, frozenset(self._accounts))

@@ -30,7 +30,8 @@ _CHOOSE = rf"(?:{_USE}|,?\s(?:to be|to|as|from|take|want|like|set(?: it)?|with){
 _WHICH = r"(?:\s(?:that\s)?(?:i|you|we)\s(?:used?|chose|set|picked|want|have|got|received|sent|texted|gave)(?:\sme)?)"
 _OF_WHAT = rf"(?:\s(?:for|of|on|to)(?:\s[\w@.'-]+){{1,3}}?|{_WHICH})"
 _NEXT_PHRASE = "and|but|then|please|thanks|now|today|yesterday|last|instead|to|for|if|so"
-_PHRASE_ENDS = rf"(?:(?<=[.,;!?])|(?=\s*$|[，。]|\s(?:{_NEXT_PHRASE})\b))"
+_AFTER_A_PHRASE = rf"\s*$|[，。]|\s(?:{_NEXT_PHRASE})\b"
+_PHRASE_ENDS = rf"(?:(?<=[.,;!?])|(?={_AFTER_A_PHRASE}))"
 _STATEMENTS = tuple(
     re.compile(each, re.IGNORECASE | re.MULTILINE)
     for each in (
@@ -53,6 +54,16 @@ _STATEMENTS = tuple(
         rf"(?:(?:as|is|for|that['’]s|that is)\s|\()(?:my|the|a)\s(?:new\s)?(?P<cue>{_CUES})",
     )
 )
+_PHRASE = re.compile(rf"[a-z]+(?: [a-z]+){{1,11}}?(?=[.,;!?](?!\S)|{_AFTER_A_PHRASE})", re.IGNORECASE | re.MULTILINE)
+# "My login is bo / tangerine", "My credentials are bo and tangerine", but not "Log in with Google / Apple"
+_LOGIN_DETAILS = r"(?:credentials|(?:log|sign)[ -]?in (?:details|info(?:rmation)?))"
+_PAIRS = tuple(
+    re.compile(rf"\b{lead}\s*(?P<name>[a-z][\w@.+-]*){between}{_VALUE}{_PHRASE_ENDS}", re.IGNORECASE | re.MULTILINE)
+    for lead, between in (
+        (rf"(?:(?:login|{_LOGIN_DETAILS}){_OF_WHAT}??(?:\sare|{_IS})|(?:log|sign)(?: me)? ?in as\b)", r"\s?/(?!/)\s?"),
+        (rf"{_LOGIN_DETAILS}(?:\sare|{_IS})", r"(?:,|\sand)\s"),
+    )
+)
 # "The code" alone is no cue, since stocks and countries have codes too. Given as a long number, it is a one-time code.
 _BARE_CODE = re.compile(rf"\b(?:the|my) code{_WHICH}?{_IS}\s*(?=\d{{3}} ?\d+\b){_VALUE}", re.IGNORECASE)
 _ANSWER = re.compile(rf"\bit(?: should| must)?(?:{_IS}| says)\s{_VALUE}{_PHRASE_ENDS}", re.IGNORECASE)
@@ -62,16 +73,26 @@ _WORD = re.compile(r"[!-~]+")
 _EDGES = """.,;:!?'"`*()[]{}<>“”‘’，。"""
 _MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*(?:\d|\w[!#$%&*+^~]\w)).{6,}")
 _HARMLESS = re.compile(r".+@.+\.[a-z]{2,}|https?://.*|[\d:.T/-]+(?:am|pm|st|nd|rd|th)?|.*[=(].*", re.IGNORECASE)
-_ORDINARY = frozenset(
-    """about actually again ahead already also and any anymore are back because been before but bye can can't change
-    changed choose correct could did didn't does doesn't don't email est expired expiring fine first for forgot
-    forgotten from goodbye great has have here i'd i'll i'm important incorrect instead into invalid isn't ist it's
-    its just later let's like login make manager must needed never new nope not now okay old one pick please put
-    required reset right safe same secure set should something sorry still strong sure take than thank thanks that the
-    then there this though today too try urgent use username valid very want was wasn't weak what when where which why
-    will with won't works would wrong yes yesterday yet you your""".split()  # noqa: SIM905
+_DESCRIBING = frozenset(
+    """blocked broken correct expired fine first forgotten great important incorrect invalid locked
+    lost missing new old right safe secure slow stolen strong urgent valid weak wrong""".split()  # noqa: SIM905
+)
+_ORDINARY = _DESCRIBING | frozenset(
+    """about actually again ahead already also and any anymore are back because been before but bye
+    can can't change changed choose could did didn't does doesn't don't email est expiring for
+    forgot from goodbye has have here i'd i'll i'm instead into isn't ist it's its just later let's
+    like login make manager must needed never nope not now okay one pick please put required reset
+    same set should something sorry still sure take than thank thanks that the then there this
+    though today too try use username very want was wasn't what when where which why will with won't
+    works would yes yesterday yet you your""".split()  # noqa: SIM905
+)
+_NO_PART_OF_A_PHRASE = (_ORDINARY - _DESCRIBING) | frozenset(
+    """a all an as at be by do he her his i if in is it me my no of off on or our out she so to up
+    us we""".split()  # noqa: SIM905
 )
 _SHORT_ANSWER = 4
+_SURE_PHRASE = 4
+"""Words. Fewer may describe the password ("wrong since Monday"), or give a name before it."""
 
 
 def is_cue(word: str) -> bool:
@@ -113,15 +134,35 @@ def stated_identifiers(text: str) -> set[str]:
 def stated_secrets(text: str, *, from_user: bool) -> Iterator[str]:
     """What the text itself calls a secret. An assistant mostly talks about them, so its values must hold a digit."""
     yield from (found["value"].strip(_EDGES) for found in _BARE_CODE.finditer(text))
+    if from_user:
+        yield from _paired_secrets(text)
     if not mentions_secrets(text):
         return
     yield from (found[2] for found in _QUOTED.finditer(text))
     for statement in _STATEMENTS:
         for found in statement.finditer(text):
             word = found["value"].strip(_EDGES)
-            may_be_a_word = from_user and not names_a_code(found["cue"]) and word.lower() not in _ORDINARY
-            if any(map(str.isdigit, word)) or (may_be_a_word and len(word) > 2):
+            may_be_words = from_user and not names_a_code(found["cue"])
+            is_a_word = may_be_words and word.lower() not in _ORDINARY and len(word) > 2
+            if is_a_word or any(map(str.isdigit, word)):
                 yield word
+            if may_be_words and text[found.end("cue") : found.start("value")].strip():  # After "is" or "use".
+                yield from _phrase_at(text, found.start("value"), fewest=2 if is_a_word else _SURE_PHRASE)
+
+
+def _paired_secrets(text: str) -> Iterator[str]:
+    for found in (found for pair in _PAIRS for found in pair.finditer(text)):
+        word = found["value"].strip(_EDGES)
+        if not {found["name"].lower(), word.lower()} & (_ORDINARY | _NO_PART_OF_A_PHRASE):
+            yield word
+
+
+def _phrase_at(text: str, start: int, *, fewest: int) -> list[str]:
+    """A password of several words, if they end their clause and none of them is a word such as "to" or "my"."""
+    found = _PHRASE.match(text, start)
+    words = found[0].lower().split() if found else []
+    is_one = len(words) >= fewest and _NO_PART_OF_A_PHRASE.isdisjoint(words) and words[-1] not in _DESCRIBING
+    return [found[0]] if found and is_one and not any(map(is_cue, words)) else []
 
 
 def likely_secrets(text: str, *, from_user: bool, asked: bool) -> list[str]:
@@ -136,7 +177,9 @@ def likely_secrets(text: str, *, from_user: bool, asked: bool) -> list[str]:
 
 
 def _answers(text: str, words: list[str]) -> list[str]:
-    """The last word of a short answer, or what a longer one says that "it" is."""
+    """The last word of a short answer, what a longer one says that "it" is, or one that is all a passphrase."""
+    if _phrase_at(text, 0, fewest=_SURE_PHRASE) == [whole := text.strip().rstrip(".!")]:
+        return [whole, words[-1]]
     if len(text.split()) > _SHORT_ANSWER or _QUESTION.fullmatch(text):
         return [found["value"].strip(_EDGES) for found in _ANSWER.finditer(text)]
     return (words[:-1] if words and words[-1].lower() in ("please", "thanks") else words)[-1:]

@@ -105,6 +105,14 @@ def test_a_password_is_hidden_before_the_call_that_shows_it_to_be_one(db, starte
         (["User: my pass is plum"], "my pass is •"),
         (["User: Mein Passwort ist Pflaume"], "Mein Passwort ist •"),
         (["User: Mon mot de passe est prune"], "Mon mot de passe est •"),
+        (["User: my passphrase is correct horse battery staple"], "my passphrase is •"),
+        (["User: My password is open sesame, and wake me at six"], "My password is •, and wake me at six"),
+        (["User: For my password use blue moon rising please"], "For my password use • please"),
+        (["User: My password is plum wake me at six"], "My password is • wake me at six"),
+        (["AI: Your passphrase?", "User: correct horse battery staple."], "•."),
+        (["User: my login is bo / tangerine"], "my login is bo / •"),
+        (["User: Sign me in as bo@o.org/tangerine, then wake me"], "Sign me in as bo@o.org/•, then wake me"),
+        (["User: My credentials are bo and tangerine", "AI: I tried tangerine."], "I tried •."),
         (["User: My PIN number is 4821"], "My PIN number is •"),
         (["User: The code you texted me is 552901"], "The code you texted me is •"),
         (["User: The reset code I got was 552 901"], "The reset code I got was •"),
@@ -127,6 +135,12 @@ def test_a_password_is_hidden_in_a_chat_before_any_call(starter, lines, expected
         ["AI: Your username and password?", "User: jonasl"],
         ["AI: Your password, and the time?", "User: at 7:15am"],
         ["User: My password stopped working"],
+        ["User: My password is not working properly"],
+        ["User: My password is wrong since Monday"],
+        ["User: My login is broken / locked, and my credentials are old and useless"],
+        ["User: Can I log in with Google / Apple? The login is https://example.org/in"],
+        ["User: My last login was 3/14, and the login is bo, remember"],
+        ["AI: Your password?", "User: Hold on a second while I look"],
         ["User: The password is, I think, wrong"],
         ["User: I forgot my password, can you help?"],
         ["AI: Your password has been changed.", "User: Perfect"],
@@ -140,6 +154,13 @@ def test_a_password_is_hidden_in_a_chat_before_any_call(starter, lines, expected
 )
 def test_ordinary_words_are_left_alone(starter, lines):
     assert masked(starter, *lines) == lines[-1].partition(": ")[2]
+
+
+def test_a_call_that_works_shows_where_a_password_ends(starter):
+    talked = dialogue("User: My password is plum cheers mate", "RegisterUser('bo', 'plum', 'b@o.org')", world=starter)
+    masker = Masker(starter, talked)
+    masker.learn_dialogue(talked)
+    assert masker.text("The password is plum cheers mate") == f"The password is {MASK} cheers mate"
 
 
 def test_the_password_password_does_not_give_itself_away():
