@@ -9,12 +9,21 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, sync_playwright
 
 BARE_TEXT = '[data-testid="stText"]'
-# No name resolves, so nothing is fetched from beyond this machine. Routing requests would turn the cache off.
-_QUIET = [
-    "--disable-gpu",
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Not Playwright's routes, which turn off the browser's cache and so slow down every page load.
+_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# Chromium draws its own toolbar as web pages, which costs each new context more than two seconds of processor time.
+_OWN_PAGES = (
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton"
+)
+# The option replaces Playwright's, so what matters of that is given again.
+_AS_PLAYWRIGHT = (
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,"
+    "HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
+    "PreconnectToSearch,TcpPortRandomizationWin,ThirdPartyStoragePartitioning"
+)
+OPTIONS = [*_QUIET, _LOOPBACK_ONLY, f"--disable-features={_OWN_PAGES},{_AS_PLAYWRIGHT}"]
+"""The tests start Chromium with these too."""
 
 
 @contextmanager
@@ -22,7 +31,7 @@ def chromium() -> Iterator[Browser]:
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
         sys.exit("The benchmark needs chromium on the PATH.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=_QUIET) as browser:
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=OPTIONS) as browser:
         yield browser
 
 

@@ -7,25 +7,14 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.browser import OPTIONS
+
 from support.needs import lacking
 
 # Generous, because CI has two cores; a passing test never waits this long.
 TIMEOUT = 45_000
 expect.set_options(timeout=TIMEOUT)
 
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-# Not Playwright's routes, which turn off the browser's cache and so slow down every page load.
-_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-# Chromium draws its own toolbar as web pages, which costs each new context more than two seconds of processor time.
-_OWN_PAGES = (
-    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton"
-)
-# The option replaces Playwright's, so what matters of that is given again.
-_AS_PLAYWRIGHT = (
-    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,"
-    "HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
-    "PreconnectToSearch,TcpPortRandomizationWin,ThirdPartyStoragePartitioning"
-)
 _LOCAL = ("http://127.0.0.1:", "blob:", "data:")
 
 
@@ -35,8 +24,7 @@ def chromium():
     if path is None:
         lacking("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        options = [*_QUIET, _LOOPBACK_ONLY, f"--disable-features={_OWN_PAGES},{_AS_PLAYWRIGHT}"]
-        browser = playwright.chromium.launch(executable_path=path, args=options)
+        browser = playwright.chromium.launch(executable_path=path, args=OPTIONS)
         yield browser
         browser.close()
 
