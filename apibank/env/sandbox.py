@@ -5,13 +5,14 @@ import json
 import pickle
 from collections.abc import Callable, Container
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
 from itertools import count
 from string import digits
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from apibank.core.calls.call import Call
 from apibank.core.errors import InputError, did_you_mean
@@ -42,6 +43,8 @@ class _Outcome(NamedTuple):
     edits: tuple[Edit, ...]
     ids_made: int
     opened: set[str]
+    as_recorded: bool = False
+    """Then the result, which may be long, is left out of `execution`."""
 
 
 class Sandbox(Environment):
@@ -167,7 +170,7 @@ class Sandbox(Environment):
         try:
             asked = (self._edits, self._ids_made, call)
             outcome: _Outcome = (
-                pickle.loads(_replayed(self.world, self.toolkit, pickle.dumps(asked), pickle.dumps(recorded)))
+                pickle.loads(_replayed(self.world, self.toolkit, pickle.dumps(asked), to_json(recorded)))
                 if recorded
                 else _ask(self.world, self.toolkit, _execute, *asked, None)
             )
@@ -176,7 +179,7 @@ class Sandbox(Environment):
         self._apply(*outcome.edits)
         self._ids_made = outcome.ids_made
         self.opened |= outcome.opened
-        return outcome.execution
+        return replace(outcome.execution, result=recorded) if recorded and outcome.as_recorded else outcome.execution
 
     def _state(self) -> tuple[dict[str, tuple[Row, ...]], tuple[Edit, ...], int]:
         return dict(self._written), self._edits, self._ids_made
@@ -240,8 +243,12 @@ def _received(world: str, toolkit: str, api: str, parameter: str, value: Any) ->
 
 
 def _replay(recorded: bytes, world: str, toolkit: str, edits: tuple[Edit, ...], ids_made: int, call: Call) -> bytes:
-    """In a worker. Results come and go as the bytes that `_replayed` keeps, since they may be long."""
-    return pickle.dumps(_execute(world, toolkit, edits, ids_made, call, pickle.loads(recorded)))
+    """In a worker. It takes and gives the bytes that `_replayed` keeps."""
+    then = Result.model_validate_json(recorded)
+    outcome = _execute(world, toolkit, edits, ids_made, call, then)
+    if outcome.execution.result == then and to_json(outcome.execution.result) == recorded:  # To Python, 1 == True.
+        outcome = outcome._replace(execution=replace(outcome.execution, result=Result()), as_recorded=True)
+    return pickle.dumps(outcome)
 
 
 def _execute(

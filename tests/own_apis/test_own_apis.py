@@ -6,6 +6,8 @@ import pytest
 import apibank
 from apibank.annotate.editing import add_text
 from apibank.annotate.workflow import start_dialogue
+from apibank.core.calls.call import Call
+from apibank.core.records import Result
 from apibank.env.sandbox import Sandbox
 from apibank.store.dialogues import get_dialogue
 from apibank.store.worlds import load_world, world_digest, world_names
@@ -210,3 +212,12 @@ def test_a_world_that_came_in_a_file_can_be_given_its_code_whatever_its_name(lib
     assert cli("import", "loans.jsonl", "--dataset", "loans 2", "--world", "town library").status == 0
     assert cli("worlds", "add", "town library", library / "apis.py", "--tables", library / "tables").status == 0
     assert "cannot name an environment" in cli("worlds", "add", "town/library", library / "apis.py").stderr
+
+
+def test_a_replayed_call_gives_its_own_result_even_if_python_finds_the_recorded_one_equal(library, db):
+    code = library / "apis.py"
+    extra = '\n@library.query\ndef count(box: Sandbox) -> list:\n    """Counts."""\n    return [1]\n'
+    code.write_text(code.read_text(encoding="utf-8") + extra, encoding="utf-8")
+    box = Sandbox(load_world(db, "library"), "library")
+    for recorded in ([1], [True], [1.0], [2]):
+        assert repr(box.execute(Call("Count", {}), Result(output=recorded)).result.output) == "[1]"
