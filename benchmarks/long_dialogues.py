@@ -17,7 +17,7 @@ from apibank.store.dialogues import add_dialogues, dialogue_key
 from apibank.store.people import WORKBENCH
 from apibank.workspace import open_workspace
 from benchmarks import servers
-from benchmarks.browser import chromium, new_page, settle
+from benchmarks.browser import chromium, new_page, settle, shown
 from benchmarks.figures import Figure
 from benchmarks.stage import Stage, address
 
@@ -118,13 +118,16 @@ def _pages(stage: Stage, kind: str) -> Iterator[Figure]:
             with servers.app(stage.db.path) as server:
                 page.goto(server.url)
                 settle(page)
-                seconds, before = [], server.processor_seconds()
+                turns, whole, before = [], [], server.processor_seconds()
                 for _ in range(2):
                     page.goto(f"{server.url}/{where}", wait_until="domcontentloaded")
-                    seconds.append(settle(page, ".ab-turn"))
+                    turns.append(shown(page, ".ab-turn"))
+                    whole.append(settle(page, ".ab-turn"))
                 spent = server.processor_seconds() - before
-            detail = "first {:.2f} s, again {:.2f} s; the server worked {:.1f} s for both".format(*seconds, spent)
-            yield Figure(f"{name}, {kind}", max(seconds), "s", _MOST_SECONDS, detail)
+            both = "first {:.2f} s, again {:.2f} s".format
+            yield Figure(f"{name}, {kind}: turns to read", max(turns), "s", _MOST_SECONDS, both(*turns))
+            detail = f"{both(*whole)}; the server worked {spent:.1f} s for both"
+            yield Figure("  the whole page", max(whole), "s", _MOST_SECONDS, detail)
 
 
 def _apibank(db: Path, *arguments: str) -> float:

@@ -6,13 +6,11 @@ Only for showing. Submitting and approving always check afresh.
 from collections import deque
 
 from apibank.annotate.findings import CheckedDialogue, check
+from apibank.core.turns import MANY_TURNS
 from apibank.store.database import Database
 from apibank.store.derived.findings import subject_in
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.reviews import Correction, correction_of
-
-_MANY_TURNS = 60
-"""Checking a longer dialogue can take seconds."""
 
 _kept: deque[tuple[int, Correction | None, CheckedDialogue]] = deque(maxlen=2)
 
@@ -32,7 +30,7 @@ def takes_long(db: Database, stored: StoredDialogue) -> bool:
 
 
 def _is_long(stored: StoredDialogue) -> bool:
-    return len(stored.dialogue.turns) > _MANY_TURNS
+    return len(stored.dialogue.turns) > MANY_TURNS
 
 
 def _find(db: Database, stored: StoredDialogue) -> CheckedDialogue | None:

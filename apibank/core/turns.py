@@ -8,6 +8,9 @@ from typing import Literal
 from apibank.core.errors import InputError
 from apibank.core.records import Dialogue, RecordedCall, Turn
 
+MANY_TURNS = 60
+"""Checking a longer dialogue can take seconds, and so can drawing it."""
+
 
 def new_turn_id() -> str:
     """Random, so that a deleted turn's comments and predictions never pass to a later one."""

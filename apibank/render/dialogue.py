@@ -54,13 +54,13 @@ def _option(value: Any) -> Markup:
 
 
 def transcript_html(
-    dialogue: Dialogue, *, notes: Notes | None = None, as_written: bool = False, stop: int | None = None
+    dialogue: Dialogue, *, notes: Notes | None = None, as_written: bool = False, start: int = 0, stop: int | None = None
 ) -> Markup:
-    """The turns before `stop`, or all. `as_written` adds each call's own text, and unfolds its result."""
+    """The turns `[start:stop]`. `as_written` adds each call's own text, and unfolds its result."""
     notes = notes or {}
     turns = [
         turn_html(turn, index, notes=notes.get(index, ()), as_written=as_written)
-        for index, turn in enumerate(dialogue.turns[:stop])
+        for index, turn in enumerate(dialogue.turns[start:stop], start)
     ]
     return tag("div", preface_html(dialogue), *turns, _notes(notes.get(None, ())), css="ab-transcript")
 

@@ -11,7 +11,7 @@ from apibank.annotate.saving import Pad, load_pad, merged_pads, save_pad
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue
 from apibank.store.database import Database
-from apibank.store.dialogues import StoredDialogue, load_dialogue, revisions_of
+from apibank.store.dialogues import StoredDialogue, load_dialogue, revisions_of, states_of
 from apibank.store.queue import note_activity
 from apibank.store.reviews import Work
 from apibank.ui.kit.surface import Inbox
@@ -35,10 +35,9 @@ class Desk(Inbox):
     def resume(cls) -> Self | None:
         """The desk that this page showed last, with the events since then handled. None on arriving at the page."""
         desk: Self | None = st.session_state.get(f"{cls.carrier}_desk")
-        carried = st.session_state.get(cls.carrier)  # Streamlit drops it once another page has been shown.
         if desk:
             desk.receive()
-        return desk if desk and (carried is not None or desk.outcome is not None) else None
+        return desk if desk and (cls.is_on_screen() or desk.outcome is not None) else None
 
     @classmethod
     def open(cls, db: Database, stored: StoredDialogue, user: str) -> Self:
@@ -76,15 +75,16 @@ class Desk(Inbox):
     def changed_elsewhere(self) -> str | None:
         """What happened that this tab has not seen. Until it catches up, it can overwrite nothing."""
         with self._post.lock:
-            now = load_dialogue(self.db, self.stored.key)
-            if now.revision != self.stored.revision:
-                editor = revisions_of(self.db, now.key)[-1].author
+            key = self.stored.key
+            revision, status = states_of(self.db, [key])[key]
+            if revision != self.stored.revision:
+                editor = revisions_of(self.db, key)[-1].author
                 if editor != self.user:
                     return f"{editor} has changed this dialogue since you opened it."
                 return "You changed this dialogue in another tab or window."
-            if now.status != self.stored.status:
-                return f"This dialogue's status has become '{now.status}'."
-            if load_pad(self.db, now.key, self.user) != self._saved_pad:
+            if status != self.stored.status:
+                return f"This dialogue's status has become '{status}'."
+            if load_pad(self.db, key, self.user) != self._saved_pad:
                 return "You typed in this dialogue in another tab or window."
             return None
 

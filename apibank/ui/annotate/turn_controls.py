@@ -8,6 +8,7 @@ from apibank.annotate.marks import may_swap, proposed_kind
 from apibank.annotate.saving import Trail
 from apibank.core.records import Turn
 from apibank.core.turns import written_text
+from apibank.env.replay import is_set_in
 from apibank.render.dialogue import KIND_WORDS, case_html, result_html
 from apibank.render.elements import Note, badge, tag
 from apibank.ui.annotate import notes
@@ -47,7 +48,7 @@ def _tools(editor: Editor, turn: Turn, index: int) -> list[Markup]:
     name = f"turn {index + 1}"
     if turn.role != "api" or calls_are_text(editor.dialogue, editor.world):
         edits = [tool("edit", f"Edit {name}", "show", f"edit.{turn.id}", written_text(turn), keys="Enter")]
-    elif editor.place is None:
+    elif not is_set_in(editor.dialogue, editor.world):
         edits = []
     else:
         labels = [f"Edit {name}"] if len(turn.calls) == 1 else [f"Edit {call.name} in {name}" for call in turn.calls]

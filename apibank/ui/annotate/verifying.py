@@ -1,12 +1,13 @@
 """Getting to a dialogue on the Verify page: the queue, a link, or one's own work."""
 
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
+from apibank.annotate.kept_checks import takes_long
 from apibank.annotate.workflow import next_own
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural
@@ -31,7 +32,7 @@ _PREDICTING = "Hides each call until you have tried to make it yourself. If you 
 def resume(db: Database, user: str) -> VerifyDeck:
     """This tab's deck, with its events handled and the address following them."""
     deck = VerifyDeck.of(db, user)
-    if st.session_state.get(deck.carrier) is None:  # Streamlit drops it once another page has been shown.
+    if not deck.is_on_screen():
         deck.verifier = None
     if deck.new_link:
         st.query_params["dialogue"] = deck.new_link
@@ -97,7 +98,7 @@ def current_desk(deck: VerifyDeck, dataset: str | None) -> Verifier | None:
 
 
 def show_dialogue(deck: VerifyDeck, desk: Verifier, predicting: bool) -> None:
-    """With the next ones ready behind it, which hide what it hides."""
+    """With the next ones ready behind it, which hide what it hides. It does not wait for a long one's checks."""
 
     def screen(each: Verifier, before: StoredDialogue | None, goes: str) -> Screen:
         each.predicting, key = predicting, str(each.stored.key)
@@ -106,7 +107,8 @@ def show_dialogue(deck: VerifyDeck, desk: Verifier, predicting: bool) -> None:
         return Screen(key, html, each.version, key)
 
     if deck.ready_behind != (desk, predicting):
-        line = [desk.stored, *_following(deck, desk.stored)]
+        quick = takewhile(lambda each: not takes_long(deck.db, each), _following(deck, desk.stored))
+        line = [desk.stored, *quick]
         names = [*(str(each.key) for each in line[2:]), WAIT]
         deck.ready = [
             screen(Verifier(deck.db, each, deck.user), before, goes)

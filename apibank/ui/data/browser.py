@@ -27,6 +27,7 @@ from apibank.ui.data.table import Table
 from apibank.ui.kit.actions import button, digest, job_status
 from apibank.ui.kit.address import Address, DeadLinkError
 from apibank.ui.kit.findings import STATUS_TONES, finding_notes, no_findings
+from apibank.ui.kit.long_dialogues import first_turns_meanwhile
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted, notice, transcript
 
@@ -43,10 +44,14 @@ def follow_link(db: Database, address: Address) -> None:
         raise DeadLinkError(address, "The dialogue in that link is not in this database.")
 
 
-def _linked_dialogue(db: Database) -> StoredDialogue | None:
+def _linked_key() -> int | None:
     key = Address("data").get("dialogue") or ""
+    return int(key) if key.isdecimal() and len(key) < 18 else None
+
+
+def _linked_dialogue(db: Database) -> StoredDialogue | None:
     try:
-        return load_dialogue(db, int(key)) if key.isdecimal() and len(key) < 18 else None
+        return load_dialogue(db, key) if (key := _linked_key()) else None
     except InputError:
         return None
 
@@ -85,7 +90,7 @@ def browser(db: Database, user: str) -> None:
         return
     with paging:
         muted(f"{len(matches):,} found")
-        start = _PAGE * (_page(digest(table.scope, order), matches, _linked_dialogue(db)) - 1)
+        start = _PAGE * (_page(digest(table.scope, order), matches, _linked_key()) - 1)
     _results(db, user, dataset, table, query, matches, start, columns or first_columns(facets, query))
 
 
@@ -161,13 +166,13 @@ def _checking(db: Database, user: str, dataset: Dataset, size: int) -> bool:
     return done.dialogues == size
 
 
-def _page(listing: str, matches: list[int], linked: StoredDialogue | None) -> int:
+def _page(listing: str, matches: list[int], linked: int | None) -> int:
     """At first the page that holds the linked dialogue, so that a reload keeps the place."""
     if (pages := ceil(len(matches) / _PAGE)) == 1:
         return 1
     key = f"data.page.{listing}.{pages}"
     if key not in st.session_state:
-        before = matches.index(linked.key) if linked and linked.key in matches else 0
+        before = matches.index(linked) if linked and linked in matches else 0
         st.session_state[_FIRST_PAGE] = before // _PAGE + 1
     first = min(pages, st.session_state[_FIRST_PAGE])
     return st.pagination(pages, default=first, max_visible_pages=7, key=key, on_change=_show_dialogue, args=(None,))
@@ -175,30 +180,27 @@ def _page(listing: str, matches: list[int], linked: StoredDialogue | None) -> in
 
 def _dialogue(db: Database, dataset: Dataset, stored: StoredDialogue) -> None:
     dialogue, title = stored.dialogue, st.empty()
+    if takes_long(db, stored):
+        with title:
+            _title(stored, [])
     _links(dataset, stored)
     with st.container(key=f"data-reading-{stored.key}"):
-        turns = st.empty()
+        with first_turns_meanwhile(db, stored):
+            shown = checked_for_showing(db, stored)
+            findings = shown.findings
+            malformed = any(finding.check == "malformed-call" for finding in findings)
+            transcript(dialogue, notes=finding_notes(findings, shown.traces), as_written=malformed)
         html(offered_html(dialogue.schemas))
         if dialogue.meta:
             html(tag("details", tag("summary", "What its source says"), fields_html(dialogue.meta)))
-    if takes_long(db, stored):
-        with title:
-            _title(stored, [badge("Checking…")])
-        with turns:
-            transcript(dialogue)
-    shown = checked_for_showing(db, stored)
-    findings = shown.findings
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
     found = [
         badge(plural(errors, "error"), "bad") if errors else "",
         badge(plural(len(findings) - errors, "warning"), "warning") if len(findings) > errors else "",
         "" if findings else no_findings(),
     ]
-    malformed = any(finding.check == "malformed-call" for finding in findings)
     with title:
         _title(stored, found)
-    with turns:
-        transcript(dialogue, notes=finding_notes(findings, shown.traces), as_written=malformed)
 
 
 def _title(stored: StoredDialogue, found: Sequence[str]) -> None:

@@ -6,7 +6,9 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from apibank.core.calls.call import format_call
+from apibank.core.phrases import plural
 from apibank.core.records import level_name
+from apibank.core.turns import MANY_TURNS
 from apibank.failures.cards import Shown, answer_card, briefing_html, gold_card, sequence_table
 from apibank.failures.case_view import Answer, CaseView, Judged, judge_text
 from apibank.render.dialogue import transcript_html
@@ -183,7 +185,11 @@ def _conversation(view: CaseView) -> Markup:
     link = failures_link(listed.id, [answer.run for answer in view.answers], case=listed.id)
     level = badge(level_name(listed.level)) if listed.level else ""
     task = badge("Whole task", "info") if listed.task else ""
-    turns = tag("div", briefing_html(view), transcript_html(dialogue, stop=view.case.turn_index))
+    start = max(0, view.case.turn_index - MANY_TURNS)
+    whole = element("a", "Open the whole dialogue", href=f"data?dialogue={view.stored.key}")
+    earlier = tag("div", f"The model also saw {plural(start, 'earlier turn')}. ", whole, css="ab-muted")
+    latest = transcript_html(dialogue, start=start, stop=view.case.turn_index)
+    turns = tag("div", briefing_html(view), earlier if start else "", latest)
     return tag(
         "div",
         tag("div", tag("b", link), " ", level, " ", task, css="ab-case-name"),

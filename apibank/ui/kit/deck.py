@@ -64,7 +64,7 @@ class Deck(Inbox):
         deck: Self | None = st.session_state.get(key)
         if deck is None or deck.user != user:
             deck = st.session_state[key] = cls(db, user)
-        if st.session_state.get(cls.carrier) is None:  # Another page has been shown since, so the news is old.
+        if not cls.is_on_screen():  # Another page has been shown since, so the news is old.
             deck._notices = [each for each in deck._notices if each.tone != "good"]
         deck.receive()
         return deck

@@ -53,6 +53,11 @@ class Inbox(ABC):
         self._refused: list[int] = []
         self._focus = {"target": "", "request": ""}
 
+    @classmethod
+    def is_on_screen(cls) -> bool:
+        """False on arriving at its page: Streamlit drops a surface's state once another page has been shown."""
+        return st.session_state.get(cls.carrier) is not None
+
     @cached_property
     def _post(self) -> _Post:
         """Not in `__init__`, so that an event's handler may make a desk."""
