@@ -10,13 +10,12 @@ from apibank.audit.dialogue_lists import DialogueList
 from apibank.audit.domains import domain_of
 from apibank.audit.sampling import Population, shuffled
 from apibank.audit.votes import items_of
-from apibank.core.errors import InputError
 from apibank.core.records import SEARCHER
 from apibank.core.statistics import Spread
 from apibank.core.text.likeness import UserWords, plain_name
 from apibank.core.text.twins import find_twins
 from apibank.store.database import Database
-from apibank.store.dialogues import load_revision
+from apibank.store.dialogues import count_dialogues, load_revision
 from apibank.store.populations import members_of
 
 _MOST_READ = 2000
@@ -78,9 +77,7 @@ def _known_members(db: Database, audit: Audit) -> dict[str, int]:
     design = audit.design
     if design.assisted:
         return {each.id: each.revision for each in screened_members(db, audit)}
-    try:
-        members = members_of(db, design.dataset, design.statuses, None)
-    except InputError:  # None has such a status any more.
-        members = []
+    is_as_large = count_dialogues(db, design.dataset, design.statuses) == audit.population.size
+    members = members_of(db, design.dataset, design.statuses, None) if is_as_large else []
     unchanged = Population.of(members).hash == audit.population.hash
     return {each.id: each.revision for each in (members if unchanged else items_of(db, audit))}

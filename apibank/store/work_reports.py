@@ -138,10 +138,8 @@ def work_report(db: Database, scope: Scope) -> WorkReport:
         )
 
 
-def daily_work(db: Database, scope: Scope) -> "DataFrame":
-    """A row for each day in UTC with work: how many dialogues were first `submitted`, and how many `approved`."""
-    import pandas as pd
-
+def daily_work(db: Database, scope: Scope) -> dict[str, Counter[date]]:
+    """By day in UTC: how many dialogues were first `submitted`, and how many `approved`."""
     # One pass, in the order of an index. Grouping by day here would sort every dialogue first.
     [days] = db.rows(
         f"""SELECT json_group_array(substr({_step_time(Action.SUBMITTED, "ASC")}, 1, 10)) AS submitted,
@@ -149,8 +147,7 @@ def daily_work(db: Database, scope: Scope) -> "DataFrame":
         FROM dialogues d WHERE {scope.sql}""",
         *(Status.APPROVED, *scope.values),
     )
-    counts = pd.DataFrame({step: Counter(filter(None, json.loads(each))) for step, each in dict(days).items()})
-    return counts.fillna(0).astype(int).rename(index=date.fromisoformat).sort_index()
+    return {step: Counter(map(date.fromisoformat, filter(None, json.loads(each)))) for step, each in dict(days).items()}
 
 
 def contributions(db: Database, scope: Scope) -> "DataFrame":

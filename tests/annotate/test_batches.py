@@ -147,8 +147,9 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
     report = work_reports.work_report(db, Scope("my-gold"))
     assert report.cost_per_dialogue(hourly_rate(db, "lead")) == pytest.approx(20 / 60 * 30)
     assert (report.rejections, report.counts[Status.APPROVED]) == ({"Duplicate": 1}, 1)
-    assert work_reports.daily_work(db, Scope("my-gold")).to_dict("index") == {
-        date(2026, 1, 5): {"submitted": 2, "approved": 1}
+    assert work_reports.daily_work(db, Scope("my-gold")) == {
+        "submitted": {date(2026, 1, 5): 2},
+        "approved": {date(2026, 1, 5): 1},
     }
     nothing = dict.fromkeys(
         ("submitted", "approved", "returned", "decisions", "writing_seconds", "verifying_seconds"), 0
@@ -160,7 +161,7 @@ def test_cost_counts_rejected_work_but_no_breaks(db, clock):
 
 
 def test_a_dataset_that_nobody_has_worked_on_has_empty_tables(db):
-    assert work_reports.daily_work(db, Scope("starter")).empty
+    assert not any(work_reports.daily_work(db, Scope("starter")).values())
     assert work_reports.contributions(db, Scope("starter")).empty
 
 

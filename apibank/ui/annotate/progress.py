@@ -84,11 +84,11 @@ def progress_view(db: Database, scope: Scope, batch: Batch | None, user: str) ->
 def throughput_view(db: Database, scope: Scope) -> None:
     """A view of its own, so that the figures of progress do not wait for the browser to start Plotly."""
     daily = work_reports.daily_work(db, scope)
-    if daily.empty:
+    if not (worked := {day for each in daily.values() for day in each}):
         muted("Nothing has been submitted yet.")
         return
-    days = days_shown(list(daily.index), db.clock().date())
-    counts = {str(step).capitalize(): each.tolist() for step, each in daily.reindex(days, fill_value=0).items()}
+    days = days_shown(worked, db.clock().date())
+    counts = {step.capitalize(): [each[day] for day in days] for step, each in daily.items()}
     bars(counts, [f"{day.day} {day:%b}" for day in days], "Day (UTC)", "Dialogues")
 
 

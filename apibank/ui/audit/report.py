@@ -68,7 +68,7 @@ def full_report(db: Database, current: Audit, user: str, toolbar: DeltaGenerator
         before, after = sorted((current, other), key=lambda each: each.key)
         _comparison(db, before, after, user)
         return
-    report = build_report(db, current, with_machines=False)
+    report = build_report(db, current, with_machines=False, with_variety=False)
     links = Links(report.sources, partial(list_address, current))
     files: dict[str, Callable[[], str]] = {
         "html": lambda: report_document(current, whole()),
@@ -87,7 +87,8 @@ def full_report(db: Database, current: Audit, user: str, toolbar: DeltaGenerator
             st.markdown(drawing, unsafe_allow_html=True)  # st.html strips SVG.
         html(report_html.figures_html(current, report, links))
         cleaning_panel(db, current, user)
-        html(report_html.details_html(current, report, links))
+        detailed = build_report(db, current, with_machines=False)  # Last, since variety reads many dialogues.
+        html(report_html.details_html(current, detailed, Links(detailed.sources, links.address)))
         if report.rated and (folded := st.expander(report_html.MACHINES, on_change="rerun", type="compact")).open:
             with folded, st.spinner("Checking every item…"):
                 if (checked := whole()).machines:
