@@ -4,12 +4,12 @@ import streamlit as st
 
 from apibank.generate.generations import list_generations
 from apibank.generate.report import report_on
+from apibank.store.jobs import is_running
 from apibank.ui import generate
 from apibank.ui.generate_forms import job_name, new_dialog, resume_dialog, samples_button
 from apibank.ui.kit import frame, terms, text
 from apibank.ui.kit.actions import button, job_status
 from apibank.ui.kit.address import Address
-from apibank.ui.kit.server_fields import is_running
 
 user = frame.page("Generate", "Have a model write dialogues for training, and see how many are kept.")
 db, address = frame.database(), Address("generate")

@@ -108,8 +108,10 @@ def run(
     from apibank.formats.prompt_files import read_prompt
     from apibank.judge.judging import protocol_named
     from apibank.runs.gate import check_comparable, check_gate, find_baseline, read_rate
+    from apibank.runs.outputs import outputs_jsonl
+    from apibank.runs.own_scores import score_of
     from apibank.runs.runner import ask_model, prepare_run
-    from apibank.runs.usage import outputs_jsonl, score_of, usage_of
+    from apibank.runs.usage import usage_of
     from apibank.store.run_settings import UNNAMED_PROMPT, RunSettings
 
     endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env), extra_body)

@@ -39,7 +39,7 @@ def list_all(context: typer.Context, db: DbOption = None, as_json: JsonOption = 
 
     from apibank.core.network import HOW_TO_SET_UP
     from apibank.store import accounts
-    from apibank.store.accounts import allowed_domains
+    from apibank.store.identity_provider import allowed_domains
 
     database = workspace(db)
     listed = accounts.list_accounts(database)
@@ -126,7 +126,7 @@ def allow(
     as_json: JsonOption = False,
 ) -> None:
     """Let in everyone with an address at a domain. Your identity provider has to have verified the address."""
-    from apibank.store.accounts import allow_domain
+    from apibank.store.identity_provider import allow_domain
     from apibank.store.people import Role
 
     database = workspace(db)
@@ -137,7 +137,7 @@ def allow(
 @users.command()
 def disallow(domain: DomainArgument, db: DbOption = None, as_json: JsonOption = False) -> None:
     """Let nobody new in from a domain."""
-    from apibank.store.accounts import disallow_domain
+    from apibank.store.identity_provider import disallow_domain
 
     database = workspace(db)
     domain = disallow_domain(database, domain, user=acting_user(database))

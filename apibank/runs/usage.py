@@ -1,21 +1,9 @@
-"""What a run has got so far: its score, answers, tokens and faults, and its raw outputs as rows."""
+"""What a run has used and met so far: its answers, its tokens and the server's faults."""
 
-import json
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Any
 
-from apibank.core.progress import Progress, silent
-from apibank.core.records import GOLD_STATUSES
-from apibank.core.turns import index_of
-from apibank.judge.cases import case_turns
-from apibank.judge.verdicts import Protocol
 from apibank.store.database import Database
-from apibank.store.derived.scores import MOST_AT_ONCE, Score, dialogues_to_judge, score_run
-from apibank.store.dialogues import load_revision
-from apibank.store.run_settings import settings_of
-from apibank.store.runs import PredictionKind, Run, adaptations_of, answers_and_tokens, problem_counts, run_outputs
+from apibank.store.runs import Run, adaptations_of, answers_and_tokens, problem_counts
 
 
 @dataclass(frozen=True)
@@ -51,42 +39,3 @@ def usage_of(db: Database, run: Run) -> RunUsage:
     problems = problem_counts(db, run)
     faults = {fault: count for fault, count in problems.items() if fault is not None}
     return RunUsage(*answers_and_tokens(db, run), problems.get(None, 0), faults, adaptations_of(db, run))
-
-
-def score_of(db: Database, run: Run, protocol: Protocol = Protocol.EXECUTION, progress: Progress = silent) -> Score:
-    """Of the cases that the run was asked."""
-    settings = settings_of(run)
-    if settings is None:
-        return score_run(db, run, protocol, progress=progress)
-    return score_run(db, run, protocol, level=settings.level, statuses=settings.statuses, progress=progress)
-
-
-def scores_at_hand(db: Database, runs: Sequence[Run]) -> dict[int, Score]:
-    """By run key, as many as can be had without making a visitor wait for them to be judged."""
-    scores, allowance = {}, MOST_AT_ONCE
-    for run in runs:
-        statuses = settings.statuses if (settings := settings_of(run)) else GOLD_STATUSES
-        if (waiting := dialogues_to_judge(db, [run], [Protocol.EXECUTION], statuses)) <= allowance:
-            scores[run.key], allowance = score_of(db, run), allowance - waiting
-    return scores
-
-
-def outputs_jsonl(db: Database, run: Run) -> str:
-    """The raw outputs, unedited, in the rows that `apibank score` reads. A reply names the call before it."""
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in _output_rows(db, run))
-
-
-def _output_rows(db: Database, run: Run) -> Iterator[dict[str, Any]]:
-    shown = lru_cache(maxsize=1)(partial(load_revision, db))
-    for row in run_outputs(db, run):
-        dialogue = shown(row["revision"])
-        index = index_of(dialogue, row["turn_id"])
-        case = [case for case, at in case_turns(dialogue).items() if at <= index][-1]
-        yield {
-            "case": case,
-            "pred": row["text"],
-            **({"kind": row["kind"]} if row["kind"] != PredictionKind.CALL else {}),
-            **({"repeat": row["repeat"]} if row["repeat"] else {}),
-            **{name: row[name] for name in ("prompt_tokens", "completion_tokens") if row[name] is not None},
-            **({"cut_short": True} if row["cut_short"] else {}),
-        }

@@ -62,6 +62,11 @@ def find_job(db: Database, name: str) -> Job | None:
     return _jobs.get((db.path, name))
 
 
+def is_running(db: Database, name: str) -> bool:
+    job = find_job(db, name)
+    return job is not None and not job.finished.is_set()
+
+
 def dismiss(db: Database, name: str) -> None:
     """Forgets a job that has finished."""
     with _lock:

@@ -15,7 +15,7 @@ from apibank.generate.generations import MAX_NAME, Generation, list_generations,
 from apibank.generate.recipe import PLACEHOLDERS, Mode, Quota, Recipe, read_prompts
 from apibank.generate.samples import add_samples, missing_samples
 from apibank.store.database import Database
-from apibank.store.jobs import start_job
+from apibank.store.jobs import is_running, start_job
 from apibank.store.worlds import world_names
 from apibank.ui.kit.actions import button
 from apibank.ui.kit.address import Address
@@ -23,7 +23,6 @@ from apibank.ui.kit.forms import Form, choice
 from apibank.ui.kit.server_fields import (
     concurrency_field,
     endpoint_fields,
-    is_running,
     key_field,
     max_tokens_field,
     temperature_field,

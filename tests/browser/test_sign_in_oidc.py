@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from apibank.store.accounts import allow_domain, invite, revoke
+from apibank.store.accounts import invite, revoke
 from apibank.store.dialogues import iterate_dialogues
+from apibank.store.identity_provider import allow_domain
 from apibank.store.people import WORKBENCH, Role
 
 from support.browsing import second_tab, stranger

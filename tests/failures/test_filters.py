@@ -6,7 +6,7 @@ from apibank.formats.files import read_paths
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.comparison import api_rates, cases_caveat, compare_runs, notation_caveat
 from apibank.runs.importing import match_predictions, store_run
-from apibank.runs.usage import scores_at_hand
+from apibank.runs.own_scores import scores_at_hand
 from apibank.store import dialogues
 from apibank.store.case_reviews import review_case
 from apibank.store.derived.listing import agreement, find_case, find_cases, gold_apis, stored_answer

@@ -1,6 +1,6 @@
 import pytest
 
-from apibank.runs.usage import score_of
+from apibank.runs.own_scores import score_of
 from apibank.store.runs import get_run
 
 from support.model_server import completion, failure

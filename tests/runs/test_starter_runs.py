@@ -4,8 +4,9 @@ import json
 import pytest
 
 from apibank.core.paths import DATA
+from apibank.runs.outputs import outputs_jsonl
+from apibank.runs.own_scores import score_of
 from apibank.runs.runner import prepare_run
-from apibank.runs.usage import outputs_jsonl, score_of
 from apibank.store.prompts import choose_wording
 from apibank.store.run_settings import settings_of
 from apibank.store.runs import list_runs

@@ -10,7 +10,8 @@ from support.needs import ROOT
 # Views are listed too. An import also copies rows in bulk, which their owners wrote in a scratch database.
 OWNERS = {
     "store/people": "people",
-    "store/accounts": "accounts invitations sessions sign_outs allowed_domains",
+    "store/accounts": "accounts invitations sessions",
+    "store/identity_provider": "sign_outs allowed_domains",
     "store/worlds": "worlds world_tables world_services",
     "store/datasets": "datasets",
     "store/frozen_worlds": "frozen_worlds",

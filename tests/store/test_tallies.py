@@ -19,8 +19,8 @@ from apibank.judge.cases import cases_of, never_offered, saw_other_turns
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
 from apibank.runs.comparison import cases_caveat, compare_runs
+from apibank.runs.own_scores import score_of
 from apibank.runs.runner import first_request, prepare_run, run_requests
-from apibank.runs.usage import score_of
 from apibank.store import dialogues
 from apibank.store.case_reviews import review_case
 from apibank.store.datasets import create_dataset

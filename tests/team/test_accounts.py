@@ -8,8 +8,6 @@ from apibank.core.network import is_local
 from apibank.store.accounts import (
     SESSION_IDLE,
     accept,
-    admit,
-    allow_domain,
     invite,
     invited,
     prolong_session,
@@ -18,6 +16,7 @@ from apibank.store.accounts import (
     set_role,
     withdraw_link,
 )
+from apibank.store.identity_provider import admit, allow_domain
 from apibank.store.people import (
     WORKBENCH,
     ForbiddenError,

@@ -8,11 +8,11 @@ from apibank.agent.endpoint import Endpoint, Pace
 from apibank.audit.audits import Audit, Labeller
 from apibank.audit.labelling import Labels, label_population, labels_of
 from apibank.store.database import Database
-from apibank.store.jobs import start_job
+from apibank.store.jobs import is_running, start_job
 from apibank.store.people import Role
 from apibank.ui.kit.actions import job_status
 from apibank.ui.kit.forms import Form
-from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, is_running, key_field
+from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, key_field
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import muted
 

@@ -18,7 +18,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import Dataset, list_datasets, set_archived
 from apibank.store.dialogues import Seen, states_of
 from apibank.store.exchange.copying import Copied, check_target, copy_dialogues
-from apibank.store.jobs import dismiss, find_job, start_job
+from apibank.store.jobs import dismiss, is_running, start_job
 from apibank.store.people import Role
 from apibank.store.stand_in_key import stand_ins_of
 from apibank.store.tags import MAX_TAG, add_tag, remove_tag, tags_in
@@ -133,7 +133,6 @@ class SelectionBar:
             start_job(db, _job_name(self.user), work, user=self.user)
             self.table.select({})
 
-        job = find_job(db, _job_name(self.user))
         with self._menu("Copy"), self._form("copy") as form:
             muted("Each copy keeps its status, approvals and tags, and names its origin.")
             others = [
@@ -142,7 +141,7 @@ class SelectionBar:
             hint = "Choose one, or type a new name"
             target = choice("To the dataset", others, placeholder=hint, accept_new_options=True, **form.field("to"))
             with_stand_ins = stand_ins_field(form)
-            busy = job is not None and not job.finished.is_set()
+            busy = is_running(db, _job_name(self.user))
             form.submit(f"Copy {self.amount}", start, type="primary", disabled=busy or not target)
 
 

@@ -16,13 +16,13 @@ from apibank.store.causes import Blame
 from apibank.store.database import Database
 from apibank.store.derived.listing import ListedCase
 from apibank.store.derived.selection import Selection
-from apibank.store.jobs import start_job
+from apibank.store.jobs import is_running, start_job
 from apibank.store.opinions import TrackRecord, opinions_on, track_records
 from apibank.store.people import Role
 from apibank.store.runs import Run
 from apibank.ui.kit.actions import button, job_status
 from apibank.ui.kit.forms import Form
-from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, is_running
+from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted
 

@@ -22,6 +22,7 @@ from apibank.store.derived.scores import stored_score
 from apibank.store.derived.selection import UNTAGGED, Show
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.drafts import ListedDialogue, approved_in, counts_written_by, written_by
+from apibank.store.jobs import is_running
 from apibank.store.people import WORKBENCH, Role, may, workers
 from apibank.store.queue import EVERYTHING, candidates_waiting, corrections_waiting, free_to_verify
 from apibank.store.releases.runs import without_copies
@@ -233,8 +234,7 @@ def _unused_tools(db: Database, user: str) -> Iterator[Task]:
 
 
 def _is_running(db: Database, run: Run) -> bool:
-    # These load the code that asks models, which few visits to Home need.
-    from apibank.ui.kit.server_fields import is_running
+    # This loads the code that asks models, which few visits to Home need.
     from apibank.ui.runs.starting import job_name
 
     return is_running(db, job_name(run))

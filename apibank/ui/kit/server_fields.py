@@ -7,8 +7,6 @@ from typing import Any
 import streamlit as st
 
 from apibank.agent.endpoint import Pace, extra_body_text, read_extra_body
-from apibank.store.database import Database
-from apibank.store.jobs import find_job
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import muted
 
@@ -53,11 +51,6 @@ def resume_form(name: str, what: str, base_url: str, resume: Callable[[str, Pace
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             work = partial(resume, key_field(form), Pace(concurrency=concurrency_field(form)))
             form.submit("Resume", work, type="primary", icon=":material/play_arrow:")
-
-
-def is_running(db: Database, job: str) -> bool:
-    found = find_job(db, job)
-    return found is not None and not found.finished.is_set()
 
 
 def key_field(form: Form) -> str:

@@ -19,17 +19,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from apibank.core.network import HOW_TO_SET_UP, is_local
 from apibank.render.elements import tag
-from apibank.store.accounts import (
-    admit,
-    end_session,
-    end_sign_in,
-    has_signed_out,
-    is_only_lead,
-    note_visit,
-    prolong_session,
-    session_owner,
-)
+from apibank.store.accounts import end_session, is_only_lead, note_visit, prolong_session, session_owner
 from apibank.store.database import Database
+from apibank.store.identity_provider import admit, end_sign_in, has_signed_out
 from apibank.store.people import ForbiddenError, Role, has_accounts, join, people, role_of
 from apibank.ui.kit.actions import action, button
 from apibank.ui.kit.text import literal, muted, notice

@@ -8,8 +8,10 @@ import streamlit as st
 from apibank.core.errors import InputError
 from apibank.core.phrases import plural, to_the_minute
 from apibank.core.progress import Progress
-from apibank.core.records import GOLD_STATUSES, level_name
+from apibank.core.records import level_name
 from apibank.render.elements import fields_html, tag
+from apibank.runs.outputs import outputs_jsonl
+from apibank.runs.own_scores import score_of, scores_at_hand, statuses_of
 from apibank.runs.runner import first_prompt, first_request
 from apibank.runs.score_text import (
     decision_figures,
@@ -20,12 +22,12 @@ from apibank.runs.score_text import (
     provenance,
     rate_text,
 )
-from apibank.runs.usage import outputs_jsonl, score_of, scores_at_hand, usage_of
+from apibank.runs.usage import usage_of
 from apibank.store.agent_tasks import played_dialogue
 from apibank.store.database import Database
 from apibank.store.derived.listing import judged_tasks
 from apibank.store.derived.scores import Score
-from apibank.store.jobs import start_job
+from apibank.store.jobs import is_running, start_job
 from apibank.store.people import Role
 from apibank.store.releases.runs import without_copies
 from apibank.store.run_settings import RunSettings, settings_of
@@ -33,7 +35,7 @@ from apibank.store.runs import Run, answer_counts, delete_run
 from apibank.ui.kit.actions import button, digest, job_status
 from apibank.ui.kit.address import Address, DeadLinkError
 from apibank.ui.kit.forms import choice
-from apibank.ui.kit.server_fields import is_running, resume_form
+from apibank.ui.kit.server_fields import resume_form
 from apibank.ui.kit.terms import CASE, term
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
 from apibank.ui.kit.undoing import undoable
@@ -127,8 +129,7 @@ def show_run(db: Database, address: Address, run: Run, user: str) -> None:
     settings = settings_of(run)
     _heading(db, address, run, user)
     job_status(db, job_name(run))
-    statuses = settings.statuses if settings else GOLD_STATUSES
-    ready = not is_running(db, job_name(run)) and judged(db, [run], user, statuses=statuses)
+    ready = not is_running(db, job_name(run)) and judged(db, [run], user, statuses=statuses_of(run))
     score = score_of(db, run) if ready else None
     if settings and score:
         left, wanted = score.answers_left(repeats=settings.repeats, replies=settings.replies)

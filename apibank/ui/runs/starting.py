@@ -9,25 +9,19 @@ from apibank.core.names import one_line
 from apibank.core.progress import Progress
 from apibank.core.records import LEVEL_NAMES, level_name
 from apibank.formats.files import reading
+from apibank.runs.own_scores import score_of
 from apibank.runs.runner import ask_model, prepare_run
-from apibank.runs.usage import score_of
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, list_datasets
 from apibank.store.drafts import approved_in
-from apibank.store.jobs import start_job
+from apibank.store.jobs import is_running, start_job
 from apibank.store.run_settings import UNNAMED_PROMPT, RunSettings, settings_of
 from apibank.store.runs import MAX_NAME, Run, find_run, list_runs
 from apibank.store.search import has_levels
 from apibank.store.worlds import stored_service
 from apibank.ui.kit.address import Address
 from apibank.ui.kit.forms import Form, choice
-from apibank.ui.kit.server_fields import (
-    concurrency_field,
-    endpoint_fields,
-    is_running,
-    max_tokens_field,
-    temperature_field,
-)
+from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, max_tokens_field, temperature_field
 from apibank.ui.kit.terms import CASE, LEVEL
 
 _TASKS = ("Every case", "Calls and replies", "Whole level-3 tasks, as an agent")

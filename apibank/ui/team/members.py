@@ -13,9 +13,6 @@ from apibank.store.accounts import (
     LINK_DAYS,
     Account,
     Invitation,
-    allow_domain,
-    allowed_domains,
-    disallow_domain,
     find_account,
     get_account,
     invite,
@@ -25,6 +22,7 @@ from apibank.store.accounts import (
     withdraw_link,
 )
 from apibank.store.database import Database
+from apibank.store.identity_provider import allow_domain, allowed_domains, disallow_domain
 from apibank.store.people import MAX_NAME, Role, people
 from apibank.ui.kit.actions import CHANGED, button, offer_undo
 from apibank.ui.kit.forms import Form, choice, setting
