@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,7 @@ _FILTERED = re.compile("filter|safety|block|prohibited|recitation|sensitive|guar
 _BROKEN_OFF = re.compile("error|abort|insufficient|cancel|timeout|overload|interrupt", re.I)
 _OUT_OF_ROOM = re.compile("length|max_tokens", re.I)
 _REASONING_FIELD = re.compile("reasoning|thinking|thought|signature|extra_content")
+_FAULTS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,18 @@ class Usage:
     @property
     def total(self) -> int:
         return self.prompt_tokens + self.completion_tokens
+
+
+def tokens_text(prompt_tokens: int, completion_tokens: int) -> str:
+    return f"{prompt_tokens:,} in prompts and {completion_tokens:,} in answers"
+
+
+def fault_lines(faults: Mapping[str, int], outcome: str, spared: str) -> list[str]:
+    """A line for each of the server's commonest messages, with how many requests had this `outcome` by it."""
+    ranked = Counter(faults).most_common()
+    lines = [f"{count:,} {outcome}, and {spared}. {fault}" for fault, count in ranked[:_FAULTS_SHOWN]]
+    others = sum(count for _, count in ranked[_FAULTS_SHOWN:])
+    return lines + [f"{others:,} more {outcome}, with other messages."] * bool(others)
 
 
 class ServerFaultError(Exception):

@@ -47,10 +47,8 @@ def check(db: Database, stored: StoredDialogue) -> CheckedDialogue:
 
 def refuse_errors(db: Database, stored: StoredDialogue, step: str) -> None:
     if errors := check(db, stored).errors:
-        first = errors[0]
-        where = "" if first.turn is None else f"Turn {first.turn + 1}: "
         more = f" ({len(errors) - 1} more)" if errors[1:] else ""
-        raise InputError(f"A dialogue with errors cannot be {step}. {where}{first.message}{more}")
+        raise InputError(f"A dialogue with errors cannot be {step}. {errors[0].with_turn}{more}")
     if broken := trail_of(db, stored.key).broken(stored.dialogue):
         raise InputError(f"An edit made the call in turn {broken[0] + 1} fail. Mend it, or keep the error.")
 

@@ -7,11 +7,11 @@ from apibank.annotate.batches import require_place
 from apibank.annotate.findings import refuse_errors
 from apibank.annotate.saving import load_pad, put_away
 from apibank.core.errors import InputError
-from apibank.core.records import Dialogue, Level, Status
+from apibank.core.records import ORIGIN, Dialogue, Level, Status
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, set_approvals_needed
 from apibank.store.dialogues import StoredDialogue, check_unchanged, load_dialogue, revisions_of
-from apibank.store.drafts import draft_from, empty_drafts, new_draft, prepare_target, writing_targets
+from apibank.store.drafts import draft_from, empty_drafts, new_draft, usual_dataset
 from apibank.store.old_versions import Kind, keep_replaced
 from apibank.store.people import Role, require
 from apibank.store.queue import own_waiting
@@ -54,8 +54,7 @@ def start_dialogue(db: Database, dataset: str, *, level: Level | None = 1, user:
 def start_in_world(db: Database, world: str, *, user: str) -> StoredDialogue:
     """An empty draft on a team's real tools, in the user's usual dataset for them."""
     require(db, user, Role.ANNOTATOR)
-    target = next(each for each in writing_targets(db, user) if each.world == world)
-    return start_dialogue(db, prepare_target(db, target, user=user), level=None, user=user)
+    return start_dialogue(db, usual_dataset(db, world, user=user), level=None, user=user)
 
 
 def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = None, *, user: str) -> StoredDialogue:
@@ -64,7 +63,7 @@ def copy_dialogue(db: Database, source: StoredDialogue, dataset: str | None = No
     home = get_dataset(db, source.dataset)
     if home.world is None or source.dialogue.toolkit is None:
         raise InputError("That dialogue's APIs are only described. Gold has to execute, so it cannot start from it.")
-    copy = source.dialogue.replace(meta={"copied_from": {"dataset": home.name, "id": source.dialogue.id}})
+    copy = source.dialogue.replace(meta={ORIGIN: {"dataset": home.name, "id": source.dialogue.id}})
     return draft_from(db, source, copy, f"Copied from {source.dialogue.id} in {home.name}", dataset, user=user)
 
 

@@ -5,7 +5,7 @@ from apibank.audit.audits import Audit
 from apibank.audit.ceiling_text import ceiling_in_words, findings_in_words
 from apibank.audit.dialogue_lists import Count, Phrase
 from apibank.audit.report import AuditReport
-from apibank.core.phrases import listed, percent, plural, span
+from apibank.core.phrases import listed, percent, percent_and_span, plural
 
 _DISPUTES_IN_WORDS = 10
 
@@ -60,7 +60,7 @@ def _model(audit: Audit, part: ModelPart, passed: int) -> list[str]:
     ]
     if part.used and part.interval_without:
         verdict = audit.design.claim.verdict(part.interval_without).label.lower()
-        without = f"{percent(part.rate_without)} ({span(part.interval_without)}), and the verdict {verdict}"
+        without = f"{percent_and_span(part.rate_without, part.interval_without)}, and the verdict {verdict}"
         return [*lines, f"Each label is weighted by how many have it. Without the model the rate would be {without}."]
     if part.by_label:
         return [*lines, "Too few rated items have one of the labels, so the estimate does not use them."]

@@ -13,6 +13,7 @@ from apibank.core.records import Record
 from apibank.core.statistics import (
     Draw,
     Interval,
+    difference_of,
     population_interval,
     post_stratified_rate,
     screened_interval,
@@ -29,9 +30,8 @@ Counted = Literal["usable", "unusable"]
 PAPER_CLAIMS: dict[Counted, float] = {"usable": 0.94, "unusable": 0.78}
 """Of the generator's output 94% was usable; of its tester's rejects, 78% deserved rejection."""
 PAPER_SAMPLE = (94, 100)
+PAPER_RATE, PAPER_INTERVAL = PAPER_SAMPLE[0] / PAPER_SAMPLE[1], wilson_interval(*PAPER_SAMPLE)
 PAPER_OUTPUT = 1888
-RELEASED = "official-train"
-"""The dataset, and the start of each one's name, that holds part of the paper's output."""
 MARGIN = 0.05
 MAX_SIZE = 20_000
 
@@ -53,6 +53,18 @@ class Share:
     @classmethod
     def counting(cls, count: int, total: int) -> "Share":
         return cls(count, total, count / total, wilson_interval(count, total)) if total else cls(0, 0, None, None)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One rate less another, independent one."""
+
+    difference: float
+    interval: Interval
+
+    @classmethod
+    def of(cls, rate: float, interval: Interval, other: float, other_interval: Interval) -> "Difference":
+        return cls(rate - other, difference_of(rate, interval, other, other_interval))
 
 
 @dataclass(frozen=True)

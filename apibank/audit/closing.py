@@ -8,7 +8,6 @@ from datetime import timedelta
 from apibank.audit.audits import Audit, check_current
 from apibank.audit.decisions import ItemVotes, is_finished, votes_of
 from apibank.audit.events import events_of, has_events, is_reopened, log_event
-from apibank.audit.rubric import turns_in_words
 from apibank.audit.votes import Item, Kind, Vote, all_votes
 from apibank.core.errors import ConflictError
 from apibank.core.phrases import listed, plural, to_the_minute
@@ -76,8 +75,8 @@ def _in_words(audit: Audit, vote: Vote | None) -> str:
     if vote is None:
         return "no verdict"
     kind = {Kind.RULING: "ruled ", Kind.SURPLUS: "uncounted "}.get(vote.kind, "")
-    reasons = audit.design.rubric.labels(vote.reasons)
-    details = ", ".join(filter(None, (reasons, turns_in_words(vote.turns), "with a note" * bool(vote.note))))
+    faults = audit.design.rubric.faults_in_words(vote.reasons, vote.turns)
+    details = ", ".join(filter(None, (faults, "with a note" * bool(vote.note))))
     return kind + vote.word.lower() + (f" ({details})" if details else "")
 
 

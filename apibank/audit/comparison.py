@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from apibank.audit.audits import Audit
-from apibank.audit.claims import Share
-from apibank.audit.decisions import progress_of
-from apibank.audit.report import AuditReport, Difference, build_report
+from apibank.audit.claims import Difference, Share
+from apibank.audit.decisions import is_finished
+from apibank.audit.report import AuditReport, build_report
 from apibank.audit.report_text import late_change
 from apibank.audit.sealing import note_reading
 from apibank.audit.variety import Variety, variety_of
 from apibank.audit.votes import items_of
 from apibank.core.errors import InputError
-from apibank.core.phrases import listed, percent, points, span
+from apibank.core.phrases import listed, percent, percent_and_span, points
+from apibank.core.records import ORIGIN
 from apibank.core.statistics import Interval, difference_of
 from apibank.store.database import Database
 from apibank.store.dialogues import load_revision
-from apibank.store.exchange.copying import ORIGIN
 
 Change = Literal["better", "worse", "unclear"]
 
@@ -82,7 +82,7 @@ def compare_audits(db: Database, before: Audit, after: Audit, user: str) -> Comp
     if before.key == after.key:
         raise InputError("Choose two different audits.")
     for audit in (before, after):
-        if audit.piloting or not progress_of(db, audit).complete:
+        if not is_finished(db, audit):
             raise InputError(f"The audit {audit.name!r} is not finished, and a comparison would give away its rate.")
     reports = [build_report(db, audit, with_machines=False, with_variety=False) for audit in (before, after)]
     first, second = (_side(db, audit, report) for audit, report in zip((before, after), reports, strict=True))
@@ -136,8 +136,7 @@ def _reason_shares(audit: Audit, report: AuditReport) -> dict[str, tuple[Share, 
 def _difference(was: Share | None, now: Share | None) -> Difference | None:
     if not (was and now and was.interval and now.interval):
         return None
-    rate, earlier = now.count / now.of, was.count / was.of
-    return Difference(rate - earlier, difference_of(rate, now.interval, earlier, was.interval))
+    return Difference.of(now.count / now.of, now.interval, was.count / was.of, was.interval)
 
 
 def _caveats(before: Audit, after: Audit) -> list[str]:
@@ -164,7 +163,7 @@ def _figures(side: Side) -> dict[str, str]:
     variety = side.variety
     domain, count = next(iter(variety.domains.commonest.items()))
     return {
-        "Usable": f"{percent(side.usable)} ({span(side.interval)})",
+        "Usable": percent_and_span(side.usable, side.interval),
         "Dataset": f"{side.dataset} ({side.population:,})",
         "Items rated": f"{side.rated:,}",
         "Ceiling": percent(side.ceiling),

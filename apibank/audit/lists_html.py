@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from apibank.audit.dialogue_lists import Count, DialogueList, Phrase, Sources
-from apibank.audit.rubric import Rubric, turns_in_words
+from apibank.audit.rubric import Rubric
 from apibank.audit.screening import Fault
 from apibank.audit.votes import Kind, PublishedVote
 from apibank.core.phrases import clipped, plural
@@ -44,13 +44,14 @@ def anchor_of(key: str) -> str:
 def remark_html(rubric: Rubric, remark: PublishedVote) -> Markup:
     """One person's word on an item."""
     who = {Kind.RULING: " (lead)", Kind.SURPLUS: " (not counted)"}.get(remark.kind, "")
-    if remark.available is None:
-        verdict = badge("Skipped")
-    else:
-        verdict = badge("Usable", "good") if remark.available else badge("Unusable", "bad")
+    verdict = badge("Skipped") if remark.available is None else _verdict(remark.available)
     note = tag("div", remark.note, css="ab-text ab-muted") if remark.note else ""
-    why = ", ".join(filter(None, (rubric.labels(remark.reasons), turns_in_words(remark.turns))))
+    why = rubric.faults_in_words(remark.reasons, remark.turns)
     return tag("div", tag("b", remark.rater), f"{who} ", verdict, f" {why}", note, css="ab-remark")
+
+
+def _verdict(usable: bool) -> Markup:
+    return badge("Usable", "good") if usable else badge("Unusable", "bad")
 
 
 def faulted_html(dialogue: Dialogue, faults: Iterable[Fault], votes: Iterable[PublishedVote] = ()) -> Markup:
@@ -111,6 +112,6 @@ def _entries(sources: Sources, revisions: Iterable[int]) -> Iterator[tuple[Marku
             said.append(tag("div", tag("b", check.person), word, check.note, css="ab-remark ab-text"))
         state = badge("Rejected by the automatic check", "bad") if member and member.rejected else Markup()
         if tally and tally.usable is not None:
-            state = badge("Usable", "good") if tally.usable else badge("Unusable", "bad")
+            state = _verdict(tally.usable)
         heading = join([tag("b", dialogue.id), " ", state, f" {clipped(dialogue.opening, 120)} "])
         yield heading, join([*said, faulted_html(dialogue, member.faults if member else (), votes)])

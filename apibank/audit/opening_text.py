@@ -5,7 +5,7 @@ from apibank.audit.claims import ClaimVerdict
 from apibank.audit.definitions import DecidingReason
 from apibank.audit.dialogue_lists import Count, Phrase
 from apibank.audit.report import AuditReport
-from apibank.core.phrases import percent, plural, span, stated
+from apibank.core.phrases import percent, percent_and_span, plural, stated
 
 
 def opening(audit: Audit, report: AuditReport) -> list[Phrase]:
@@ -77,7 +77,7 @@ def _repairable(deciding: DecidingReason) -> Phrase:
 def _without(report: AuditReport, deciding: DecidingReason) -> Phrase:
     if deciding.rate_without is None:
         return ["What the rate would be without that reason is not known, since people rated none of these dialogues."]
-    said = f"Without that reason the rate would be {percent(deciding.rate_without)} ({span(deciding.interval_without)})"
+    said = f"Without that reason the rate would be {percent_and_span(deciding.rate_without, deciding.interval_without)}"
     if verdict := deciding.verdict_without:
         said += f", and the verdict {'still ' * (verdict is report.verdict)}{verdict.label.lower()}"
     supposing = ", supposing that the rejects, which nobody rated, are otherwise like the sample"

@@ -7,7 +7,7 @@ from functools import partial
 
 from apibank.audit.audits import Audit
 from apibank.audit.closing import rater_writing
-from apibank.audit.rubric import Judgement
+from apibank.audit.rubric import Judgement, tidy_note
 from apibank.audit.votes import (
     Item,
     Kind,
@@ -118,7 +118,7 @@ def rate(db: Database, audit: Audit, item: Item, judgement: Judgement, *, user: 
 def skip(db: Database, audit: Audit, item: Item, note: str = "", *, user: str, seen: int | None = None) -> None:
     """Leaves the item to others. It stays in the sample, and the audit is incomplete until it is decided."""
     require(db, user, Role.ANNOTATOR)
-    noted = audit.design.rubric.tidy(Judgement(usable=True, note=note))
+    noted = Judgement(usable=True, note=tidy_note(note))
     with rater_writing(db, audit, item, user):
         _check_version(db, item, user, seen)
         mine = _own_vote(db, item, user)

@@ -8,7 +8,14 @@ from typing import Any
 
 from apibank.audit.assistance import Assistance, assistance_of
 from apibank.audit.audits import Audit
-from apibank.audit.claims import PAPER_SAMPLE, ClaimVerdict, Counted, Estimate, Share
+from apibank.audit.claims import (
+    PAPER_INTERVAL,
+    PAPER_RATE,
+    ClaimVerdict,
+    Counted,
+    Difference,
+    Share,
+)
 from apibank.audit.conduct import Conduct, conduct_of
 from apibank.audit.decisions import AuditProgress, ItemVotes
 from apibank.audit.definitions import (
@@ -29,11 +36,9 @@ from apibank.audit.variety import Variety, variety_of
 from apibank.audit.votes import PublishedVote
 from apibank.core.statistics import (
     Interval,
-    difference_of,
     gwet_ac1,
     krippendorff_alpha,
     percent_agreement,
-    wilson_interval,
 )
 from apibank.store.database import Database
 from apibank.store.dialogues import load_revision
@@ -62,14 +67,6 @@ def _shares_by(groups: Sequence[tuple[str, bool]]) -> dict[str, Share]:
     for group, outcome in groups:
         outcomes[group].append(outcome)
     return {group: Share.among(outcomes[group]) for group in sorted(outcomes, key=str.casefold)}
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One rate less another."""
-
-    difference: float
-    interval: Interval
 
 
 @dataclass(frozen=True)
@@ -168,7 +165,9 @@ def build_report(db: Database, audit: Audit, *, with_machines: bool = True, with
         ceiling=audit.population.ceiling,
         assistance=assistance_of(evidence, labels, spot_checks),
         deciding=deciding,
-        versus_paper=_versus_paper(result) if result and claim.counted == "usable" else None,
+        versus_paper=Difference.of(result.rate, result.interval, PAPER_RATE, PAPER_INTERVAL)
+        if result and claim.counted == "usable"
+        else None,
         agreement=agreement(tallied),
         definitions=definitions(evidence),
         reasons=reason_counts(evidence),
@@ -189,12 +188,6 @@ def report_json(audit: Audit, report: AuditReport) -> dict[str, Any]:
     figures = asdict(replace(report, sources=None))  # type: ignore[arg-type]
     del figures["sources"]
     return named | figures | {"design": design}
-
-
-def _versus_paper(result: Estimate) -> Difference:
-    paper = PAPER_SAMPLE[0] / PAPER_SAMPLE[1]
-    interval = difference_of(result.rate, result.interval, paper, wilson_interval(*PAPER_SAMPLE))
-    return Difference(result.rate - paper, interval)
 
 
 def _item_result(tally: ItemVotes) -> ItemResult:

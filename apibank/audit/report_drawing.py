@@ -5,7 +5,7 @@ from math import floor
 from markupsafe import Markup
 
 from apibank.audit.claims import Claim
-from apibank.core.phrases import percent, span, stated
+from apibank.core.phrases import percent, percent_and_span, span, stated
 from apibank.core.statistics import Interval
 from apibank.render.elements import join
 
@@ -46,7 +46,7 @@ def forest_svg(claim: Claim, rows: list[tuple[str, float, Interval]]) -> Markup:
     ]
     for index, (label, rate, (low, high)) in enumerate(rows):
         y, css = _TOP + _ROW * index + 17, "ab-aside" if index else "ab-main"
-        caption = percent(rate) if low == high else f"{percent(rate)} ({span((low, high))})"
+        caption = percent(rate) if low == high else percent_and_span(rate, (low, high))
         parts += [
             _TEXT.format("" if index else "ab-strong", _LEFT - 24, y + 4, "end", label),
             _LINE.format(css, x(low), x(high), y, y),

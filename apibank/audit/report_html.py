@@ -9,7 +9,7 @@ from apibank.audit import report_text
 from apibank.audit.assistance_text import assistance_in_words
 from apibank.audit.audits import Audit
 from apibank.audit.ceiling_text import ceiling_in_words
-from apibank.audit.claims import PAPER_SAMPLE, ClaimVerdict, Share
+from apibank.audit.claims import PAPER_INTERVAL, PAPER_RATE, ClaimVerdict, Share
 from apibank.audit.dialogue_lists import Phrase
 from apibank.audit.lists_html import Links, anchor_of, remark_html, targets_html
 from apibank.audit.machines import ANY_ERROR, FLAGGED, TESTER, FlagRates, MachineFlags
@@ -19,7 +19,6 @@ from apibank.audit.report_drawing import forest_svg, strip_html
 from apibank.audit.report_text import coefficient
 from apibank.audit.rubric import Rubric
 from apibank.core.phrases import percent, span, stated
-from apibank.core.statistics import wilson_interval
 from apibank.render.check_titles import check_title
 from apibank.render.elements import Note, Tone, badge, document, join, table_html, tag
 
@@ -84,7 +83,7 @@ def drawing_html(audit: Audit, report: AuditReport) -> Markup:
         return Markup()
     rows = [("The generator", report.rate, report.interval), ("This dataset", report.rate, report.population_interval)]
     if report.versus_paper:
-        rows.append(("The paper's sample", PAPER_SAMPLE[0] / PAPER_SAMPLE[1], wilson_interval(*PAPER_SAMPLE)))
+        rows.append(("The paper's sample", PAPER_RATE, PAPER_INTERVAL))
     return tag("div", forest_svg(audit.design.claim, rows))
 
 

@@ -2,7 +2,7 @@
 
 from apibank.audit.assistance_text import assistance_in_words
 from apibank.audit.audits import Audit
-from apibank.audit.claims import PAPER_OUTPUT, PAPER_SAMPLE, RELEASED, ClaimVerdict
+from apibank.audit.claims import PAPER_OUTPUT, PAPER_SAMPLE, ClaimVerdict
 from apibank.audit.closing import afterwards_in_words
 from apibank.audit.conduct import DEPARTURES
 from apibank.audit.dialogue_lists import Count, Phrase, in_words
@@ -12,6 +12,7 @@ from apibank.audit.variety import Variety
 from apibank.core.phrases import listed, percent, plural, points, span, stated
 from apibank.core.records import level_name
 from apibank.core.statistics import Spread
+from apibank.store.datasets import OFFICIAL_TRAIN
 from apibank.store.populations import NO_VALUE
 
 
@@ -99,7 +100,7 @@ def coverage(audit: Audit) -> str:
         for level, count in population.levels.items()
     )
     covered = f"This audit covers the {population.size:,} dialogues that {dataset} held when it was drawn ({mix})."
-    if dataset.startswith(RELEASED):
+    if dataset.startswith(OFFICIAL_TRAIN):
         return (
             f"{covered} The paper's 94% is about all {PAPER_OUTPUT:,} generated dialogues, of three levels. "
             f"This is not an audit of all {PAPER_OUTPUT:,}, and the rest may be better or worse."

@@ -26,6 +26,12 @@ def turns_in_words(turns: Sequence[int]) -> str:
     return f"turn{'s' * (len(turns) > 1)} {listed(list(map(str, turns)))}" if turns else ""
 
 
+def tidy_note(note: str) -> str:
+    if len(note) > MAX_NOTE:
+        raise InputError(f"A note holds up to {MAX_NOTE:,} characters.")
+    return note.replace("\r\n", "\n").strip()
+
+
 def reason_key(label: str) -> str:
     """How sheets and JSON spell a reason: `Malformed call` is `malformed_call`."""
     return "_".join(re.findall(r"[^\W_]+", label.casefold()))
@@ -81,6 +87,10 @@ class Rubric(Record):
     def labels(self, keys: Iterable[str]) -> str:
         return ", ".join(map(self.label, keys))
 
+    def faults_in_words(self, reasons: Iterable[str], turns: Sequence[int]) -> str:
+        """What a rater ticked, and where."""
+        return ", ".join(filter(None, (self.labels(reasons), turns_in_words(turns))))
+
     def find(self, names: Iterable[str]) -> tuple[str, ...]:
         """The keys of these reasons, however they are spelled, in the rubric's order."""
         known, wanted = self.keys, {reason_key(name): name.strip() for name in names}
@@ -110,10 +120,8 @@ class Rubric(Record):
 
     def tidy(self, judgement: Judgement) -> Judgement:
         """As it is stored. An unusable dialogue for which no reason is given has the reason `other`."""
-        if len(judgement.note) > MAX_NOTE:
-            raise InputError(f"A note holds up to {MAX_NOTE:,} characters.")
+        note = tidy_note(judgement.note)
         reasons = self.find(judgement.reasons) or (() if judgement.usable else (OTHER,))
-        note = judgement.note.replace("\r\n", "\n").strip()
         return judgement.replace(reasons=reasons, note=note, turns=tuple(sorted(set(judgement.turns))))
 
     def objection(self, judgement: Judgement) -> str | None:

@@ -17,7 +17,6 @@ from apibank.audit.rulings import referred
 from apibank.audit.sheet_rows import LEAD, SKIPS, Row, check_raters_differ, dialogue_text, filled_rows, read_rows
 from apibank.audit.votes import Kind, Vote, all_votes, all_votes_on, get_item, record
 from apibank.core.errors import InputError
-from apibank.core.records import Finding
 from apibank.env.api_cards import card_of
 from apibank.formats.files import InputFile
 from apibank.formats.sheets import (
@@ -61,7 +60,7 @@ def rating_sheet(db: Database, audit: Audit, kind: SheetKind, *, rater: str = ""
             "time": dialogue.time,
             "dialogue": dialogue_text(dialogue),
             "apis": "\n".join(json.dumps(card_of(each), ensure_ascii=False) for each in dialogue.schemas),
-            "findings": "\n".join(map(_finding_text, findings)),
+            "findings": "\n".join(finding.with_turn for finding in findings),
             "role": LEAD,
             "ratings": "\n".join(map(_vote_text, tally.current)),
         }
@@ -235,10 +234,6 @@ def _spread(row: dict[str, object]) -> dict[str, object]:
             for part, start in enumerate(range(0, len(text), room), 1):
                 spread[header if part == 1 else f"{header}, part {part}"] = text[start : start + room]
     return spread
-
-
-def _finding_text(finding: Finding) -> str:
-    return finding.message if finding.turn is None else f"Turn {finding.turn + 1}: {finding.message}"
 
 
 def _vote_text(vote: Vote) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from apibank.audit.audits import Audit, audit_with_key, screened_members
-from apibank.audit.rubric import Judgement
+from apibank.audit.rubric import tidy_note
 from apibank.audit.sampling import shuffled
 from apibank.audit.screening import Screened
 from apibank.core.errors import InputError
@@ -34,7 +34,7 @@ def spot_checks_of(db: Database, audit: Audit) -> dict[str, SpotCheck]:
 def spot_check(db: Database, audit: Audit, item: str, agrees: bool, note: str = "", *, user: str) -> None:
     """Says whether the program was right to reject this dialogue, or changes what was said."""
     require(db, user, Role.LEAD)
-    note = audit.design.rubric.tidy(Judgement(usable=True, note=note)).note
+    note = tidy_note(note)
     if not any(each.id == item and each.rejected for each in screened_members(db, audit)):
         raise InputError(f"{item[:80]!r} is not among the automatic check's rejects in {audit.name!r}.")
     with db.write():

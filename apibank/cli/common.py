@@ -140,6 +140,11 @@ def say(text: str) -> None:
     print(_CONTROL.sub("\ufffd", text))
 
 
+def say_if_cut(total: int, limit: int, lead_in: str = "") -> None:
+    if total > limit:
+        say(f"{lead_in}And {total - limit:,} more: raise --limit, or use --json.")
+
+
 def warn(text: str) -> None:
     print(_CONTROL.sub("\ufffd", text), file=sys.stderr)
 

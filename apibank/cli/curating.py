@@ -7,6 +7,7 @@ import typer
 
 from apibank.cli import common
 from apibank.cli.common import DbOption, JsonOption, StandInsOption, StatusOption
+from apibank.core.names import one_line
 
 if TYPE_CHECKING:
     from apibank.core.records import Status
@@ -52,7 +53,7 @@ def search(
     if as_json:
         common.print_json({"total": total, "dialogues": [vars(hit) for hit in hits]})
     else:
-        rows = ((hit.id, hit.level, hit.status, hit.calls, " ".join(hit.opening.split())[:100]) for hit in hits)
+        rows = ((hit.id, hit.level, hit.status, hit.calls, one_line(hit.opening)[:100]) for hit in hits)
         common.print_table(("Id", "Level", "Status", "Calls", "Opening"), rows)
         common.say(f"{len(hits):,} of {total:,}.")
 

@@ -231,7 +231,7 @@ def overlap(
     from dataclasses import asdict
 
     from apibank.store.indexes import COUNTED
-    from apibank.store.overlap import find_overlap
+    from apibank.store.overlap import SharedApi, find_overlap
 
     with common.progress_on_stderr() as progress:
         found = find_overlap(common.workspace(db), a, b, common.statuses(status, default=COUNTED), progress)
@@ -242,8 +242,7 @@ def overlap(
     def show(headers: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
         if rows and limit:
             common.print_table(headers, rows[:limit])
-            if len(rows) > limit:
-                common.say(f"And {len(rows) - limit:,} more: raise --limit, or use --json.")
+            common.say_if_cut(len(rows), limit)
 
     common.say(found.summary())
     pairs = found.pairs
@@ -252,4 +251,4 @@ def overlap(
         common.say(
             f"\nShared APIs: {len(found.shared_apis):,}, of {found.a.apis:,} in {a} and {found.b.apis:,} in {b}."
         )
-        show(("API", f"Calls in {a}", f"Calls in {b}", "Parameters"), [api.row(a, b) for api in found.shared_apis])
+        show(SharedApi.headers(a, b), [api.row(a, b) for api in found.shared_apis])

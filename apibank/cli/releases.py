@@ -13,6 +13,7 @@ from apibank.cli.common import (
     print_table,
     progress_on_stderr,
     say,
+    say_if_cut,
     warn,
     workspace,
 )
@@ -123,8 +124,7 @@ def compare(
                 [f"\n{change.case}", *(f"  {clipped(line, _LINE)}" for each in said for line in each.splitlines())]
             )
         )
-    if (more := len(found.changes.cases) - limit) > 0:
-        say(f"\nAnd {more:,} more: raise --limit, or use --json.")
+    say_if_cut(len(found.changes.cases), limit, "\n")
     for effect in found.effects:
         say(f"\n{effect.run}: from {figure(effect.before)} to {figure(effect.after)}")
         for line in effect_lines(effect):

@@ -25,6 +25,7 @@ from apibank.cli.common import (
     progress_on_stderr,
     save,
     say,
+    server,
     warn,
     workspace,
 )
@@ -102,7 +103,6 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run a model on a dataset, and score it. The same command again asks only for what is missing."""
-    from apibank.agent.endpoint import Endpoint, Pace, key_from_environment
     from apibank.core.errors import InputError
     from apibank.formats.files import reading
     from apibank.formats.prompt_files import read_prompt
@@ -114,7 +114,7 @@ def run(
     from apibank.runs.usage import usage_of
     from apibank.store.run_settings import UNNAMED_PROMPT, RunSettings
 
-    endpoint = Endpoint.checked(base_url, model, key_from_environment(base_url, api_key_env), extra_body)
+    endpoint, pace = server(base_url, model, api_key_env, concurrency, retries, timeout, extra_body)
     judged_by = protocol_named(protocol)
     if agent and protocol != "execution":
         raise InputError("The paper has no protocol for agents.")
@@ -123,7 +123,6 @@ def run(
     if output and not output.parent.is_dir():
         raise InputError(f"There is no folder {output.parent} to write {output.name} in.")
     with reading("The options"):
-        pace = Pace(concurrency=concurrency, retries=retries, timeout=timeout)
         settings = RunSettings(
             model=endpoint.model,
             base_url=endpoint.base_url,
@@ -146,7 +145,7 @@ def run(
     least, database = None if fail_under is None else read_rate(fail_under), workspace(db)
     user = acting_user(database)
     against = None if baseline is None else find_baseline(database, dataset, baseline, user=user)
-    if against and against.name == " ".join(((name or "").strip() or settings.default_name()).split()):
+    if against and against.name == settings.run_name(name):
         raise InputError(f"This run would be its own baseline, {against.name!r}. Give it another --name.")
     started = prepare_run(database, dataset, name, settings, user=user)
     if against:  # Before the model is asked, which costs time and money.

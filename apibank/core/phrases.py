@@ -19,6 +19,11 @@ def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def and_more(rest: int) -> list[str]:
+    """The line that ends a list which was cut short, if it was."""
+    return [f"And {rest:,} more."] if rest > 0 else []
+
+
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
@@ -34,6 +39,10 @@ def stated(rate: float) -> str:
 
 def span(interval: tuple[float, float] | None) -> str:
     return "–" if interval is None else " to ".join(map(percent, interval))
+
+
+def percent_and_span(rate: float | None, interval: tuple[float, float] | None) -> str:
+    return f"{percent(rate)} ({span(interval)})"
 
 
 def points(difference: float, interval: tuple[float, float]) -> str:

@@ -15,6 +15,8 @@ OPTIONAL = ""
 """Among a parameter's allowed values, the mark that it may be left out."""
 REPAIRS = "syntax_repairs"
 """The key of `meta` that lists a dialogue's repaired calls, each with its turn's number and original text."""
+ORIGIN = "copied_from"
+"""The key of `meta` that names the dataset and the id of a copy's source."""
 LONG_RESULT = 10_000
 """Characters. The checks skim a longer result, and pages show how it starts."""
 
@@ -261,3 +263,7 @@ class Finding(Record):
     check: str
     severity: Severity
     message: str
+
+    @property
+    def with_turn(self) -> str:
+        return self.message if self.turn is None else f"Turn {self.turn + 1}: {self.message}"

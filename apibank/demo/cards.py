@@ -131,7 +131,7 @@ def gist_html(step: Step, masker: Masker) -> Markup:
         changed = listed([label(name) for name in step.tables]) if step.tables else ""
         came_back = _in_a_line(_came_back(step, step.result, masker))
         outcome = escape(f"Changed: {changed}" if changed else came_back if step.result else "No result")
-    return tag("b", masker.text(_title(step))) + tag("span", outcome, css="demo-gist")
+    return tag("b", masker.text(step_title(step))) + tag("span", outcome, css="demo-gist")
 
 
 def words_to_read(step: Step, masker: Masker) -> int:
@@ -139,7 +139,7 @@ def words_to_read(step: Step, masker: Masker) -> int:
         text = f"{step.text} {step.decision.title}" if step.decision else step.text
         return max(len(text.split()), len(text) // 7)  # Chinese has no spaces.
     changed = [plain(change.after or change.before) for change in step.changes]
-    shown = join([_title(step), _asked(step, masker), _came_back(step, step.result, masker), value_html(changed)])
+    shown = join([step_title(step), _asked(step, masker), _came_back(step, step.result, masker), value_html(changed)])
     return len(shown.replace(Markup("<"), Markup(" <")).striptags().split())
 
 
@@ -152,7 +152,7 @@ def _card(step: Called, masker: Masker, live: str) -> Markup:
     searching, failed = step.call.name == SEARCHER, step.result is not None and step.result.error is not None
     stored = badge("Typed result" if step.typed else "Recorded result") if step.result else Markup()
     source = badge(live, "info") if step.live else stored + badge("May be out of date", "warning") * step.outdated
-    head = tag("div", tag("b", masker.text(_title(step))), source, css="demo-card-title")
+    head = tag("div", tag("b", masker.text(step_title(step))), source, css="demo-card-title")
     parts = [_part("Looked for" if searching else "Asked", _asked(step, masker))]
     if step.result:
         answer = _came_back(step, step.result, masker)
@@ -167,7 +167,7 @@ def _card(step: Called, masker: Masker, live: str) -> Markup:
     return tag("div", head, *body, _raw(step, masker), css=f"ab-call demo-card{' demo-failed' * failed}")
 
 
-def _title(step: Called) -> str:
+def step_title(step: Called) -> str:
     if step.call.name == SEARCHER:
         return "Search for a tool"
     return title(step.call.name, step.tool.description if step.tool else "") or "A request that cannot be read"

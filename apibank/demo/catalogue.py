@@ -51,7 +51,7 @@ def why_unplayable(story: Story) -> str:
 
 def titled(db: Database, stored: StoredDialogue, failure: Failure | None = None) -> Story:
     dialogue = stored.dialogue
-    words = shipped_titles().get((stored.dataset, dialogue.id), (" ".join(dialogue.opening.split()) or dialogue.id, ""))
+    words = shipped_titles().get((stored.dataset, dialogue.id), (one_line(dialogue.opening) or dialogue.id, ""))
     if failure:
         words = f"What {failure.run.name} did: {words[0]}", "A model’s recorded answer stands beside the right one."
     story = Story(stored, *words, failure)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apibank.core.errors import ConflictError, InputError
-from apibank.core.names import one_line
+from apibank.core.names import short_name
 from apibank.core.phrases import numbered
 from apibank.demo.catalogue import MAX_TITLE, key_of, load_story, masked, shipped_titles, titled, why_unplayable
 from apibank.demo.stories import Story
@@ -180,9 +180,7 @@ def _set_name(db: Database, playlist: Playlist, name: str) -> None:
 
 
 def _checked(db: Database, name: str, stories: Sequence[Story], own: Playlist | None = None) -> str:
-    name = one_line(name)
-    if not 0 < len(name) <= MAX_TITLE:
-        raise InputError(f"A playlist’s name has 1 to {MAX_TITLE} characters.")
+    name = short_name(name, MAX_TITLE, "the playlist a name")
     for story in stories:
         name = masked(db, story, name)
     if any(each.name.casefold() == name.casefold() for each in list_playlists(db) if each != own):

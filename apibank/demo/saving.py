@@ -16,7 +16,7 @@ from apibank.render.elements import badge, document, tag
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue
-from apibank.store.drafts import draft_once, prepare_target, writing_targets
+from apibank.store.drafts import draft_once, usual_dataset
 from apibank.store.people import Role, require
 
 _RAN, _SENT = "Ran on a copy", "From the live service"
@@ -107,8 +107,7 @@ def save_draft(db: Database, chat: Chat, *, user: str) -> StoredDialogue:
         unused = tuple(name for name in chat.settings.apis if name not in called)
         dialogue = dialogue.replace(level=1 if chat.has_levels else None, distractors=unused)
     with db.write():
-        home = next(each for each in writing_targets(db, user) if each.world == chat.world.name)
-        dataset = get_dataset(db, prepare_target(db, home, user=user))
+        dataset = get_dataset(db, usual_dataset(db, chat.world.name, user=user))
         if dataset.system_prompt and dataset.system_prompt == chat.settings.system_prompt:
             dialogue = dialogue.replace(turns=dialogue.turns[1:])  # A copy would not follow the dataset's changes.
         return draft_once(db, dataset.name, dialogue, f"Saved from a chat with {model}", user)

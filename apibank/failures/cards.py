@@ -8,7 +8,8 @@ from pathlib import Path
 from markupsafe import Markup
 
 from apibank.core.calls.parsing import without_reasoning
-from apibank.core.records import Turn
+from apibank.core.phrases import and_more
+from apibank.core.records import RecordedCall, Turn
 from apibank.env.replay import known_tools
 from apibank.failures.case_view import CaseView, Judged
 from apibank.judge.decisions import expected_reply
@@ -51,14 +52,20 @@ def _steps(verdict: Verdict, count: int) -> Sequence[Step]:
 
 def _gold_cell(turn: Turn, at: int, steps: Sequence[Step]) -> Markup:
     gold = turn.calls[at]
-    also = [tag("div", "Also right:", css="ab-muted"), *map(call_html, gold.alternatives)] if gold.alternatives else []
     marked = {name for step in steps for name in step.verdict.differing}
-    return _step("info", f"Call {at + 1}", gold_html(gold, marked=marked), *also)
+    return _step("info", f"Call {at + 1}", gold_html(gold, marked=marked), *_also_right(gold))
 
 
 def _extra_cells(turn: Turn, steps: Sequence[Step]) -> list[Markup]:
-    more = [tag("div", f"And {len(steps) - _MAX_EXTRA:,} more.", css="ab-muted")] * (len(steps) > _MAX_EXTRA)
-    return [*(_cell(turn, step) for step in steps[:_MAX_EXTRA]), *more]
+    return [*(_cell(turn, step) for step in steps[:_MAX_EXTRA]), *_more(len(steps) - _MAX_EXTRA)]
+
+
+def _more(rest: int) -> list[Markup]:
+    return [tag("div", line, css="ab-muted") for line in and_more(rest)]
+
+
+def _also_right(gold: RecordedCall) -> list[Markup]:
+    return [tag("div", "Also right:", css="ab-muted"), *map(call_html, gold.alternatives)] if gold.alternatives else []
 
 
 def _cell(turn: Turn, step: Step | None) -> Markup:
@@ -132,8 +139,7 @@ def gold_card(view: CaseView) -> Markup:
     parts = [_ANY_ROUTE if view.listed.task else terms_html(turn)]
     for call in view.case.expectation.calls:
         parts.append(gold_html(call, marked=marked) if call.name else _raw(call.text))
-        if call.alternatives:
-            parts += [tag("div", "Also right:", css="ab-muted"), *map(call_html, call.alternatives)]
+        parts += _also_right(call)
     return _card(_gold_head(view), *(parts if view.case.expectation.calls else [_NO_CALL]))
 
 
@@ -163,8 +169,7 @@ def _route(judged: Judged, verdict: Verdict, marked: Collection[str]) -> Iterato
     yield tag("div", "It called:" if judged.played else "It called no API.", css="ab-muted")
     for call, result in judged.played[:_MAX_PLAYED]:
         yield call_html(call, result, marked=marked if call == verdict.call else ())
-    if (more := len(judged.played) - _MAX_PLAYED) > 0:
-        yield tag("div", f"And {more:,} more.", css="ab-muted")
+    yield from _more(len(judged.played) - _MAX_PLAYED)
 
 
 def _gold_head(view: CaseView) -> Markup:

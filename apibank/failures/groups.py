@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 
 from apibank.judge.patterns.titles import Patterns
-from apibank.store.causes import Blame
+from apibank.store.causes import Blame, blames_json
 from apibank.store.database import Database
 from apibank.store.derived.listing import find_cases
 from apibank.store.derived.selection import UNTAGGED, GroupFilter, Selection
@@ -39,9 +39,8 @@ class Group:
         return Counter(map(attrgetter("blame"), self.failures))
 
     def to_json(self) -> dict[str, Any]:
-        blame = {str(each or "unsettled"): self.by_blame[each] for each in (*Blame, None)}
         cases = [each.case_id for each in self.failures]
-        return {"title": self.title, "count": len(cases), "cases": cases, "blame": blame}
+        return {"title": self.title, "count": len(cases), "cases": cases, "blame": blames_json(self.by_blame)}
 
     def as_filter(self) -> GroupFilter:
         return GroupFilter(self.title, tuple(each.place for each in self.failures))

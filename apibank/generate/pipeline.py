@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from apibank.agent.answers import fault_lines
 from apibank.agent.conversation import Conversation, transcript
 from apibank.agent.endpoint import Endpoint, Pace, connect
 from apibank.agent.pool import work_through
@@ -39,14 +40,9 @@ class Interruptions:
     """By name, what was changed in its requests to suit the server."""
 
     def warnings(self) -> list[str]:
-        faults = [
-            f"{count:,} unfinished, and not counted as rejected. {fault}"
-            for fault, count in self.server_faults.most_common(5)
-        ]
-        return ["It stopped at its budget. Raise that to go on."] * self.budget_spent + [
-            *faults,
-            *self.adaptations.values(),
-        ]
+        faults = fault_lines(self.server_faults, "unfinished", "not counted as rejected")
+        stopped = ["It stopped at its budget. Raise that to go on."] * self.budget_spent
+        return [*stopped, *faults, *self.adaptations.values()]
 
 
 def generate(

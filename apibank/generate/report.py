@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from apibank.agent.answers import Usage
+from apibank.agent.answers import Usage, tokens_text
 from apibank.core.statistics import Interval, Spread, wilson_interval
 from apibank.generate.generations import Generation
 from apibank.generate.recipe import Stage
@@ -145,8 +145,8 @@ def amount_text(amount: float) -> str:
 
 def cost_text(report: GenerationReport) -> str:
     usage, each = report.usage, report.a_dialogue(report.usage.total)
-    text = f"Tokens{' (estimated)' * report.estimated}: {usage.prompt_tokens:,} in prompts and "
-    text += f"{usage.completion_tokens:,} in answers" + (f", {each:,.0f} an accepted dialogue." if each else ".")
+    text = f"Tokens{' (estimated)' * report.estimated}: {tokens_text(usage.prompt_tokens, usage.completion_tokens)}"
+    text += f", {each:,.0f} an accepted dialogue." if each else "."
     if report.cost is not None:
         each = report.a_dialogue(report.cost)
         text += f" Cost: {amount_text(report.cost)}" + (f", {amount_text(each)} an accepted dialogue." if each else ".")

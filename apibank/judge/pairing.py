@@ -9,7 +9,7 @@ from apibank.core.calls.parsing import tries_to_call, without_reasoning
 from apibank.core.calls.sequences import parse_sequence
 from apibank.core.calls.source_code import as_source
 from apibank.core.imports import IMPORTING
-from apibank.core.phrases import plural
+from apibank.core.phrases import and_more, plural
 from apibank.core.records import SEARCHER
 from apibank.core.regex import regex
 from apibank.judge.cases import Case
@@ -164,7 +164,7 @@ def _summed_up(steps: Sequence[Step]) -> Verdict:
         + f"{step.verdict.reason.rstrip('.')}."
         for step in told[:_MAX_REASONS]
     ]
-    reasons += [f"And {len(told) - _MAX_REASONS:,} more."] * (len(told) > _MAX_REASONS)
+    reasons += and_more(len(told) - _MAX_REASONS)
     if faults:
         first = faults[0].verdict
         return replace(

@@ -19,7 +19,7 @@ from apibank.official.errata import with_errata
 from apibank.official.tables import PUBLISHED, rebuild_tables
 from apibank.store.authors_prompts import store_prompts
 from apibank.store.database import Database
-from apibank.store.datasets import CORRECTED, OFFICIAL, create_dataset, find_dataset
+from apibank.store.datasets import CORRECTED, OFFICIAL, OFFICIAL_TRAIN, create_dataset, find_dataset
 from apibank.store.derived.cases import prepare_cases
 from apibank.store.dialogues import Added, add_dialogues
 from apibank.store.people import Role, require
@@ -28,7 +28,7 @@ from apibank.store.worlds import embedding_model, load_world, save_world, set_em
 _CREDIT = "The test set of API-Bank (Li et al., EMNLP 2023), annotated by the authors' team. Apache-2.0."
 _CORRECTED_CREDIT = f"{_CREDIT} With this project's errata, which are model-labelled."
 _TRAINING_CREDIT = "The level-{level} output of API-Bank's five-agent generator (Li et al., EMNLP 2023). Apache-2.0."
-_TRAINING_SETS: dict[Level, str] = {3: "official-train", 1: "official-train-1", 2: "official-train-2"}
+_TRAINING_SETS: dict[Level, str] = {3: OFFICIAL_TRAIN, 1: f"{OFFICIAL_TRAIN}-1", 2: f"{OFFICIAL_TRAIN}-2"}
 
 
 def locate_model(given: str) -> str:

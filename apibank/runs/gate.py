@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from apibank.core.errors import InputError
+from apibank.core.names import one_line
 from apibank.core.phrases import clipped, plural
 from apibank.core.records import Status, level_name
 from apibank.formats.files import read_paths
@@ -22,8 +23,7 @@ from apibank.store.derived.results import CaseResult, case_results
 from apibank.store.derived.scores import Score, score_run
 from apibank.store.people import Role, require
 from apibank.store.releases.runs import find_run_on
-from apibank.store.run_settings import sample_of
-from apibank.store.runs import Run, has_predictions, list_runs
+from apibank.store.runs import Run, has_predictions, is_sampled, list_runs, sample_of
 
 _RATE = re.compile(r"(\d{1,3}(?:\.\d{0,20})?|\.\d{1,20}) ?(%?)", re.ASCII)
 _REASON = 200
@@ -137,7 +137,7 @@ class Contest:
         if self.caveat:
             yield self.caveat
         yield f"Newly failing: {len(self.newly_failing):,}."
-        yield from (f"  {case}: {clipped(' '.join(reason.split()), _REASON)}" for case, reason in self.newly_failing)
+        yield from (f"  {case}: {clipped(one_line(reason), _REASON)}" for case, reason in self.newly_failing)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -208,9 +208,7 @@ def _contest(
     asked = [
         case
         for case, result in ours.items()
-        if not result.set_aside
-        and level in (None, result.level)
-        and (sample is None or (f"{result.dialogue}#0" if run.agent else case) in sample)
+        if not result.set_aside and level in (None, result.level) and is_sampled(run, sample, case)
     ]
     pairs = {case: (ours[case].right / repeats, was) for case in asked if (was := theirs[case].share) is not None}
     if not pairs:

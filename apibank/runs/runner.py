@@ -23,7 +23,7 @@ from apibank.store.people import Role, require
 from apibank.store.prompts import Prompter, choose_wording, dataset_changes
 from apibank.store.releases.catalogue import find_release
 from apibank.store.releases.runs import carry_run, differences, related_run
-from apibank.store.run_settings import RunSettings, draw_sample, sample_of, sampled_turns, settings_of
+from apibank.store.run_settings import RunSettings, draw_sample, sampled_turns, settings_of
 from apibank.store.runs import (
     Prediction,
     PredictionKind,
@@ -38,6 +38,7 @@ from apibank.store.runs import (
     note_fault,
     problem_counts,
     replace_prediction,
+    sample_of,
     shown_revisions,
 )
 
@@ -61,7 +62,7 @@ class WantedAnswer:
 def prepare_run(db: Database, dataset: str, name: str | None, settings: RunSettings, *, user: str) -> Run:
     """A new run, or the one of that name if it has the same settings. A release takes that from its dataset."""
     require(db, user, Role.LEAD)
-    name = (name or "").strip() or settings.default_name()
+    name = settings.run_name(name)
     if (release := find_release(db, dataset)) and (related := related_run(db, release, name)):
         asked_as = settings_of(related)
         if asked_as and not asked_as.differences(settings) and not differences(db, related, dataset):
@@ -150,7 +151,7 @@ def first_request(db: Database, run: Run, settings: RunSettings) -> WantedAnswer
 
 def first_prompt(db: Database, run: Run, settings: RunSettings, request: WantedAnswer) -> Prompt:
     """What is sent for this request; for an agent, at its first step."""
-    prompter = Prompter(db, run.dataset, settings, Wording(**run.settings["wording"]))
+    prompter = Prompter(db, run.dataset, settings, _wording(run))
     dialogue, world = load_revision(db, request.revision), dataset_world(db, run.dataset)
     return prompter.prompt(prompter.conversation(dialogue, world, request.turn_index), request.kind)
 
@@ -160,7 +161,7 @@ class _Asker:
         self._db, self._run, self._settings, self._client = db, run, settings, client
         self._noted = client.adapter.notes
         self._world = dataset_world(db, run.dataset)
-        self._prompter = Prompter(db, run.dataset, settings, Wording(**run.settings["wording"]))
+        self._prompter = Prompter(db, run.dataset, settings, _wording(run))
 
     def answer(self, request: WantedAnswer) -> None:
         db, settings = self._db, self._settings
@@ -210,7 +211,11 @@ def _asked_by_level(
 
 
 def _told_to_call(run: Run, settings: RunSettings) -> bool:
-    return settings.system is None and not Wording(**run.settings["wording"]).decides
+    return settings.system is None and not _wording(run).decides
+
+
+def _wording(run: Run) -> Wording:
+    return Wording(**run.settings["wording"])
 
 
 def _is_reply_case(db: Database, request: WantedAnswer) -> bool:

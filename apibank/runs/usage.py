@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from apibank.agent.answers import fault_lines, tokens_text
 from apibank.store.database import Database
 from apibank.store.runs import Run, adaptations_of, answers_and_tokens, problem_counts
 
@@ -21,15 +22,10 @@ class RunUsage:
     def tokens_text(self) -> str:
         if self.prompt_tokens is None and self.completion_tokens is None:
             return "Tokens were not counted."
-        return f"Tokens: {self.prompt_tokens or 0:,} in prompts and {self.completion_tokens or 0:,} in answers."
+        return f"Tokens: {tokens_text(self.prompt_tokens or 0, self.completion_tokens or 0)}."
 
     def warnings(self) -> list[str]:
-        lines = [
-            f"{count:,} unanswered, and not held against the model. {fault}"
-            for fault, count in list(self.server_faults.items())[:5]
-        ]
-        if (others := sum(list(self.server_faults.values())[5:])) > 0:
-            lines.append(f"{others:,} more unanswered, with other messages.")
+        lines = fault_lines(self.server_faults, "unanswered", "not held against the model")
         if self.cut_short:
             lines.append(f"{self.cut_short:,} of {self.answers:,} answers ran into the token limit.")
         return [*lines, *self.adaptations.values()]

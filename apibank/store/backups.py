@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from apibank.core.errors import InputError
+from apibank.core.names import one_line
 from apibank.core.phrases import numbered
 from apibank.store.database import (
     SCHEMA,
@@ -100,7 +101,7 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
     with explained(path):
         [finding] = connection.execute("PRAGMA integrity_check(1)").fetchone()
     if finding != "ok":
-        raise StorageError(f"{path} cannot be used: it is damaged ({' '.join(finding.split())}). Nothing was changed.")
+        raise StorageError(f"{path} cannot be used: it is damaged ({one_line(finding)}). Nothing was changed.")
 
 
 def _folder(database: Path) -> Path:

@@ -30,6 +30,10 @@ class Blame(StrEnum):
         return f"The {self}'s"
 
 
+def blames_json(counts: Counter[Blame | None]) -> dict[str, int]:
+    return {str(blame or "unsettled"): counts[blame] for blame in (*Blame, None)}
+
+
 MAX_CAUSE = 60
 _OF_THE_MODEL = (
     "Misread the request",

@@ -20,6 +20,8 @@ OFFICIAL = "official"
 CORRECTED = "official-corrected"
 BENCHMARKS = (OFFICIAL, CORRECTED)
 """The same cases, as released and with our errata."""
+OFFICIAL_TRAIN = "official-train"
+"""The dataset, and the start of each one's name, that holds part of what the paper's generator wrote."""
 
 
 class Dataset(Record):
@@ -109,7 +111,7 @@ def find_dataset(db: Database, name: str) -> Dataset | None:
 def get_dataset(db: Database, name: str) -> Dataset:
     if dataset := find_dataset(db, name):
         return dataset
-    if name in (*BENCHMARKS, "official-train"):
+    if name in (*BENCHMARKS, OFFICIAL_TRAIN):
         raise InputError(f"The dataset {name!r} is not here yet. Get it with `apibank download`.")
     known = list_datasets(db, with_releases=True)
     if "@" in name:

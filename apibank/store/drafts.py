@@ -100,6 +100,12 @@ def prepare_target(db: Database, target: WritingTarget, *, user: str) -> str:
     return target.dataset
 
 
+def usual_dataset(db: Database, world: str, *, user: str) -> str:
+    """Where the user last wrote in this world, or else its default, which is made if need be."""
+    require(db, user, Role.ANNOTATOR)
+    return prepare_target(db, next(each for each in writing_targets(db, user) if each.world == world), user=user)
+
+
 @dataclass(frozen=True)
 class ListedDialogue:
     """A dialogue as a list shows it."""

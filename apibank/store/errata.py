@@ -55,7 +55,6 @@ def errata_line(errata: Sequence[StoredErratum]) -> str:
 
 
 def _confirmed_by(db: Database, key: int) -> str | None:
-    from apibank.store.reviews import Action, Review, entries_of  # Every score asks for errata, and few have any.
+    from apibank.store.reviews import Review, entries_of  # Every score asks for errata, and few have any.
 
-    standing = (each for each in reversed(entries_of(db, key, Review)) if each.voided_in is None)
-    return next((each.person for each in standing if each.action in (Action.APPROVED, Action.KEPT)), None)
+    return next((each.person for each in reversed(entries_of(db, key, Review)) if each.confirms), None)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from apibank.core.records import Status
 from apibank.judge.pairing import ACCEPTED
 from apibank.judge.verdicts import Protocol
-from apibank.store.causes import Blame, blame_of, cause_blames
+from apibank.store.causes import Blame, blame_of, blames_json, cause_blames
 from apibank.store.database import Database
 from apibank.store.derived.listing import ListedCase, tags_state
 from apibank.store.derived.scores import Rate, score_run
@@ -51,7 +51,7 @@ class Shares:
     """These were failures, until a person accepted the answer, set the case aside or rejected its dialogue."""
 
     def to_json(self) -> dict[str, Any]:
-        counts = {str(blame or "unsettled"): self.counts[blame] for blame in (*Blame, None)}
+        counts = blames_json(self.counts)
         total = self.counts.total()
         return counts | {
             "shares": {name: count / total if total else None for name, count in counts.items()},

@@ -11,7 +11,6 @@ from apibank.store.case_reviews import CaseReview, restore_case_reviews, reviews
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue
 from apibank.store.reviews import (
-    Action,
     ActiveTime,
     Author,
     Brief,
@@ -55,7 +54,7 @@ def standing_history(db: Database, source: StoredDialogue, copy: Dialogue) -> di
     standing = (
         each.replace(revision=1, note="")
         for each in reviews
-        if each.voided_in is None and (each.action in (Action.APPROVED, Action.KEPT) or each is reviews[-1])
+        if each.confirms or (each.voided_in is None and each is reviews[-1])
     )
     kept = {kind.table: entries_of(db, source.key, kind) for kind in (Author, Tag)}
     return _as_json({**kept, Review.table: list(standing), "case_reviews": reviews_for_copy(db, source, copy)})

@@ -40,6 +40,10 @@ class SharedApi:
     parameters_agree: bool | None
     """By name, in any spelling. None where one side has no schema and names no argument."""
 
+    @staticmethod
+    def headers(a: str, b: str) -> tuple[str, ...]:
+        return "API", f"Calls in {a}", f"Calls in {b}", "Parameters"
+
     def row(self, a: str, b: str) -> tuple[str, int, int, str]:
         """For a table, given the datasets' names: its spellings, its calls on each side, and its parameters."""
         verdict = {True: "agree", False: "differ", None: "unknown"}[self.parameters_agree]

@@ -92,6 +92,11 @@ class Review(Remark):
     def counts_as_approval(self) -> bool:
         return self.action is Action.APPROVED and self.voided_in is None
 
+    @property
+    def confirms(self) -> bool:
+        """Whether it is an approval, or a decision to keep the gold, that still stands."""
+        return self.action in (Action.APPROVED, Action.KEPT) and self.voided_in is None
+
 
 class Comment(Remark):
     table = "comments"

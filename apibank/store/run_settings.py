@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from apibank.agent.adapting import NO_TEMPERATURE
 from apibank.agent.endpoint import Calling, extra_body_text
 from apibank.core.briefing import prompt_hash
+from apibank.core.names import one_line
 from apibank.core.records import GOLD_STATUSES, Dialogue, Level, Record, Status, level_name
 from apibank.judge.cases import case_turns, is_task, reply_after
 from apibank.store.database import Database
@@ -16,6 +17,7 @@ from apibank.store.dialogues import iterate_dialogues
 from apibank.store.runs import MAX_NAME, PredictionKind, Run
 
 UNNAMED_PROMPT = "prompt"
+CALLING_LABELS: dict[str, str] = {"text": "Text prompts", "native": "Native function calling"}
 
 
 class RunSettings(Record):
@@ -55,6 +57,9 @@ class RunSettings(Record):
             return ""
         return f"{self.system_name[:24]} {prompt_hash(self.system)}"
 
+    def run_name(self, given: str | None) -> str:
+        return one_line(given or "") or one_line(self.default_name())
+
     def default_name(self) -> str:
         traits = (
             f"{self.shots}-shot" * bool(self.shots),
@@ -79,7 +84,7 @@ class RunSettings(Record):
             "Asked for": asked + (f" ({level_name(self.level)})" if self.level else ""),
             "Dialogues": ", ".join(self.statuses).capitalize(),
             "Cases": f"A sample of {self.sample:,}, with seed {self.seed}" if self.sample else "All",
-            "Calling": "Native function calling" if self.calling == "native" else "Text prompts",
+            "Calling": CALLING_LABELS[self.calling],
             **({"System prompt": f"Your own: {self.system_label}"} if self.system else {}),
             "Examples": examples,
             "Sampling": f"{temperature}, at most {self.max_tokens:,} tokens",
@@ -115,11 +120,6 @@ def draw_sample(db: Database, dataset: str, settings: RunSettings) -> list[str] 
         cases += [case for case, index in case_turns(stored.dialogue).items() if index in asked]
     cases.sort(key=lambda case: hashlib.sha256(f"{settings.seed} {case}".encode()).digest())
     return sorted(cases[: settings.sample])
-
-
-def sample_of(run: Run) -> set[str] | None:
-    """None for a run on every case."""
-    return set(run.settings.get("sampled") or ()) or None
 
 
 def sampled_turns(

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -83,6 +84,16 @@ class Prediction:
     completion_tokens: int | None = None
     cut_short: bool = False
     """Whether it ran into the token limit."""
+
+
+def sample_of(run: Run) -> set[str] | None:
+    """None for a run on every case."""
+    return set(run.settings.get("sampled") or ()) or None
+
+
+def is_sampled(run: Run, sample: Collection[str] | None, case_id: str) -> bool:
+    """An agent's task was drawn as its dialogue's first case."""
+    return not sample or (f"{case_id.rpartition('#')[0]}#0" if run.agent else case_id) in sample
 
 
 def create_run(
@@ -176,6 +187,13 @@ def run_outputs(db: Database, run: Run) -> list[sqlite3.Row]:
     """Its predictions, without the authors' second rows, dialogue by dialogue. Each says if it was `cut_short`."""
     sql = f"SELECT p.*, {CUT_SHORT} FROM predictions p WHERE run = ? AND NOT echo ORDER BY dialogue, repeat, key"
     return db.rows(sql, run.key)
+
+
+def outputs_by_dialogue(db: Database, run: Run) -> defaultdict[int, list[sqlite3.Row]]:
+    outputs = defaultdict(list)
+    for row in run_outputs(db, run):
+        outputs[row["dialogue"]].append(row)
+    return outputs
 
 
 def add_predictions(db: Database, run: Run, predictions: Iterable[Prediction]) -> None:

@@ -56,7 +56,7 @@ def load_world(db: Database, name: str) -> World:
         problem = (
             f"The environment {name} cannot run: {error} Mend that, or register it again with `apibank worlds add`."
         )
-        return replace(_stored_world(db, *settings, row["digest"]), toolkits={}, digest="unusable", problem=problem)
+        return _unusable(_stored_world(db, *settings, row["digest"]), problem)
 
 
 def world_names(db: Database) -> list[str]:
@@ -256,6 +256,10 @@ def _with_seed(world: World) -> World:
         f"The environment {world.name} cannot run: its seed folder {seed} is gone. "
         "Put it back, or add the environment again."
     )
+    return _unusable(world, problem)
+
+
+def _unusable(world: World, problem: str) -> World:
     return replace(world, toolkits={}, digest="unusable", problem=problem)
 
 
@@ -289,7 +293,7 @@ def _frozen_world(
             return replace(world, toolkits=toolkits_in(program.code), code=program.code)
     except InputError as error:
         problem = f"The APIs of {name} cannot run here: {error}"
-    return replace(world, toolkits={}, digest="unusable", problem=problem, service=service) if frozen.digest else world
+    return _unusable(replace(world, service=service), problem) if frozen.digest else world
 
 
 @lru_cache(maxsize=8)

@@ -18,7 +18,7 @@ from apibank.formats.chat import Message, chat_message
 from apibank.judge.checks.calls import malformed_call
 from apibank.judge.checks.subject import Subject
 from apibank.store.database import Database
-from apibank.store.datasets import OFFICIAL, dataset_world, is_benchmark, list_datasets
+from apibank.store.datasets import OFFICIAL_TRAIN, dataset_world, is_benchmark, list_datasets
 from apibank.store.derived.findings import finding_counts
 from apibank.store.dialogues import StoredDialogue, count_dialogues, iterate_dialogues, load_revision
 from apibank.store.prompts import Prompter, choose_wording
@@ -172,7 +172,7 @@ def _chosen_dialogues(
 def _takes_authors_form(dataset: str, selection: Selection) -> bool:
     if is_benchmark(dataset):  # A run sends their very text.
         return False
-    return selection.prompts == "authors" if selection.prompts else dataset.startswith(f"{OFFICIAL}-train")
+    return selection.prompts == "authors" if selection.prompts else dataset.startswith(OFFICIAL_TRAIN)
 
 
 def leak_warnings(db: Database, blend: Blend, progress: Progress = silent) -> list[str]:

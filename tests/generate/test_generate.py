@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import threading
+from collections import Counter
 
 import pytest
 
@@ -11,6 +12,7 @@ from apibank.core.records import Status
 from apibank.env.suggestions import tables_used
 from apibank.generate.generations import list_generations
 from apibank.generate.outputs import Apis, Judgement
+from apibank.generate.pipeline import Interruptions
 from apibank.generate.recipe import prompt_messages
 from apibank.generate.report import raw_answers
 from apibank.store.datasets import get_dataset
@@ -413,3 +415,9 @@ def test_no_value_that_a_model_writes_can_break_the_dataset(generate, server, cl
     )
     assert generate("--attempts", len(values)).json["attempts"] == len(values)
     assert cli("verify", "g").status == 0
+
+
+def test_no_unfinished_attempt_goes_unreported_however_many_messages_the_server_gave():
+    warnings = Interruptions(server_faults=Counter({f"Fault {number}.": number for number in range(1, 8)})).warnings()
+    assert warnings[0] == "7 unfinished, and not counted as rejected. Fault 7."
+    assert warnings[5:] == ["3 more unfinished, with other messages."]

@@ -42,7 +42,7 @@ FOR_AN_ANNOTATOR = """
     give_cause accept_answers send_to_verify take_back_settlement
     accept_calls withdraw_alternative withdraw_flags set_causes take_back_cause
     accept_answer set_blame set_cause set_comment restore_tag review_case
-    note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare_target
+    note_activity add_alternative claim_brief add_comment flag_for_review resolve_comment prepare_target usual_dataset
     start_dialogue start_in_world copy_dialogue new_draft submit discard reopen waive record_guess save_pad
     add_text edit_text add_call edit_call drop_alternatives delete_turn move_turn set_level set_toolkit
     set_system_prompt mark_reply set_asks_for reply_instead join_calls split_calls set_parallel set_either_order

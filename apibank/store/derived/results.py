@@ -1,6 +1,7 @@
 """How a run does on each case of the gold, for comparisons that name the cases."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Row
 
@@ -10,6 +11,7 @@ from apibank.env.world import World
 from apibank.judge.verdicts import Protocol
 from apibank.store.case_reviews import WHOLE_TASK, reviews_of
 from apibank.store.database import Database, marks
+from apibank.store.derived.scores import Rate
 from apibank.store.derived.tallies import catch_up
 from apibank.store.derived.verdicts import TURNS, Gold
 from apibank.store.runs import Run
@@ -72,3 +74,11 @@ def results_elsewhere(
             own = (each for each in reversed(verdicts) if each.turn_id == case.turn_id)
             failures = {each.repeat: each.reason if each.error else None for each in own}
             yield case.id, CaseResult(case.id.rpartition("#")[0], case.level, set_aside, failures)
+
+
+def rate_of(results: Iterable[CaseResult]) -> Rate:
+    shares = defaultdict(list)
+    for each in results:
+        if each.share is not None:
+            shares[each.dialogue].append(each.share)
+    return Rate.of(Counter((sum(each), len(each)) for each in shares.values()))

@@ -25,7 +25,7 @@ from apibank.store.derived.facts import Fact, Measure, Outcome, facts_of
 from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.derived.verdicts import TURNS, CaseRow, Gold, VerdictRow
 from apibank.store.dialogues import count_dialogues
-from apibank.store.runs import Run
+from apibank.store.runs import Run, is_sampled, sample_of
 
 _BATCH = 200
 """Dialogues a transaction, so that other writers wait only briefly."""
@@ -167,7 +167,7 @@ def _retry_unjudged(db: Database, run: Run, tally: Tally) -> None:
 def _count(db: Database, run: Run, tally: Tally, keys: Sequence[int]) -> dict[int, _Counted]:
     """Those of these dialogues that still wait. It uses the stored cases and verdicts that hold, and writes nothing."""
     world, protocol, counted = dataset_world(db, run.dataset), Protocol(tally.protocol), {}
-    sample, these = set(run.settings.get("sampled") or ()), f"dialogue IN ({marks(keys)})"
+    sample, these = sample_of(run), f"dialogue IN ({marks(keys)})"
     with db.snapshot():
         sql = f"SELECT dialogue, turn_id, digest, unanswerable FROM case_reviews WHERE {these}"
         reviews = {tuple(row[:3]): bool(row[3]) for row in db.rows(sql, *keys)}
@@ -187,7 +187,7 @@ def _count(db: Database, run: Run, tally: Tally, keys: Sequence[int]) -> dict[in
             scored: dict[VerdictRow, tuple[bool, int | None, str]] = {}
             for case in faced:
                 own = _outcomes(case, reviews.get((key, case.turn_id, case.digest)), verdicts, echoes, protocol)
-                if sample and (f"{case.id.rpartition('#')[0]}#0" if run.agent else case.id) not in sample:
+                if not is_sampled(run, sample, case.id):
                     whole &= own[0].set_aside
                     continue
                 outcomes += own

@@ -10,11 +10,10 @@ import yaml
 
 from apibank.core.clock import moment_text
 from apibank.core.phrases import first_few, listed, plural
-from apibank.core.records import Dialogue, Status
-from apibank.store.datasets import OFFICIAL, find_dataset, is_benchmark
+from apibank.core.records import ORIGIN, Dialogue, Status
+from apibank.store.datasets import OFFICIAL_TRAIN, find_dataset, is_benchmark
 from apibank.store.derived.stamps import EVALUATOR_VERSION
 from apibank.store.dialogues import StoredDialogue, dialogue_key, load_dialogue
-from apibank.store.exchange.copying import ORIGIN
 from apibank.store.exchange.folders import Source
 from apibank.store.people import WORKBENCH
 from apibank.store.reviews import Author, Review, entries_of
@@ -130,7 +129,7 @@ def column_table(meanings: Mapping[str, str]) -> str:
 
 
 def _credit(origin: str, stored: StoredDialogue) -> str | None:
-    if is_benchmark(origin) or origin.startswith(f"{OFFICIAL}-train"):
+    if is_benchmark(origin) or origin.startswith(OFFICIAL_TRAIN):
         return _API_BANK
     return _STARTERS if origin.partition("@")[0] in STARTERS and stored.author == WORKBENCH else None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from apibank.core.errors import InputError
 from apibank.core.phrases import first_few, numbered, plural
 from apibank.core.progress import Progress, silent
-from apibank.core.records import Dialogue
+from apibank.core.records import ORIGIN, Dialogue
 from apibank.core.stand_ins import StandIns
 from apibank.formats.dialogue_files import Contents, DatasetSettings, Incoming, Life, Revision, WorldContent
 from apibank.formats.spool import Spool
@@ -18,9 +18,6 @@ from apibank.store.exchange.importing import import_dialogues
 from apibank.store.history import standing_history
 from apibank.store.people import Role, require
 from apibank.store.worlds import has_own_code, world_content, world_names
-
-ORIGIN = "copied_from"
-"""The key of `meta` that names the dataset and the id of a copy's source."""
 
 
 @dataclass(frozen=True)

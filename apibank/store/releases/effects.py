@@ -1,6 +1,6 @@
 """What the differences between two releases do to each run. No model is asked."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ from apibank.core.progress import Progress, silent
 from apibank.core.records import GOLD_STATUSES
 from apibank.store.database import Database, marks
 from apibank.store.datasets import dataset_world, get_dataset
-from apibank.store.derived.results import CaseResult, case_results, results_elsewhere
+from apibank.store.derived.results import CaseResult, case_results, rate_of, results_elsewhere
 from apibank.store.derived.scores import Rate
 from apibank.store.derived.stamps import dataset_stamp
 from apibank.store.dialogues import dialogue_key
@@ -16,7 +16,7 @@ from apibank.store.releases.catalogue import source_of
 from apibank.store.releases.changes import Changes
 from apibank.store.releases.content import Manifest, manifest_of
 from apibank.store.releases.runs import differences, identity
-from apibank.store.runs import Run, answers_and_tokens, list_runs, run_outputs
+from apibank.store.runs import Run, answers_and_tokens, list_runs, outputs_by_dialogue
 
 Results = dict[str, CaseResult]
 
@@ -88,13 +88,13 @@ def _results_on(db: Database, run: Run, home: Results, dataset: str, manifests: 
     alike = {each for each, held in there.dialogues.items() if same_world and here.dialogues.get(each) == held}
     results = {case: result for case, result in home.items() if result.dialogue in alike}
     if others := [each for each in there.dialogues if each not in alike]:
-        answers, world = defaultdict(list), dataset_world(db, dataset)
-        for answer in run_outputs(db, run):
-            answers[answer["dialogue"]].append(answer)
+        answers, world = outputs_by_dialogue(db, run), dataset_world(db, dataset)
         for dialogue in others:
             key = dialogue_key(db, dataset, dialogue)
             assert key
-            results.update(results_elsewhere(db, run, answers[dialogue_key(db, run.dataset, dialogue)], key, world))
+            results.update(
+                results_elsewhere(db, run, answers[dialogue_key(db, run.dataset, dialogue) or 0], key, world)
+            )
     return results
 
 
@@ -104,19 +104,11 @@ def _effect(run: str, then: Results, now: Results, caveats: list[str]) -> Effect
     never_answered = {case for case, each in then.items() if not each.set_aside and case not in was}
     return Effect(
         run,
-        _rate(then),
-        _rate(now),
+        rate_of(then.values()),
+        rate_of(now.values()),
         now_right=[case for case in has if case in was and has[case] > was[case]],
         now_wrong=[case for case in has if case in was and has[case] < was[case]],
         no_longer_scored=[case for case in was if case not in now or now[case].set_aside],
         to_ask=[case for case in wanted if case not in has and case not in never_answered],
         caveats=caveats,
     )
-
-
-def _rate(results: Results) -> Rate:
-    shares = defaultdict(list)
-    for each in results.values():
-        if each.share is not None:
-            shares[each.dialogue].append(each.share)
-    return Rate.of(Counter((sum(each), len(each)) for each in shares.values()))

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from apibank.audit import rating
 from apibank.audit.audits import Audit
 from apibank.audit.report_html import rubric_html
-from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric, turns_in_words
+from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric
 from apibank.audit.votes import Item, Kind, Vote
 from apibank.core.phrases import to_the_minute
 from apibank.core.records import Dialogue, Finding, level_name
@@ -128,7 +128,7 @@ def note_box(desk: JudgingDesk, start: Judgement | None) -> Markup:
 
 
 def described(rubric: Rubric, entry: Vote) -> str:
-    why = ", ".join(filter(None, (rubric.labels(entry.reasons), turns_in_words(entry.turns))))
+    why = rubric.faults_in_words(entry.reasons, entry.turns)
     return entry.word.lower() + (f" ({why})" if why else "") + (", not counted" if entry.kind is Kind.SURPLUS else "")
 
 

@@ -18,7 +18,7 @@ from apibank.audit.audits import (
     fitted_size,
     paper_claim,
 )
-from apibank.audit.claims import MAX_SIZE, RELEASED, Claim
+from apibank.audit.claims import MAX_SIZE, Claim
 from apibank.audit.labelling import labeller_for
 from apibank.audit.planning import suggested_size
 from apibank.audit.rubric import RUBRIC_COLUMNS, Rubric, rubric_from_rows
@@ -31,7 +31,7 @@ from apibank.generate.generations import list_generations
 from apibank.render.elements import tag
 from apibank.store import people
 from apibank.store.database import Database
-from apibank.store.datasets import find_dataset, list_datasets
+from apibank.store.datasets import OFFICIAL_TRAIN, find_dataset, list_datasets
 from apibank.store.old_versions import Kind, list_old_versions
 from apibank.store.populations import members_of, strata_sizes
 from apibank.ui.audit.choosing import View, open_audit
@@ -117,7 +117,7 @@ def edited_rubric(table: "DataFrame") -> Rubric:
 
 def _advice(db: Database, design: Design) -> None:
     lines = ["The sample cannot grow later: adding items until a verdict appears would bias that verdict."]
-    if not find_dataset(db, RELEASED):
+    if not find_dataset(db, OFFICIAL_TRAIN):
         lines.append("The paper's own dialogues are under Study API-Bank, on Home. New to rating? Try Practice.")
     muted(" ".join(lines))
     if design.raters > len(people.workers(db)):
@@ -173,7 +173,7 @@ def _draft(
 ) -> _Draft:
     names = [name for name, size in sizes.items() if size]
     generated = [each.name for each in list_generations(db) if each.name in names]
-    first = RELEASED if RELEASED in names else max(generated, key=sizes.__getitem__, default=None)
+    first = OFFICIAL_TRAIN if OFFICIAL_TRAIN in names else max(generated, key=sizes.__getitem__, default=None)
     with st.container(horizontal=True, wrap=False):
         dataset = choice(
             "Dataset",

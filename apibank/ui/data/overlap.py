@@ -10,7 +10,7 @@ from apibank.render.elements import badge, tag
 from apibank.store.database import Database
 from apibank.store.datasets import list_datasets
 from apibank.store.dialogues import get_dialogue
-from apibank.store.overlap import KINDS, Overlap, find_overlap, overlap_stamp
+from apibank.store.overlap import KINDS, Overlap, SharedApi, find_overlap, overlap_stamp
 from apibank.ui.data.catalogue import choose_dataset
 from apibank.ui.data.comparisons import shared_comparison
 from apibank.ui.kit.address import Address
@@ -101,5 +101,5 @@ def _apis(found: Overlap) -> None:
     counts = f"{a} calls or offers {found.a.apis:,}, and {b} {found.b.apis:,}."
     muted(f"{'Matched by name, in any spelling.' if found.shared_apis else 'None.'} {counts}")
     if found.shared_apis:
-        headers = ("API", f"Calls in {a}", f"Calls in {b}", "Parameters")
+        headers = SharedApi.headers(a, b)
         st.dataframe([dict(zip(headers, api.row(a, b), strict=True)) for api in found.shared_apis], hide_index=True)

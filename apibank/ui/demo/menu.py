@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from apibank.core.errors import InputError
+from apibank.core.names import one_line
 from apibank.core.phrases import plural
 from apibank.core.records import level_name
 from apibank.demo import catalogue
@@ -133,7 +134,7 @@ def _hits(db: Database, found: Sequence[tuple[Story, str]], user: str) -> None:
     for story, opening in found:
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             dialogue = story.stored.dialogue
-            is_untitled = " ".join(opening.split()).startswith(story.title.rstrip("…"))
+            is_untitled = one_line(opening).startswith(story.title.rstrip("…"))
             level = f" · {level_name(dialogue.level)}" if dialogue.level else ""
             about = (dialogue.id if is_untitled else story.title) + level
             html(tag("div", opening, css="demo-hit"), tag("div", about, css="ab-muted ab-text"))

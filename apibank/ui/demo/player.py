@@ -9,9 +9,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from apibank.core.records import level_name
-from apibank.demo.cards import Called
+from apibank.demo.cards import step_title
 from apibank.demo.masking import Masker
-from apibank.demo.plain_words import LEVELS, label, title
+from apibank.demo.plain_words import LEVELS, label
 from apibank.demo.saving import story_file, story_file_name, story_labels, story_sides
 from apibank.demo.stories import Playback
 from apibank.render.elements import Note, tag
@@ -126,7 +126,7 @@ def _step_controls(show: Show) -> None:
 @st.dialog("Change a value")
 def _edit_dialog(playback: Playback) -> None:
     calls = playback.editable()
-    names = {at: f"{number}. {_title(step)}" for number, (at, step) in enumerate(calls.items(), 1)}
+    names = {at: f"{number}. {step_title(step)}" for number, (at, step) in enumerate(calls.items(), 1)}
     at = choice(
         "In the call", calls, default=max(calls), shown=names.__getitem__, key=digest(playback.story.stored.key, names)
     )
@@ -141,10 +141,6 @@ def _edit_dialog(playback: Playback) -> None:
             changed = (name for name in arguments | entered if entered.get(name) != arguments.get(name))
             playback.edit(at, {name: entered.get(name) for name in changed})
             st.rerun()
-
-
-def _title(step: Called) -> str:
-    return title(step.call.name, step.tool.description if step.tool else "")
 
 
 def _holds_secret(masker: Masker, name: str, value: Any) -> bool:

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
+from apibank.core import phrases
 from apibank.core.calls.call import format_call
 from apibank.core.phrases import plural
 from apibank.core.records import level_name
@@ -40,7 +41,7 @@ def gold_notes(db: Database, view: CaseView) -> list[Note]:
     elif listed.flag:
         notes.append(Note(f"{listed.flag} It counts until it is set aside.", "warning", "May be unanswerable."))
     if agreed := agreement(db, listed):
-        notes.append(Note(f"{' and '.join(agreed.runs)} agree on another call.", "info", "Suspect gold."))
+        notes.append(Note(f"{phrases.listed(agreed.runs)} agree on another call.", "info", "Suspect gold."))
     flags = (each for each in open_comments(db, listed.dialogue) if each.flag and each.turn in (None, listed.turn_id))
     return notes + [Note(flag.text, "info", f"Sent to Verify by {flag.person}:") for flag in flags]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import streamlit as st
 
 from apibank.core.errors import InputError
-from apibank.core.phrases import clipped, first_few, plural
+from apibank.core.phrases import and_more, clipped, first_few, plural
 from apibank.failures.settling import Settlement, take_back_settlement
 from apibank.render.elements import tag
 from apibank.store.database import Database
@@ -85,4 +85,4 @@ def _left_out(done: Settlement) -> str:
     lines = [f"{first_few(cases, _MOST_NAMED)}: {clipped(why, _LONGEST)}" for why, cases in reasons[:_MOST_REASONS]]
     rest = sum(len(cases) for _, cases in reasons[_MOST_REASONS:])
     total = sum(len(cases) for _, cases in reasons)
-    return "\n".join([f"Left out {plural(total, 'failure')}.", *lines, *[f"And {rest:,} more."] * bool(rest)])
+    return "\n".join([f"Left out {plural(total, 'failure')}.", *lines, *and_more(rest)])

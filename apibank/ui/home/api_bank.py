@@ -4,11 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from apibank.audit.claims import RELEASED
 from apibank.env.search import MODEL
 from apibank.official import install
 from apibank.store.database import Database
-from apibank.store.datasets import CORRECTED, OFFICIAL, list_datasets
+from apibank.store.datasets import CORRECTED, OFFICIAL, OFFICIAL_TRAIN, list_datasets
 from apibank.store.jobs import dismiss, start_job
 from apibank.store.people import Role
 from apibank.store.runs import PredictionKind, runs_with
@@ -68,9 +67,9 @@ def _ways_to_study(db: Database, datasets: set[str]) -> list[Task]:
     if may(Role.LEAD):
         detail = "Ask a model on any OpenAI-compatible server, and see how many calls it gets right."
         ways.append(Task("Score a model on it", detail, "Run a model", "runs", {"new": OFFICIAL}))
-    if may(Role.LEAD) and RELEASED in datasets:
+    if may(Role.LEAD) and OFFICIAL_TRAIN in datasets:
         detail = "The paper says that 94% of its generated dialogues are usable. Rate a sample, and get a verdict."
-        where = audit_address("", View.NEW) | {"dataset": RELEASED}
+        where = audit_address("", View.NEW) | {"dataset": OFFICIAL_TRAIN}
         ways.append(Task("Check its training data", detail, "Set up an audit", "audit", where))
     if may(Role.ANNOTATOR) and CORRECTED in datasets:
         detail = "Some official answers are wrong. Our corrections, the errata, are model-labelled, so check them."

@@ -12,6 +12,7 @@ from apibank.audit.decisions import is_finished, progress_of
 from apibank.audit.events import has_read, is_reopened
 from apibank.audit.rating import workload
 from apibank.audit.votes import has_voted
+from apibank.core.names import one_line
 from apibank.core.phrases import clipped, percent, plural
 from apibank.core.records import Status
 from apibank.runs.comparison import awaiting_review
@@ -275,4 +276,4 @@ def _accuracy(db: Database, run: Run) -> str:
 
 
 def _quoted(words: str) -> str:
-    return f"“{clipped(' '.join(words.split()), _LONGEST_QUOTE)}”"
+    return f"“{clipped(one_line(words), _LONGEST_QUOTE)}”"

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from apibank.core.errors import InputError
-from apibank.core.phrases import plural
+from apibank.core.phrases import listed, plural
 from apibank.render.elements import join, tag
 from apibank.runs.importing import Upload, preview_uploads, store_uploads
 from apibank.store.database import Database
@@ -75,7 +75,7 @@ def _store(db: Database, address: Address, uploads: Sequence[Upload], user: str)
     beside = address.get_all("run") if address.get("dataset") == dataset else []
     new = [run.name for run in runs if run.dataset == dataset]
     address.restart(dataset=dataset, run=list(dict.fromkeys([*new, *beside])))
-    flash(f"Imported {' and '.join(run.name for run in runs)}.")
+    flash(f"Imported {listed([run.name for run in runs])}.")
 
 
 def _preview(

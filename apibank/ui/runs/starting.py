@@ -15,7 +15,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import get_dataset, list_datasets
 from apibank.store.drafts import approved_in
 from apibank.store.jobs import is_running, start_job
-from apibank.store.run_settings import UNNAMED_PROMPT, RunSettings, settings_of
+from apibank.store.run_settings import CALLING_LABELS, UNNAMED_PROMPT, RunSettings, settings_of
 from apibank.store.runs import MAX_NAME, Run, find_run, list_runs
 from apibank.store.search import has_levels
 from apibank.store.worlds import stored_service
@@ -25,7 +25,6 @@ from apibank.ui.kit.server_fields import concurrency_field, endpoint_fields, max
 from apibank.ui.kit.terms import CASE, LEVEL
 
 _TASKS = ("Every case", "Calls and replies", "Whole level-3 tasks, as an agent")
-_CALLING = {"text": "Text prompts", "native": "Native function calling"}
 
 
 def job_name(run: Run) -> str:
@@ -97,7 +96,7 @@ def new_run_dialog(db: Database, address: Address, user: str, linked: str | None
                     temperature=temperature,
                     max_tokens=max_tokens,
                 )
-            run = _prepare(db, dataset, name.strip() or settings.default_name(), settings, user)
+            run = _prepare(db, dataset, settings.run_name(name), settings, user)
             start(db, run, user, endpoint.key, Pace(concurrency=concurrency))
             address.restart(run=run.key)
 
@@ -114,7 +113,7 @@ def _calling_fields(form: Form, *, own_prompt: bool, real: bool) -> tuple[Callin
     ways = ["native"] if own_prompt else ["native", "text"] if real else ["text", "native"]
     hint = "Native sends the tools as your own app would. Text describes them in the prompt, which any model can take."
     field = form.field(("calling", own_prompt, real))
-    calling = choice("Calling", ways, shown=_CALLING.__getitem__, disabled=own_prompt, help=hint, **field)
+    calling = choice("Calling", ways, shown=CALLING_LABELS.__getitem__, disabled=own_prompt, help=hint, **field)
     shots = st.number_input(
         "Examples in each prompt", 0, 20, 0, disabled=own_prompt, **form.field(("shots", own_prompt))
     )

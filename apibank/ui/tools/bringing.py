@@ -9,7 +9,7 @@ import streamlit as st
 from apibank.annotate.workflow import start_in_world
 from apibank.connect.drift import update_changes
 from apibank.connect.sources import Source, add_from_page
-from apibank.core.phrases import clipped, numbered, plural
+from apibank.core.phrases import and_more, clipped, numbered, plural
 from apibank.core.tools import Tool
 from apibank.env.services.service import TOOLKIT
 from apibank.render.elements import table_html, tag
@@ -107,14 +107,13 @@ def _choose_and_add(db: Database, progress: _Progress, preview: _Preview, user: 
             button("Back", progress.go_back, about=preview.key, type="tertiary")
     tools = source.service.tools
     html(table_html(("Tool", "What it does"), map(_row, tools[:_LISTED])))
-    if tools[_LISTED:]:
-        muted(f"And {len(tools) - _LISTED:,} more.")
+    for line in and_more(len(tools) - _LISTED):
+        muted(line)
     return source
 
 
 def _lines(notes: list[str]) -> str:
-    rest = len(notes) - _NOTES_SHOWN
-    return "\n".join(notes[:_NOTES_SHOWN]) + f"\nAnd {rest:,} more." * (rest > 0)
+    return "\n".join([*notes[:_NOTES_SHOWN], *and_more(len(notes) - _NOTES_SHOWN)])
 
 
 def _route(source: Source, tool: Tool) -> str:
