@@ -158,7 +158,7 @@ def call_form(own: Session, api: Tool) -> None:
         notice("These calls reach a live service, so only an annotator or a lead can run them.")
         return
     offers = values_from_results(own.box, api, [(call.name, execution) for call, execution in own.calls])
-    tokens = {name: values[0] for name, values in offers.items() if api.inputs[name].role == "token"}
+    tokens = {name: offers[name][0] for name, each in api.inputs.items() if each.role == "token" and name in offers}
     key = f"try.{own.world.name}.{''.join(tokens.values())}"  # A new token makes a new form, which starts with it.
     example = own.examples.get(api.name)
     form = page_form(api, key, (example.arguments if example else {}) | tokens)

@@ -72,3 +72,9 @@ def test_an_api_is_found_tried_and_its_write_seen_in_the_tables(db, app, browser
     expect(other.get_by_role("radio", name="return_items")).to_be_checked()
     other.get_by_role("tab", name="Try it").click()
     expect(other.get_by_label("order_id", exact=True)).to_be_visible()
+
+    # This result holds values for a field inside a parameter.
+    other.get_by_label("Or type a call").fill("get_product(product_id='P-10')")
+    other.get_by_role("button", name="Run typed call").click()
+    expect(other.locator(".ab-result")).to_contain_text("sku")
+    expect(other.get_by_role("combobox", name="items 1 sku")).to_be_visible()
