@@ -10,7 +10,7 @@ from apibank.audit.decisions import ItemVotes, is_finished, votes_of
 from apibank.audit.events import events_of, has_events, is_reopened, log_event
 from apibank.audit.votes import Item, Kind, Vote, all_votes
 from apibank.core.errors import ConflictError
-from apibank.core.phrases import listed, plural, to_the_minute
+from apibank.core.phrases import in_utc, listed, plural
 from apibank.store.database import Database
 from apibank.store.people import Role, require
 
@@ -153,8 +153,7 @@ def afterwards_in_words(later: Afterwards, sample: int) -> list[str]:
     )
     for change in later.changes[:_CHANGES_IN_WORDS]:
         source = "" if change.by == change.rater else f", by {change.by} through a sheet"
-        when = to_the_minute(change.at)
         verdicts = f"from {change.before} to {change.after}"
-        lines.append(f"Changed later: {change.item}, {change.rater}: {verdicts} ({when} UTC{source}).")
+        lines.append(f"Changed later: {change.item}, {change.rater}: {verdicts} ({in_utc(change.at)}{source}).")
     more = len(later.changes) - _CHANGES_IN_WORDS
     return lines + [f"The report's JSON lists the other {plural(more, 'change')}."] * (more > 0)

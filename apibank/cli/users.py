@@ -16,7 +16,7 @@ from apibank.cli.common import (
     workspace,
 )
 from apibank.core.network import is_whole_url
-from apibank.core.phrases import to_the_minute
+from apibank.core.phrases import in_utc
 
 if TYPE_CHECKING:
     from apibank.store.accounts import Account
@@ -149,7 +149,7 @@ def _described(account: "Account") -> dict[str, Any]:
 
 
 def _expiry(account: "Account") -> str:
-    return f"{to_the_minute(account.link_expires_at)} UTC" if account.link_expires_at else ""
+    return in_utc(account.link_expires_at) if account.link_expires_at else ""
 
 
 def _report(value: dict[str, Any], said: str, as_json: bool) -> None:

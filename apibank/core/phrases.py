@@ -63,3 +63,7 @@ def split_camel_case(text: str) -> str:
 def to_the_minute(moment: str) -> str:
     """Of a stored time, which is in UTC."""
     return moment[:16].replace("T", " ")
+
+
+def in_utc(moment: str) -> str:
+    return f"{to_the_minute(moment)} UTC"

@@ -1,6 +1,5 @@
 """A free chat with a live model, whose calls run in the viewer's own sandbox, or on a team's real tools."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -248,7 +247,7 @@ def logins(world: World, toolkit: str) -> dict[str, str]:
         public = [name for name, each in api.inputs.items() if each.role is None]
         if not (api.read_only and secret and public):
             continue
-        for row in (row for table in world.table_names for row in json.loads(world.table_json(table))):
+        for row in (row for table in world.table_names for row in world.plain_rows(table)):
             if api.inputs.keys() <= row.keys():
                 given = " and my ".join(f"{label(name).lower()} is {row[name]}" for name in (*public, *secret))
                 messages.setdefault(str(row[public[0]]), f"My {given}")

@@ -170,7 +170,7 @@ def _on_record(world: World) -> _OnRecord:
     fields = frozenset(each.name for each in parameters if each.role in SECRET_ROLES)
     owners: dict[str, set[str]] = {}
     public = set()
-    for row in (row for table in world.table_names for row in json.loads(world.table_json(table))):
+    for row in (row for table in world.table_names for row in world.plain_rows(table)):
         for secret, text in _scalars(row, fields):
             if secret:
                 owners.setdefault(text, set()).update(_names_in(row, fields))

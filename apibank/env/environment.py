@@ -46,6 +46,11 @@ class Execution:
     changes: tuple[Change, ...] = ()
     fault: Fault | None = None
 
+    @classmethod
+    def failed(cls, message: str, fault: Fault) -> Self:
+        """Of a call that never reached its API, or got no answer from it."""
+        return cls(Result(error=message), fault=fault)
+
     @property
     def known_result(self) -> Result | None:
         return None if self.fault is Fault.UNRECORDED else self.result

@@ -1,7 +1,6 @@
 """Over stdio a connection is a process, so the one sandbox here is that connection's own."""
 
 import asyncio
-import json
 from importlib.metadata import version
 
 from mcp import types
@@ -11,6 +10,7 @@ from mcp.shared.exceptions import MCPError
 
 from apibank.core.calls.call import Call
 from apibank.core.errors import did_you_mean
+from apibank.core.json_values import as_text
 from apibank.env.api_cards import mcp_tool
 from apibank.env.sandbox import Sandbox
 
@@ -29,7 +29,7 @@ def serve_stdio(box: Sandbox) -> None:
         result = box.execute(Call(request.name, request.arguments or {})).result
         if result.error is not None:
             return types.CallToolResult(content=[types.TextContent(type="text", text=result.error)], is_error=True)
-        text = result.output if isinstance(result.output, str) else json.dumps(result.output, ensure_ascii=False)
+        text = as_text(result.output)
         structured = result.output if isinstance(result.output, dict) else {"result": result.output}
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], structured_content=structured)
 

@@ -10,7 +10,7 @@ from apibank.env.api_cards import found_tools
 from apibank.env.arguments import argument_errors, untyped
 from apibank.env.environment import Environment, Execution, Fault
 
-_UNRECORDED = Execution(Result(error="No result is recorded for this call."), fault=Fault.UNRECORDED)
+_UNRECORDED = Execution.failed("No result is recorded for this call.", Fault.UNRECORDED)
 
 
 class Recording(Environment):
@@ -24,7 +24,7 @@ class Recording(Environment):
         tool = self.tool(call.name)
         named = call.named(tool.inputs)
         if not named.positional and (error := next(argument_errors(tool, named.arguments), None)):
-            return Execution(Result(error=str(error)), fault=error.fault)
+            return Execution.failed(str(error), error.fault)
         # The same call may give another result at another turn, so only the one that is asked for is repeated.
         result = next(
             (each.result for each in self._calls if each.call in (call, named) and each.result == recorded), None

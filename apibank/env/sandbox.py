@@ -1,7 +1,6 @@
 """A sandbox: one dialogue's private, changeable copy of a world."""
 
 import hashlib
-import json
 import pickle
 from collections.abc import Callable, Container
 from contextlib import suppress
@@ -80,7 +79,7 @@ class Sandbox(Environment):
     def execute(self, call: Call, recorded: Result | None = None) -> Execution:
         """Given the result that was `recorded` for it, an API that makes an id or token adopts the recorded one."""
         if self._unfit:
-            return _unfinished(self._unfit)
+            return Execution.failed(self._unfit, Fault.UNFINISHED)
         function = self.toolkit.functions.get(call.name)
         if self.world.code and function and not function.is_built_in:
             return self._in_a_worker(call, recorded)
@@ -98,7 +97,7 @@ class Sandbox(Environment):
     def table_rows(self, name: str) -> list[dict[str, Any]]:
         if name in self._written:
             return [plain(row) for row in self._written[name]]
-        return cast(list[dict[str, Any]], json.loads(self.world.table_json(name)))
+        return self.world.plain_rows(name)
 
     def table_names(self) -> list[str]:
         return sorted({*self.world.table_names, *self._written})
@@ -175,7 +174,7 @@ class Sandbox(Environment):
                 else _ask(self.world, self.toolkit, _execute, *asked, None)
             )
         except WorkerError as error:
-            return _unfinished(f"{call.name} {error}.")
+            return Execution.failed(f"{call.name} {error}.", Fault.UNFINISHED)
         self._apply(*outcome.edits)
         self._ids_made = outcome.ids_made
         self.opened |= outcome.opened
@@ -197,10 +196,6 @@ class Sandbox(Environment):
             rows = self._read(row_type)
             self._written[row_type.table_name] = rows[:at] + new + rows[at + dropped :]
         self._edits += edits
-
-
-def _unfinished(message: str) -> Execution:
-    return Execution(Result(error=message), fault=Fault.UNFINISHED)
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,5 @@
 """Values to offer for a parameter, from earlier results and the world's records, and the tables that an API uses."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -92,16 +91,14 @@ def _trial_value(world: World, parameter: Parameter, place: int, trial: int) -> 
 @lru_cache(maxsize=8)
 def _first_rows(world: World) -> list[tuple[str, Any]]:
     """The named values in each table's first row."""
-    return [
-        each for table in world.table_names for each in _named_values(json.loads(world.table_json(table))[:1], table)
-    ]
+    return [each for table in world.table_names for each in _named_values(world.plain_rows(table)[:1], table)]
 
 
 @lru_cache(maxsize=8)
 def _columns(world: World) -> dict[str, dict[str, None]]:
     columns: dict[str, dict[str, None]] = {}
     for table in world.table_names:
-        for name, value in _named_values(json.loads(world.table_json(table)), table):
+        for name, value in _named_values(world.plain_rows(table), table):
             if isinstance(value, str) and 0 < len(value) <= _LONGEST_OFFER:
                 columns.setdefault(name, {})[value] = None
     return columns

@@ -1,5 +1,6 @@
 """A world: the tables that APIs start from, a fixed clock, and a named searcher."""
 
+import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -69,6 +70,10 @@ class World:
         if name not in self.toolkits:
             raise unknown("tool set", name, self.toolkits)
         return self.toolkits[name]
+
+    def plain_rows(self, table: str) -> list[dict[str, Any]]:
+        """A copy of them, as JSON has them."""
+        return cast(list[dict[str, Any]], json.loads(self.table_json(table)))
 
     def rows(self, row_type: type[R]) -> tuple[R, ...]:
         if row_type not in self._parsed:

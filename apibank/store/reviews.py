@@ -89,6 +89,10 @@ class Review(Remark):
     """The status that a rejection ended."""
 
     @property
+    def said(self) -> str:
+        return ". ".join(filter(None, (self.reason, self.note)))
+
+    @property
     def counts_as_approval(self) -> bool:
         return self.action is Action.APPROVED and self.voided_in is None
 

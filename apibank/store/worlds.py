@@ -90,7 +90,7 @@ def world_content(db: Database, name: str | None) -> WorldContent | None:
     if row is None:
         return None
     world = load_world(db, row["name"])
-    tables = {table: json.loads(world.table_json(table)) for table in sorted(world.table_names)}
+    tables = {table: world.plain_rows(table) for table in sorted(world.table_names)}
     settings = {**row, "name": world.name, "embedding_model": _portable(row["embedding_model"])}
     frozen = find_frozen(db, name)
     return WorldContent(**settings, tables=tables, service=world.service, program=frozen and frozen.digest)

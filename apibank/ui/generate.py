@@ -5,7 +5,7 @@ from math import ceil
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.core.phrases import to_the_minute
+from apibank.core.phrases import in_utc
 from apibank.core.records import level_name
 from apibank.core.statistics import Spread
 from apibank.generate.generations import Generation
@@ -123,7 +123,7 @@ def recipe(generation: Generation) -> None:
         "Datasets": f"{generation.name} and {generation.rejects}",
     }
     if not is_sample(generation):
-        settings["Started"] = f"{to_the_minute(generation.created_at)} UTC, by {generation.created_by}"
+        settings["Started"] = f"{in_utc(generation.created_at)}, by {generation.created_by}"
     left, right = st.columns([1, 1.6], gap="large")
     with left:
         html(fields_html(settings))

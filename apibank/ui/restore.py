@@ -8,13 +8,12 @@ from apibank.annotate.batches import Plan
 from apibank.audit.audits import Design
 from apibank.audit.report_html import rubric_html
 from apibank.audit.rubric import Rubric
-from apibank.core.phrases import plural
+from apibank.core.phrases import in_utc, plural
 from apibank.core.records import level_name
 from apibank.render.elements import badge, fields_html, tag
 from apibank.restoring import DELETED, bring_back, title_of
 from apibank.store.database import Database
 from apibank.store.old_versions import Kind, OldVersion, list_old_versions
-from apibank.ui.annotate.history import when
 from apibank.ui.kit.actions import button, flash
 from apibank.ui.kit.forms import page_start
 from apibank.ui.kit.text import html, muted, notice
@@ -44,7 +43,7 @@ def _row(db: Database, user: str, old: OldVersion) -> None:
     with st.container(border=True, horizontal=True, wrap=False, key=f"old-{old.key}"):
         html(
             tag("div", tag("b", title), " ", badge("deleted" if deleted else "replaced"), css="ab-text"),
-            tag("div", f"By {old.person}, {when(old.at)}", css="ab-text ab-muted"),
+            tag("div", f"By {old.person}, {in_utc(old.at)}", css="ab-text ab-muted"),
             tag("details", tag("summary", "What it was"), _content(old)),
         )
         button("Restore", work, about=old.key)
@@ -55,7 +54,7 @@ def _content(old: OldVersion) -> object:
     match old.kind:
         case Kind.RUN:
             fields = {"Dataset": content["dataset"], "Model": content["model"] or "Unknown"}
-            fields["Added"] = f"By {content['created_by']}, {when(content['created_at'])}"
+            fields["Added"] = f"By {content['created_by']}, {in_utc(content['created_at'])}"
         case Kind.AUDIT:
             design = Design.model_validate_json(content["design"])
             fields = {"Population": design.dataset, "Sample": plural(design.size, "item"), "By": content["created_by"]}
@@ -69,7 +68,7 @@ def _content(old: OldVersion) -> object:
         case Kind.TOOLS:
             fields = {"Tools": ", ".join(tool["name"] for tool in content["service"]["tools"])}
         case Kind.PLAYLIST:
-            fields = {"Made": f"By {content['created_by']}, {when(content['created_at'])}"}
+            fields = {"Made": f"By {content['created_by']}, {in_utc(content['created_at'])}"}
         case Kind.GUIDELINES:
             return tag("div", content["text"], css="ab-said ab-raw")
         case Kind.RUBRIC:

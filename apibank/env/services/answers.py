@@ -60,7 +60,7 @@ def plain_error(connection: Connection, error: ApiError) -> str:
 
 
 def refusal(error: ApiError) -> Execution:
-    return Execution(Result(error=str(error)), fault=error.fault)
+    return Execution.failed(str(error), error.fault)
 
 
 def text_or_json(text: str) -> Any:

@@ -92,7 +92,7 @@ class DisposableSandbox(Environment):
         try:
             borrowed = self._borrow()
         except ApiError as error:
-            return Execution(Result(error=plain_error(self._connection, error)), fault=Fault.UNAVAILABLE)
+            return Execution.failed(plain_error(self._connection, error), Fault.UNAVAILABLE)
         before = borrowed.files()
         execution = answered(self._connection, arguments, lambda: borrowed.call(name, arguments))
         changes = self._changed(before, borrowed.files())

@@ -13,10 +13,9 @@ def needs_the_clock(subject: Subject) -> bool:
     """As for "tomorrow", "in an hour", or "on 3 May" where no year is said."""
     for index, call in subject.dialogue.calls():
         for value in scalars([call.arguments, call.positional]):
-            if isinstance(value, str) and any(map(str.isdigit, value)) and (moment := split_moment(value.strip())):
-                earlier = [source for sources in subject.turn_sources[:index] for source in sources]
-                if not _is_given(*moment, [*subject.prompt_sources(), *earlier], subject.now):
-                    return True
+            moment = split_moment(value.strip()) if isinstance(value, str) and any(map(str.isdigit, value)) else None
+            if moment and not _is_given(*moment, subject.sources_before(index), subject.now):
+                return True
     return False
 
 

@@ -63,8 +63,7 @@ def is_in_input(subject: Subject, turn_index: int, expected: Parameter, value: A
     """Whether a model that answers this turn is shown the value. It sees the assistant's own turns too."""
     turns = enumerate(subject.dialogue.turns[:turn_index])
     own = [Source(Origin.NOWHERE, index, read(own_words(turn))) for index, turn in turns]
-    given = [source for sources in subject.turn_sources[:turn_index] for source in sources]
-    return _is_given(Search([*subject.prompt_sources(), *given, *own], subject.now, expected), value)
+    return _is_given(Search([*subject.sources_before(turn_index), *own], subject.now, expected), value)
 
 
 @check

@@ -6,7 +6,6 @@ from typing import Any
 
 from apibank.core.phrases import clipped, plural
 from apibank.core.records import SEARCHER, Finding, Severity
-from apibank.env.environment import Fault
 from apibank.env.replay import ReplayedCall
 from apibank.judge.checks.subject import Subject, check
 
@@ -21,7 +20,7 @@ def replay_differs(subject: Subject) -> Iterator[Finding]:
 
 def why_not_replayed(call: ReplayedCall) -> str:
     name, recorded, now = call.recorded.name, call.recorded.result, call.execution.result
-    if call.execution.fault in (Fault.UNAVAILABLE, Fault.UNFINISHED):
+    if not call.answered:
         return f"{name} could not be replayed. {now.error}"
     if now.error is not None:
         return f"{name} now fails: {now.error}"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar, cast
 
 from apibank.core.records import Dialogue, Finding
@@ -38,6 +39,9 @@ class Subject:
     def prompt_sources(self) -> list[Source]:
         """What gives values before its first turn."""
         return [Source(Origin.USER, None, read(self.system))] if self.system else []
+
+    def sources_before(self, turn_index: int) -> list[Source]:
+        return [*self.prompt_sources(), *chain.from_iterable(self.turn_sources[:turn_index])]
 
     @cached_property
     def turn_sources(self) -> list[list[Source]]:

@@ -122,7 +122,7 @@ def _write_own_apis(world: World, outgoing: Outgoing, folder: Path) -> dict[str,
         copy = folder / "apis" / path.relative_to(world.code.path.parent)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(code)
-    tables = {name: json.loads(world.table_json(name)) for name in world.table_names}
+    tables = {name: world.plain_rows(name) for name in world.table_names}
     (folder / "tables.json").write_bytes(json.dumps(tables).encode())
     outgoing.notes.append(
         f"The folder holds the code of the environment {world.name}, in apis/. Read it before you share it."

@@ -14,7 +14,7 @@ from apibank.render.elements import join, tag
 from apibank.ui.annotate.desk import Desk
 from apibank.ui.kit.form_fields import Choice, Field, Filling, Input, Several, Switch
 from apibank.ui.kit.form_tree import Nest, Object, Variants, form_of
-from apibank.ui.kit.surface import button, chip, element, field, row, select, tool
+from apibank.ui.kit.surface import button, chip, datalist, element, field, row, select, tool, true_or_false
 
 _MAX_CHIPS = 4
 _MAX_LISTED = 100
@@ -81,7 +81,7 @@ class ArgumentForm:
         is_listed = parameter.name and not parameter.role and not parameter.format
         known = values_on_record(world, parameter.name) if world and is_listed else []
         values = list(dict.fromkeys([*self.offers.get(parameter.name, ()), *known]))[:_MAX_LISTED]
-        options = element("datalist", *(element("option", value=value) for value in values), id=f"list {name}")
+        options = datalist(name, values)
         return join([field(self.desk, name, each.label, list=f"list {name}" if values else None, **shared), options])
 
 
@@ -91,7 +91,7 @@ def _caption(each: Field) -> Markup:
 
 
 def _switch(switch: Switch) -> Markup:
-    pressed = None if switch.pressed is None else str(switch.pressed).lower()
+    pressed = None if switch.pressed is None else true_or_false(switch.pressed)
     named: dict[str, Any] = {"aria_label": switch.label, "aria_pressed": pressed, "data_key": switch.label}
     return button(switch.caption, "fill", switch.name, switch.text, css="gd-chip", **named)
 

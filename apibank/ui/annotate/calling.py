@@ -16,7 +16,7 @@ from apibank.ui.annotate.conversation import CALL_ACTIONS, keep_error_note
 from apibank.ui.annotate.editor import Editor
 from apibank.ui.annotate.real_controls import result_inputs
 from apibank.ui.kit import terms
-from apibank.ui.kit.surface import button, element, field, group, row, surface
+from apibank.ui.kit.surface import button, element, field, group, row, surface, true_or_false
 
 _FEW_APIS = 15
 
@@ -114,8 +114,7 @@ def _choices(editor: Editor, place: Place) -> list[Markup]:
     wanted = [brief.api] if brief and brief.api in toolkit.tools else []
     likely = dict.fromkeys([*wanted, *place.retrieved, *([SEARCHER] if place.must_search else ())])
     kits = [
-        button(name, "toolkit", name, aria_pressed="true" if name == toolkit.name else "false")
-        for name in place.world.toolkits
+        button(name, "toolkit", name, aria_pressed=true_or_false(name == toolkit.name)) for name in place.world.toolkits
     ]
     choice = row(
         tag("span", terms.term("Tool set", terms.TOOL_SET), css="ab-muted"), tag("span", *kits, css="gd-segments")

@@ -1,5 +1,6 @@
 """One tab's work on one dialogue: the revision that it has seen, what is typed, and the events from its surfaces."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, ClassVar, Self
 
@@ -7,13 +8,15 @@ import streamlit as st
 
 from apibank.annotate.findings import CheckedDialogue
 from apibank.annotate.kept_checks import checked_for_showing
-from apibank.annotate.saving import Pad, load_pad, merged_pads, save_pad
+from apibank.annotate.saving import Pad, load_pad, merged_pads, save_pad, trail_of
+from apibank.core.briefing import Briefing
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import Dialogue
 from apibank.store.database import Database
+from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue, load_dialogue, revisions_of, states_of
 from apibank.store.queue import note_activity
-from apibank.store.reviews import Work
+from apibank.store.reviews import Work, resolve_comment
 from apibank.ui.kit.surface import Inbox
 
 
@@ -57,6 +60,15 @@ class Desk(Inbox):
         return self.stored.dialogue
 
     @property
+    def briefing(self) -> Briefing:
+        return get_dataset(self.db, self.stored.dataset).briefing
+
+    @property
+    def broken(self) -> Collection[int]:
+        """The turns with a call that an edit made fail."""
+        return trail_of(self.db, self.stored.key).broken(self.dialogue)
+
+    @property
     def checked(self) -> CheckedDialogue:
         stored = self.stored
         if self._checked is None or self._checked[0] != stored.revision:
@@ -95,6 +107,9 @@ class Desk(Inbox):
 
     def on_fill(self, name: str, text: str) -> None:
         self.pad[name] = text
+
+    def on_resolve(self, comment: int) -> None:
+        resolve_comment(self.db, self.stored.key, comment, user=self.user)
 
     def _handle(self, event: dict[str, Any]) -> None:
         if self.outcome is not None:

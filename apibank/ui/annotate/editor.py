@@ -21,15 +21,12 @@ from apibank.annotate.editing import (
     set_system_prompt,
 )
 from apibank.annotate.twins import make_twins
-from apibank.core.briefing import Briefing
 from apibank.core.errors import ConflictError, InputError
 from apibank.core.records import GOLD_STATUSES, Dialogue, Finding, ReplyKind, Status
 from apibank.core.turns import index_of, written_text
 from apibank.judge.replies.reading import read_reply
 from apibank.store.database import Database
-from apibank.store.datasets import get_dataset
 from apibank.store.dialogues import StoredDialogue
-from apibank.store.reviews import resolve_comment
 from apibank.ui.annotate.call_editor import BEFORE, EDITING, QUERY, TEXT
 from apibank.ui.annotate.real_editor import RealEditor
 
@@ -49,10 +46,6 @@ class Editor(RealEditor):
         self.goes_to: int | None = None
         """The key of another dialogue that the writer has asked for."""
         self.focus(next((name for name in self.pad if name.startswith("edit.")), TEXT))
-
-    @property
-    def briefing(self) -> Briefing:
-        return get_dataset(self.db, self.stored.dataset).briefing
 
     @property
     def is_fix(self) -> bool:
@@ -191,9 +184,6 @@ class Editor(RealEditor):
 
     def on_accept_change(self, turn_id: str) -> None:
         saving.accept_change(self.db, self.stored, turn_id, user=self.user)
-
-    def on_resolve(self, comment: int) -> None:
-        resolve_comment(self.db, self.stored.key, comment, user=self.user)
 
     def on_waive(self, name: str) -> None:
         for finding in self.checked.findings:

@@ -7,9 +7,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from apibank.annotate.guidelines import current_guidelines, save_guidelines
+from apibank.core.phrases import in_utc
 from apibank.render.elements import join, tag
 from apibank.store.database import Database
-from apibank.ui.annotate.history import when
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import html, muted
 from apibank.ui.kit.undoing import undoable
@@ -30,7 +30,9 @@ def guidelines_editor(db: Database, user: str) -> None:
         form.submit("Save the guidelines", undoable(db, user, save, "The guidelines are saved."), type="primary")
     with preview:
         muted(
-            f"Saved by {current.saved_by}, {when(current.saved_at)}" if current.saved_at else "The standard guidelines"
+            f"Saved by {current.saved_by}, {in_utc(current.saved_at)}"
+            if current.saved_at
+            else "The standard guidelines"
         )
         html(_as_html(current.text))
 

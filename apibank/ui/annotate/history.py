@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from markupsafe import Markup
 
-from apibank.core.phrases import to_the_minute
+from apibank.core.phrases import in_utc
 from apibank.core.records import Dialogue, RecordedCall, Turn
 from apibank.core.turns import TurnChange, setting_changes, turn_changes
 from apibank.render.dialogue import call_html, case_html, result_html, result_marks, terms_html, turn_html
@@ -47,10 +47,6 @@ def diff_html(before: Dialogue, after: Dialogue) -> Markup:
     return tag("div", *([*settings, *turns] or [tag("div", "No difference.", css="ab-muted")]), css="gd-stack gd-diff")
 
 
-def when(moment: str) -> str:
-    return f"{to_the_minute(moment)} UTC"
-
-
 def _revision(db: Database, key: int, revision: RevisionLabel, can_restore: bool) -> Markup:
     after = as_of(db, key, revision.number)
     before = as_of(db, key, revision.number - 1) if revision.number > 1 else after.replace(turns=())
@@ -70,8 +66,9 @@ def _review(review: Review) -> Markup:
         badge("own work", "warning") if review.own else "",
         badge("cancelled by an edit") if review.voided_in else "",
     ]
-    said = ". ".join(filter(None, (review.reason, review.note)))
-    return tag("div", tag("b", review.action.label), " ", *marks, " ", said, _by(review.person, review.created_at))
+    return tag(
+        "div", tag("b", review.action.label), " ", *marks, " ", review.said, _by(review.person, review.created_at)
+    )
 
 
 def _comment(db: Database, stored: StoredDialogue, comment: Comment) -> Markup:
@@ -91,7 +88,7 @@ def _place_of(db: Database, stored: StoredDialogue, comment: Comment) -> str:
 
 
 def _by(person: str, moment: str) -> Markup:
-    return tag("div", f"{person}, {when(moment)}", css="ab-muted")
+    return tag("div", f"{person}, {in_utc(moment)}", css="ab-muted")
 
 
 def _setting(value: object) -> str:

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from apibank.annotate import batches
 from apibank.annotate.approvals import last_review
 from apibank.annotate.findings import waivers_of
-from apibank.annotate.saving import trail_of
 from apibank.core.calls.call import format_call, is_well_formed
 from apibank.core.errors import ConflictError
 from apibank.core.phrases import plural
@@ -82,7 +81,7 @@ def findings_badges(desk: Desk, findings: list[Finding]) -> list[Markup]:
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
     waived = len(waivers_of(desk.db, desk.stored, findings))
     counts: dict[Tone, tuple[int, str]] = {
-        "bad": (errors + len(trail_of(desk.db, desk.stored.key).broken(desk.dialogue)), "error"),
+        "bad": (errors + len(desk.broken), "error"),
         "warning": (len(findings) - errors - waived, "warning"),
         "neutral": (waived, "waived warning"),
     }
@@ -125,6 +124,5 @@ def last_step_note(desk: Desk) -> Markup:
         return Markup()
     commented = {comment.turn for comment in open_comments(desk.db, desk.stored.key)}
     turns = [f"turn {number}" for number, turn in enumerate(desk.dialogue.turns, 1) if turn.id in commented]
-    said = ". ".join(filter(None, (review.reason, review.note)))
-    words = f"{said}\nSee the comments on {', '.join(turns)}.".lstrip() if turns else said
+    words = f"{review.said}\nSee the comments on {', '.join(turns)}.".lstrip() if turns else review.said
     return Note(words, "warning", f"{review.action.label} by {review.person}:").html()

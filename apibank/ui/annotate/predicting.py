@@ -14,7 +14,7 @@ from apibank.render.elements import Note, badge, join, tag
 from apibank.store.reviews import Guess
 from apibank.ui.annotate.notes import with_controls
 from apibank.ui.annotate.verifier import GUESSED_API, GUESSED_CALLS, GUESSED_NAMES, GUESSED_TEXT, Verifier
-from apibank.ui.kit.surface import button, element, field, group, row, tool
+from apibank.ui.kit.surface import button, element, field, group, row, tool, true_or_false
 
 GUESS_ACTIONS = ("guess", "give_up", "add_guessed_call")
 
@@ -33,7 +33,7 @@ _MEANINGS = {
 def guess_card(desk: Verifier, index: int) -> Markup:
     turn_id, reply = desk.dialogue.turns[index].id, desk.guessed_reply
     decisions = [
-        button(label, "choose_decision", kind, shortcut=keys, aria_pressed=_pressed(kind == (reply or "")))
+        button(label, "choose_decision", kind, shortcut=keys, aria_pressed=true_or_false(kind == (reply or "")))
         for kind, (label, keys) in _DECISIONS.items()
     ]
     if reply is None:
@@ -105,7 +105,7 @@ def _question(desk: Verifier, index: int) -> Markup:
             path,
             css="gd-chip",
             title=each.description or None,
-            aria_pressed=_pressed(path in asked),
+            aria_pressed=true_or_false(path in asked),
         )
         for path, each in (api.paths if api else {}).items()
     ]
@@ -122,13 +122,9 @@ def _tools(desk: Verifier, index: int) -> Markup:
             "" if chosen else name,
             css="gd-chip",
             title=api.description,
-            aria_pressed=_pressed(chosen),
+            aria_pressed=true_or_false(chosen),
         )
         for name, api in desk.tools_on_offer(index).items()
         for chosen in [name == desk.pad.get(GUESSED_API)]
     ]
     return row(*chips)
-
-
-def _pressed(pressed: bool) -> str:
-    return str(pressed).lower()

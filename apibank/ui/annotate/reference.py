@@ -12,7 +12,7 @@ from apibank.ui.annotate.call_editor import TEXT
 from apibank.ui.annotate.editor import Editor
 from apibank.ui.annotate.history import history_html
 from apibank.ui.kit import terms
-from apibank.ui.kit.surface import button, chip, element, row, select, surface
+from apibank.ui.kit.surface import button, chip, element, row, select, surface, true_or_false
 from apibank.ui.kit.text import html, table_browser
 
 _ACCOUNT = "account"
@@ -90,7 +90,7 @@ def _distractors(editor: Editor, place: Place) -> Markup:
             name,
             name not in chosen,
             css="gd-chip",
-            aria_pressed="true" if name in chosen else "false",
+            aria_pressed=true_or_false(name in chosen),
         )
         for name in sorted({*apis, *chosen})
         if name in chosen or name not in (*implied, SEARCHER)

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from apibank.annotate import guessing
 from apibank.annotate.approvals import approvals_of, authors, revision_to_compare, works_alone
-from apibank.annotate.saving import trail_of, why_not_editable
+from apibank.annotate.saving import why_not_editable
 from apibank.annotate.workflow import REJECTION_REASONS, decisions_open_to
 from apibank.core.phrases import plural
 from apibank.core.records import GOLD_STATUSES, Status, Turn, level_name
@@ -25,7 +25,7 @@ from apibank.ui.annotate.verifier import COMMENT, NOTE, REASON, Verifier
 from apibank.ui.kit import terms
 from apibank.ui.kit.deck import save
 from apibank.ui.kit.findings import finding_note
-from apibank.ui.kit.surface import button, cancel, element, field, group, row, select, tool
+from apibank.ui.kit.surface import button, cancel, element, field, group, row, select, tool, true_or_false
 
 # With these a decision may well be refused, so the dialogue stays until the server has answered.
 _NO_NOTE = f'[name="{NOTE}"]:placeholder-shown'
@@ -42,7 +42,7 @@ def _replayed_dialogue(desk: Verifier) -> Markup:
     dialogue, hidden = desk.dialogue, desk.hidden_from
     by_turn = turn_notes(desk, lambda finding: finding_note(finding).html(), partial(_comment_controls, desk))
     desk.note_shown()
-    broken = trail_of(desk.db, desk.stored.key).broken(dialogue)
+    broken = desk.broken
     for call in desk.checked.subject.replayed:
         if call.turn in broken and call.execution.fault:
             words = "Nobody has said that the error is meant. Fix it, or send it back."
@@ -71,7 +71,7 @@ def _replayed_dialogue(desk: Verifier) -> Markup:
 
 def _system_prompt(desk: Verifier) -> Markup:
     """Whether to ask or to decline often turns on it."""
-    prompt = get_dataset(desk.db, desk.stored.dataset).briefing.prompt_for(desk.dialogue)
+    prompt = desk.briefing.prompt_for(desk.dialogue)
     folded = tag("summary", "The dataset's system prompt"), tag("div", prompt, css="ab-said")
     return element("details", *folded, css="ab-muted", data_key="prompt") if prompt else Markup()
 
@@ -106,7 +106,7 @@ def _decision_panel(desk: Verifier, goes: str) -> Markup:
     if desk.stored.status is Status.CANDIDATE and desk.dialogue.meta:  # A user's rating says what to look for.
         said = tag("summary", "What its source says"), fields_html(desk.dialogue.meta)
         panel += element("details", *said, css="gd-card", open=True)
-    opener = button("History", "history", css="gd-opener", aria_expanded=str(desk.history_open).lower())
+    opener = button("History", "history", css="gd-opener", aria_expanded=true_or_false(desk.history_open))
     return panel + tag("div", opener, history_html(desk.db, desk.stored) if desk.history_open else "", css="gd-card")
 
 
@@ -176,7 +176,7 @@ def _decisions(desk: Verifier, goes: str) -> list[Markup]:
     )
     if not open_to - {Step.REOPEN}:
         return [others]
-    blocked = bool(desk.checked.errors or trail_of(desk.db, desk.stored.key).broken(desk.dialogue))
+    blocked = bool(desk.checked.errors or desk.broken)
     approve = "Approve my own work" if desk.user in authors(desk.db, desk.stored) else "Approve"
     buttons = {
         Step.APPROVE: save(approve, "approve", goes=goes, shortcut="Alt+A", css="gd-primary", disabled=blocked),

@@ -14,7 +14,7 @@ from apibank.render.elements import Note, badge, tag
 from apibank.ui.annotate import notes
 from apibank.ui.annotate.editor import Editor
 from apibank.ui.kit import terms
-from apibank.ui.kit.surface import button, cancel, element, field, group, row, tool
+from apibank.ui.kit.surface import button, cancel, datalist, field, group, row, tool, true_or_false
 
 _KINDS = {"ask": "Asks", "decline": "Declines", "answer": "Answers", None: "Not tested"}
 
@@ -120,7 +120,7 @@ def _kind_controls(editor: Editor, turn: Turn, index: int) -> list[Markup]:
             else []
         )
     kinds = [
-        button(caption, "kind", turn.id, kind, aria_pressed=pressed(kind == turn.expect))
+        button(caption, "kind", turn.id, kind, aria_pressed=true_or_false(kind == turn.expect))
         for kind, caption in _KINDS.items()
     ]
     label = tag("span", terms.term("Test case", terms.CASE), css="ab-muted")
@@ -147,7 +147,7 @@ def _asks_for(editor: Editor, turn: Turn) -> Markup:
     paths = sorted({path for api in editor.environment.tools.values() for path in api.paths})
     adding = row(
         field(editor, name, "Parameter that it asks for", list=f"list {name}"),
-        element("datalist", *(element("option", value=path) for path in paths), id=f"list {name}"),
+        datalist(name, paths),
         button("Add", "ask_for", turn.id, keys="Enter"),
         cancel(name, f"turn.{turn.id}"),
         css="gd-one-line",
@@ -160,7 +160,7 @@ def _order_controls(editor: Editor, turn: Turn, index: int) -> list[Markup]:
     if len(turn.calls) > 1:
         orders = (("Any order", True), ("This order", False))
         buttons = [
-            button(words, "parallel", turn.id, each, aria_pressed=pressed(each == turn.parallel))
+            button(words, "parallel", turn.id, each, aria_pressed=true_or_false(each == turn.parallel))
             for words, each in orders
         ]
         split = "" if turn.sequence else button("Split into turns", "split", turn.id, css="gd-quiet")
@@ -178,7 +178,3 @@ def _twins_note(editor: Editor, turn: Turn) -> Markup:
         if (kind := twin.dialogue.turns[-1].expect)
     )
     return notes.with_controls(Note(terms.VARIANTS, "good", "Variants to finish."), row(*links))
-
-
-def pressed(on: bool) -> str:
-    return "true" if on else "false"

@@ -27,7 +27,6 @@ from apibank.store.reviews import (
     correction_of,
     entries_of,
     open_comments,
-    resolve_comment,
 )
 from apibank.store.stages import Step
 from apibank.ui.annotate.arguments import ArgumentForm
@@ -77,8 +76,8 @@ class Verifier(Desk):
 
     def tools_on_offer(self, index: int) -> dict[str, Tool]:
         """What a model is shown at this turn."""
-        environment, briefing = self.checked.subject.environment, get_dataset(self.db, self.stored.dataset).briefing
-        offering = briefing.offering(self.dialogue, environment.tools)
+        environment = self.checked.subject.environment
+        offering = self.briefing.offering(self.dialogue, environment.tools)
         return {tool.name: tool for tool in known_tools(environment, offering, index)}
 
     def guess_form(self, index: int) -> ArgumentForm | None:
@@ -142,9 +141,6 @@ class Verifier(Desk):
     def on_comment(self, turn_id: str) -> None:
         add_comment(self.db, self.stored, turn_id, self.pad.get(COMMENT + turn_id, ""), user=self.user)
         self.on_hide(COMMENT + turn_id, f"turn.{turn_id}")
-
-    def on_resolve(self, comment: int) -> None:
-        resolve_comment(self.db, self.stored.key, comment, user=self.user)
 
     def on_approve(self) -> None:
         self._decide(workflow.approve, "is approved")

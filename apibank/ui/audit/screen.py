@@ -10,7 +10,7 @@ from apibank.audit.audits import Audit
 from apibank.audit.report_html import rubric_html
 from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric
 from apibank.audit.votes import Item, Kind, Vote
-from apibank.core.phrases import to_the_minute
+from apibank.core.phrases import in_utc
 from apibank.core.records import Dialogue, Finding, level_name
 from apibank.render.dialogue import offered_html, preface_html, turns_to_judge
 from apibank.render.elements import Note, badge, tag
@@ -136,10 +136,9 @@ def history_html(rubric: Rubric, said: Sequence[Vote], restoring: str | None) ->
     """Latest first. The desk's `on_<restoring>(vote)`, if there is one, brings an earlier verdict back."""
 
     def line(entry: Vote) -> Markup:
-        when = to_the_minute(entry.created_at)
         source = [f"by {entry.rater}"] if entry.kind is Kind.RULING else ["by sheet"] * bool(entry.imported_by)
         note = f"\n“{entry.note}”" if entry.note else ""
-        words = f"{', '.join([f'{when} UTC', *source, entry.state])}: {described(rubric, entry)}{note}"
+        words = f"{', '.join([in_utc(entry.created_at), *source, entry.state])}: {described(rubric, entry)}{note}"
         is_past = entry.state != "current" and entry.kind is not Kind.SKIP
         back = save("Bring back", restoring, entry.key, goes=WAIT, css="gd-chip") if is_past and restoring else ""
         return row(tag("div", aside(words), css="gd-grow"), back, css="gd-one-line")

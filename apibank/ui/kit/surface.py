@@ -138,6 +138,11 @@ def element(name: str, /, *content: object, css: str = "", **attributes: object)
     return Markup(opening if name == "input" else f"{opening}{join(content)}</{name}>")
 
 
+def true_or_false(holds: bool) -> str:
+    """For an ARIA attribute, which means something else when it is left out."""
+    return "true" if holds else "false"
+
+
 def group(*content: object, css: str = "", **attributes: object) -> Markup:
     """While the focus is inside, the `keys` of its buttons work."""
     return element("div", *content, css=css, data_group=True, **attributes)
@@ -193,6 +198,11 @@ def field(desk: Inbox, name: str, label: str, *, default: str = "", lines: int =
     if lines:
         return element("textarea", css="", rows=lines, **attributes)
     return element("input", css="", type="text", autocomplete="off", **attributes)
+
+
+def datalist(name: str, values: Iterable[str]) -> Markup:
+    """What the field of that name suggests, if it is given `list=f"list {name}"`."""
+    return element("datalist", *(element("option", value=value) for value in values), id=f"list {name}")
 
 
 def checkbox(name: str, *label: object, ticked: bool = False, title: str = "", **attributes: object) -> Markup:

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from apibank.core.errors import InputError
-from apibank.core.phrases import plural, to_the_minute
+from apibank.core.phrases import in_utc, plural
 from apibank.core.progress import Progress
 from apibank.core.records import level_name
 from apibank.render.elements import fields_html, tag
@@ -195,7 +195,7 @@ def _summary(db: Database, run: Run, settings: RunSettings | None, score: Score 
             if settings
             else {"Model": run.model or "Unknown", "Imported from": files}
         )
-        added = f"{to_the_minute(run.created_at)} UTC, by {run.created_by}"
+        added = f"{in_utc(run.created_at)}, by {run.created_by}"
         html(fields_html(described | {"Added": added}))
 
 
