@@ -43,7 +43,6 @@ def test_a_cell_of_the_heat_map_gives_its_interval_and_opens_that_apis_failures(
     expect(column(page, "base+lora & <b>")).to_contain_text("✗")
 
     settle(page)
-    page.go_back()  # Over the step in which Failures named its case.
     page.go_back()
     expect(cell).to_be_visible()
 

@@ -110,6 +110,14 @@ def test_real_tools_are_called_natively_unless_one_chooses_and_back_leaves_the_p
         settle(page)
 
     go_to(page, "Runs")
+    listed = page.url
+    page.get_by_role("link", name="See its failures").click()
+    expect(page).to_have_url(re.compile("failures.*view=Groups"))
+    settle(page)
+    page.go_back()
+    expect(page).to_have_url(listed)
+    settle(page)
+
     page.get_by_role("button", name="New run").click()
     expect(page.get_by_role("combobox", name="Calling")).to_have_value("Text prompts")
     choose(page, "Dataset", "ours")

@@ -25,7 +25,7 @@ from apibank.workspace import open_workspace
 # A page's own rules are in a .css file beside its parts.
 _STYLE = STYLE + "".join(path.read_text(encoding="utf-8") for path in sorted(Path(ui.__path__[0]).rglob("*.css")))
 _ICON = "data:image/svg+xml;base64," + b64encode(Path(__file__).with_name("icon.svg").read_bytes()).decode()
-_GUARD = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("guard.js", "back.js"))
+_GUARD = Path(__file__).with_name("guard.js").read_text(encoding="utf-8")
 
 
 @st.cache_resource(show_spinner=False)

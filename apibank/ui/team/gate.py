@@ -35,6 +35,7 @@ from apibank.ui.team.internals import PLOTLY_SCRIPT, Door, base_path, door_for, 
 
 _TEMPLATE = Markup(Path(__file__).with_name("doorstep.html").read_text(encoding="utf-8"))
 _SCRIPT = Path(__file__).with_name("join.js").read_text(encoding="utf-8")
+_BACK = Path(__file__).with_name("back.js").read_text(encoding="utf-8")
 _HEADERS = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
@@ -94,7 +95,9 @@ async def _own_answer(request: Request, door: Door, named: dict[str, str]) -> Re
         case Door.PAGE:
             folder, _, name = request.scope["path"].rpartition("/")
             if request.method == "GET" and folder == base_path() and preloading.expect(name or "home"):
-                return HTMLResponse(opening_html(), headers={"Cache-Control": "no-cache"})
+                # A page would bring the script only after it has written its address.
+                page = opening_html().replace("</head>", f"<script>{_BACK}</script></head>")
+                return HTMLResponse(page, headers={"Cache-Control": "no-cache"})
             if PLOTLY_SCRIPT in request.scope["path"]:
                 await asyncio.sleep(_HEAD_START)
             if request.scope["path"].endswith(JOIN_PATH):
