@@ -99,6 +99,8 @@ def test_a_run_is_started_stopped_resumed_after_a_restart_and_read(db, app, brow
 def test_real_tools_are_called_natively_unless_one_chooses_and_back_leaves_the_page_at_once(db, cli, app, browser):
     assert cli("worlds", "add", "orders", "--tools", ROOT / "examples/tools/tools.json").status == 0
     create_dataset(db, "ours", world="orders", user="Ana")
+    assert cli("release", "shop", "1.0").status == 0
+    db.execute("UPDATE runs SET created_by = 'Ana' WHERE dataset = 'shop@1.0'")  # As if she had released it.
     add_sums(db)
     add_run(db, "base", prediction_rows(0))
     page = open_as(browser, f"{app.url}/generate", "Ana")
@@ -119,6 +121,7 @@ def test_real_tools_are_called_natively_unless_one_chooses_and_back_leaves_the_p
     settle(page)
 
     page.get_by_role("button", name="New run").click()
+    expect(page.get_by_label("Server URL")).to_have_value("")
     expect(page.get_by_role("combobox", name="Calling")).to_have_value("Text prompts")
     choose(page, "Dataset", "ours")
     expect(page.get_by_role("combobox", name="Calling")).to_have_value("Native function calling")

@@ -42,7 +42,7 @@ def start(db: Database, run: Run, user: str, key: str, pace: Pace) -> None:
 @st.dialog("New run", width="medium")
 def new_run_dialog(db: Database, address: Address, user: str, linked: str | None) -> None:
     """`linked` is the dataset that a link to the dialog named."""
-    earlier = [run for run in reversed(list_runs(db)) if run.created_by == user]
+    earlier = [run for run in reversed(list_runs(db)) if run.created_by == user and not run.is_copy]
     last = next(filter(None, map(settings_of, earlier)), RunSettings(model="", base_url=""))
     names = [dataset.name for dataset in list_datasets(db, with_releases=True)]
     likely = [linked, *(run.dataset for run in earlier), *approved_in(db)]
