@@ -15,6 +15,7 @@ from apibank.store.people import (
     find_person,
     has_accounts,
     is_reserved,
+    no_access,
     require,
 )
 
@@ -57,7 +58,7 @@ def admit(db: Database, claims: Mapping[str, object]) -> str:
                 )
     found = db.row(lookup, address)
     if found is None or found["revoked"]:
-        raise ForbiddenError(f"{address} has no access to this workbench. Ask a lead for an invitation.")
+        raise no_access(address)
     return str(found["name"])
 
 

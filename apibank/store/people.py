@@ -68,6 +68,10 @@ class ForbiddenError(InputError):
     """The person's role does not allow it."""
 
 
+def no_access(person: str) -> ForbiddenError:
+    return ForbiddenError(f"{person} has no access to this workbench. Ask a lead for an invitation.")
+
+
 def has_accounts(db: Database) -> bool:
     return bool(db.value("SELECT 1 FROM accounts LIMIT 1"))
 
@@ -89,7 +93,7 @@ def require(db: Database, user: str, needed: Role) -> None:
     """The first line of every function that acts for a person."""
     role = role_of(db, user)
     if role is None:
-        raise ForbiddenError(f"{user} has no access to this workbench. Ask a lead for an invitation.")
+        raise no_access(user)
     if not role.covers(needed):
         raise ForbiddenError(f"That is for {needed.one} to do, and you are {role.one}. Nothing was changed.")
 

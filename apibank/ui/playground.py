@@ -30,7 +30,7 @@ from apibank.ui.kit.address import Address
 from apibank.ui.kit.api_form import argument_inputs, is_flat, page_form
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.sign_in import may
-from apibank.ui.kit.text import html, literal, muted, notice, table_browser
+from apibank.ui.kit.text import ASK_TO_SEND, html, literal, muted, notice, table_browser
 
 _MAX_HITS = 12
 _MAX_SHOWN = 20
@@ -198,7 +198,7 @@ def history(own: Session) -> None:
 
 
 def _question(own: Session) -> None:
-    notice("It is not known to be read-only, so it may change the live service.", "warning", "Send this call?")
+    html(ASK_TO_SEND.html())
     html(tag("div", *map(call_html, own.waiting), css="ab-body"))
     with st.container(horizontal=True):
         button("Send it", own.send, about=repr(own.waiting), now=lambda: repr(own.waiting), type="primary")

@@ -29,7 +29,7 @@ from apibank.ui.demo.stage import empty_stage, file_button, stage
 from apibank.ui.kit.actions import button
 from apibank.ui.kit.forms import Form
 from apibank.ui.kit.sign_in import may
-from apibank.ui.kit.text import literal, notice
+from apibank.ui.kit.text import ASK_TO_SEND, literal, notice
 
 _CHAT, _SETTING_UP, _SAVED = "demo.chat", "demo.setting_up", "demo.saved"
 _MAX_MESSAGE = 4000
@@ -104,7 +104,7 @@ def _question(db: Database, chat: Chat) -> None:
     if real.typed:
         note = Note("These tools have no service, so you give the result.", "info", "What comes back?")
     else:
-        note = Note("It is not known to be read-only, so it may change the live service.", "warning", "Send this call?")
+        note = ASK_TO_SEND
     st.html(step_html(Called(call, format_call(call), None, note=note), chat.masker))
     about = real.asked
     with Form("result", about=about) as form:

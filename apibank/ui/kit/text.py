@@ -23,6 +23,8 @@ _REWRITTEN = re.compile(r"(?<=[-<>~])(?=[-=>])|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\
 _WORD_JOINER = "\u2060"
 _MAX_ROWS = 500
 
+ASK_TO_SEND = Note("It is not known to be read-only, so it may change the live service.", "warning", "Send this call?")
+
 
 def html(*parts: object) -> None:
     """Shows `Markup` as HTML, and anything else as text."""
