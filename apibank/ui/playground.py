@@ -120,10 +120,8 @@ def _open(address: Address, toolkit: Toolkit, name: str) -> None:
 
 
 def tables(own: Session) -> None:
-    """Opens on the table that a call changed last."""
-    changes = [execution.changes for _, execution in own.calls if execution.changes]
-    first = changes[-1][-1].table if changes else "accounts"
-    table_browser(own.box, f"apis.{len(changes)}.{first}", first=first, height=480)
+    changes = [change for _, execution in own.calls for change in execution.changes]
+    table_browser(own.box, f"apis.{len(changes)}", changes, height=480)
 
 
 def effect(tool: Tool) -> Markup:

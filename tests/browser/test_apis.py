@@ -29,6 +29,7 @@ def test_an_api_is_found_tried_and_its_write_seen_in_the_tables(db, app, browser
 
     page.get_by_role("tab", name="Tables").click()
     expect(page.get_by_role("combobox", name="Table")).to_have_value("reminders")
+    expect(page.get_by_test_id("glide-cell-0-0")).to_have_text("● New")
     page.get_by_label("Rows that contain").fill("__init__")
     expect(page.get_by_text("1 row", exact=True)).to_be_visible()
     for query, api, toolkit in (

@@ -73,8 +73,7 @@ def _tables(place: Place) -> None:
     changing = [call for call in place.earlier if call.execution.changes]
     where = "after the last turn" if place.index == len(place.dialogue.turns) else f"before turn {place.index + 1}"
     html(row(tag("span", f"The tables {where}", css="ab-muted gd-grow"), _clock(place)))
-    first = changing[-1].execution.changes[-1].table if changing else "accounts"
-    table_browser(place.box, f"write.{first}", first=first, height=300)
+    table_browser(place.box, "write", [change for call in changing for change in call.execution.changes], height=300)
     for call in reversed(changing):
         heading = tag("div", f"Turn {call.turn + 1}, {call.recorded.name}", css="ab-muted")
         html(heading, changes_html(call.execution.changes))

@@ -5,6 +5,7 @@ So text that we did not write goes through this module. Tables and select boxes 
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -13,6 +14,7 @@ from apibank.core.names import one_line
 from apibank.core.phrases import plural
 from apibank.core.records import Dialogue
 from apibank.env.environment import Environment
+from apibank.env.tables import Change
 from apibank.render.dialogue import Notes, transcript_html
 from apibank.render.elements import Note, Tone, tag
 
@@ -52,18 +54,38 @@ def literal(words: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_WORD_JOINER, one_line(words)))
 
 
-def table_browser(box: Environment, key: str, *, first: str = "accounts", height: int = 420) -> None:
-    names = box.table_names()
+def table_browser(box: Environment, key: str, changes: Sequence[Change], *, height: int) -> None:
+    """Opens on the table that was changed last."""
+    names, first = box.table_names(), changes[-1].table if changes else "accounts"
+    key = f"{key}.{first}"
     with st.container(horizontal=True):
         name = st.selectbox("Table", names, names.index(first) if first in names else 0, key=f"{key}.table")
         wanted = st.text_input("Rows that contain", key=f"{key}.filter", type="search", live=True).strip().casefold()
-    rows = [{column: _cell(value) for column, value in row.items()} for row in box.table_rows(name)] if name else []
+    marked = marked_rows(box.table_rows(name), [each for each in changes if each.table == name]) if name else []
+    rows = [{column: _cell(value) for column, value in row.items()} for row in marked]
     matching = [row for row in rows if any(wanted in cell.casefold() for cell in row.values())]
     if not matching:
         muted("No row contains that." if rows else "This table is empty.")
         return
     st.dataframe(matching[:_MAX_ROWS], hide_index=True, height=height if len(matching) > 10 else "content")
     muted(plural(len(matching), "row") + (f"; the first {_MAX_ROWS} are shown." if len(matching) > _MAX_ROWS else ""))
+
+
+def marked_rows(rows: list[dict[str, Any]], changes: Sequence[Change]) -> list[dict[str, Any]]:
+    """Those that the changes added or altered come first, the latest on top, and a first column says which."""
+    touched: list[tuple[dict[str, Any], str]] = []
+    for change in changes:
+        earlier = next((each for each in touched if each[0] == change.before), None)
+        if earlier:
+            touched.remove(earlier)
+        if change.after is not None:
+            touched.insert(0, (change.after, earlier[1] if earlier else "Changed" if change.before else "New"))
+    top, rest = [], list(rows)
+    for row, mark in touched:
+        if row in rest:
+            rest.remove(row)
+            top.append({" ": f"● {mark}"} | row)
+    return [*top, *({" ": ""} | row for row in rest)] if top else rows
 
 
 def _cell(value: Any) -> str:
