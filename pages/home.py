@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from apibank.store.people import Role
+from apibank.store.people import Role, has_accounts
 from apibank.ui.home import cards, starts
-from apibank.ui.home.tasks import NOTHING_WAITS, is_newcomer, latest_results, own_tally, tasks_for
+from apibank.ui.home.tasks import NOTHING_WAITS, is_newcomer, latest_results, own_tally, tasks_for, team_steps
 from apibank.ui.kit import frame, sign_in, text
 
 user = frame.page("Home")
@@ -25,6 +25,8 @@ with st.container(key="home", gap="medium"):
     if is_new:
         starts.start_cards(db, with_primary=not tasks)
     cards.lines("Latest results", [each for each in results if each not in tasks])
+    if not is_new or has_accounts(db):
+        cards.lines("Share the work", team_steps(db, user))
     if not is_new:
         with st.container(gap="xsmall"):
             if tally := own_tally(db, user):

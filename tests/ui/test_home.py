@@ -25,7 +25,7 @@ from apibank.store.jobs import start_job
 from apibank.store.people import WORKBENCH, Role, join
 from apibank.store.queue import claim_next
 from apibank.store.run_settings import RunSettings
-from apibank.ui.home.tasks import is_newcomer, latest_results, tasks_for
+from apibank.ui.home.tasks import is_newcomer, latest_results, tasks_for, team_steps
 from apibank.ui.runs.starting import job_name
 
 from support.building import dialogue
@@ -61,6 +61,19 @@ def submit(db, stored, user):
 def test_the_examples_are_nobodys_work_or_result(team):
     assert [(offered(team, name), is_newcomer(team, name)) for name in ROLES] == [({}, True)] * 4
     assert latest_results(team) == []
+
+
+def test_a_lead_is_led_to_invite_people_and_then_to_plan_a_batch(db):
+    def steps(user):
+        return [step.action for step in team_steps(db, user)]
+
+    accounts.invite(db, "Lea", Role.LEAD, user=WORKBENCH)
+    assert steps("Lea") == ["Invite people"]
+    accounts.invite(db, "Ann", Role.ANNOTATOR, user="Lea")
+    assert (steps("Lea"), steps("Ann")) == (["Plan a batch"], [])
+    create_dataset(db, "ours", world="starter", user="Lea")
+    create_batch(db, "March", "ours", make_plan(target=1), user="Lea")
+    assert steps("Lea") == []
 
 
 def test_a_dialogue_is_always_with_whoever_can_move_it_on(team):

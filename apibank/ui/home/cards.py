@@ -26,9 +26,10 @@ def lines(heading: str, tasks: Sequence[Task]) -> None:
         return
     with st.container(gap=None):
         html(tag("div", heading, css="home-heading"))
-        for task in tasks[:_LINES_SHOWN]:
+        shown = _LINES_SHOWN + (len(tasks) == _LINES_SHOWN + 1)  # Folding one line away would save no room.
+        for task in tasks[:shown]:
             _line(task)
-        if rest := tasks[_LINES_SHOWN:]:
+        if rest := tasks[shown:]:
             with st.expander(f"{len(rest):,} more", type="compact"), st.container(gap=None):
                 for task in rest:
                     _line(task)

@@ -32,6 +32,7 @@ from apibank.store.runs import PredictionKind, Run, answer_count, list_runs, run
 from apibank.store.work_reports import has_worked
 from apibank.store.worlds import service_names
 from apibank.ui.audit.choosing import View, audit_address
+from apibank.ui.kit import terms
 
 _RUNS_SHOWN = 3
 _RUNS_WATCHED = 10
@@ -85,6 +86,17 @@ def latest_results(db: Database) -> list[Task]:
     if audit := next((each for each in _audits(db) if is_finished(db, each)), None):
         results.append(_report(audit))
     return results
+
+
+def team_steps(db: Database, user: str) -> list[Task]:
+    """What a lead can do next to share the work. Nothing waits for it, so it is not among the tasks."""
+    if not may(db, user, Role.LEAD):
+        return []
+    if len(workers(db)) == 1:
+        detail = "Gold is surer when a second person verifies it."
+        return [Task("You are working alone", detail, "Invite people", "team")]
+    plan = Task("Your team has no batch yet", terms.BATCH, "Plan a batch", "batches", {"view": "New batch"})
+    return [] if list_batches(db) else [plan]
 
 
 def is_newcomer(db: Database, user: str) -> bool:
