@@ -12,6 +12,7 @@ from apibank.render.elements import badge, tag
 from apibank.store.database import Database
 from apibank.store.datasets import (
     MAX_APPROVALS,
+    OFFICIAL,
     Dataset,
     DatasetSize,
     dataset_sizes,
@@ -19,7 +20,7 @@ from apibank.store.datasets import (
     set_archived,
     set_up_dataset,
 )
-from apibank.store.people import Role
+from apibank.store.people import WORKBENCH, Role
 from apibank.store.releases.catalogue import list_releases
 from apibank.store.worlds import world_names
 from apibank.ui.data.filters import OF_A_DATASET
@@ -40,7 +41,7 @@ def go_to(view: str, dataset: str) -> None:
 
 
 def choose_dataset(db: Database) -> Dataset:
-    listed = sorted(list_datasets(db, with_archived=True, with_releases=True), key=lambda each: each.archived)
+    listed = sorted(list_datasets(db, with_archived=True, with_releases=True), key=_own_first)
     named, address = {each.name: each for each in listed}, Address("data")
     return named[
         address.pick("Dataset", "dataset", list(named), resets=OF_A_DATASET, label_visibility="visible", width=250)
@@ -48,7 +49,7 @@ def choose_dataset(db: Database) -> Dataset:
 
 
 def catalogue(db: Database, user: str) -> None:
-    datasets, sizes = list_datasets(db, with_archived=True), dataset_sizes(db)
+    datasets, sizes = sorted(list_datasets(db, with_archived=True), key=_own_first), dataset_sizes(db)
     archived = [each for each in datasets if each.archived]
     listing, creating = st.columns([2.6, 1], gap="medium")
     with listing:
@@ -66,6 +67,11 @@ def catalogue(db: Database, user: str) -> None:
             _new_dataset(db, user)
         else:
             muted("A lead makes, imports, exports and archives datasets.")
+
+
+def _own_first(dataset: Dataset) -> tuple[bool, ...]:
+    """The team's, then the paper's, then the examples."""
+    return dataset.archived, dataset.is_release, dataset.created_by == WORKBENCH, dataset.name.startswith(OFFICIAL)
 
 
 def _row(db: Database, user: str, dataset: Dataset, size: DatasetSize) -> None:
