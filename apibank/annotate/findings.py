@@ -57,7 +57,7 @@ def waive(db: Database, stored: StoredDialogue, finding: Finding, reason: str, *
     """The waiver lasts as long as the same warning stands on the same turn."""
     require(db, user, Role.ANNOTATOR)
     if finding.severity is Severity.ERROR:
-        raise InputError("An error cannot be waived. Mend it.")
+        raise InputError("An error cannot be dismissed. Mend it.")
     if problem := why_not_editable(db, stored, user):
         raise InputError(problem)
     reason = remark_text(reason, "Give the reason: the verifier will read it.")

@@ -29,7 +29,7 @@ def test_a_password_from_nowhere_blocks_submission_and_cannot_be_waived(db):
     stored = draft(db, "Sign me in, I am amara.okafor.", ALARM[1], "Done.")
     with pytest.raises(InputError, match=r"Turn 2: .*password"):
         workflow.submit(db, stored, user="ana")
-    with pytest.raises(InputError, match="cannot be waived"):
+    with pytest.raises(InputError, match="cannot be dismissed"):
         findings.waive(db, stored, findings.check(db, stored).errors[0], "Trust me", user="ana")
 
 

@@ -37,7 +37,7 @@ def test_a_dialogue_is_predicted_sent_back_mended_and_approved(db, app, browser)
     button(ben, "Check").click()
     expect(button(turn(ben, 3), "This is also right")).to_be_visible()
     button(ben, "I cannot tell").click()
-    expect(turn(ben, 5)).to_contain_text("Waived by Ana: A figure of speech")
+    expect(turn(ben, 5)).to_contain_text("Dismissed by Ana: A figure of speech")
 
     button(ben, "Request changes").click()
     expect(ben.get_by_role("alert").get_by_text("Say what to change")).to_be_visible()

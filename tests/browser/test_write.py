@@ -171,10 +171,10 @@ def test_a_copy_is_edited_with_later_calls_run_again_and_checks_live(db, app, br
     page.get_by_label("Text of turn 6").fill(f"It rings 37 times. {MARKUP}")
     page.keyboard.press("Enter")
     expect(turn(page, 6)).to_contain_text(MARKUP)
-    button(turn(page, 6), "Waive").click()
-    page.get_by_label("Reason for waiving").fill("A figure of speech")
+    button(turn(page, 6), "Dismiss").click()
+    page.get_by_label("Reason for dismissing").fill("A figure of speech")
     page.keyboard.press("Enter")
-    expect(turn(page, 6)).to_contain_text("Waived by Ana: A figure of speech")
+    expect(turn(page, 6)).to_contain_text("Dismissed by Ana: A figure of speech")
 
     page.get_by_role("tab", name="Extra tools").click()
     button(page.get_by_role("tabpanel"), "Wiki").click()

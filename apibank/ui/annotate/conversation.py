@@ -140,7 +140,7 @@ def _finding(editor: Editor, finding: Finding) -> Markup:
     note, name = finding_note(finding), waiver_field(editor.dialogue, finding)
     is_error = finding.severity is Severity.ERROR
     if _is_to_do(editor, finding) and name not in editor.pad:
-        waive = "" if is_error else button("Waive", "show", name, css="gd-quiet", title=_WAIVING)
+        waive = "" if is_error else button("Dismiss", "show", name, css="gd-quiet", title=_WAIVING)
         words = _NEXT_STEPS.get(finding.check, finding.message)
         return tag("div", "To do: ", words, " ", waive, css="ab-muted gd-to-do")
     if is_error:
@@ -149,10 +149,10 @@ def _finding(editor: Editor, finding: Finding) -> Markup:
     if name not in editor.pad:
         is_renewable = finding.check == "outdated" and finding.turn is not None and editor.place
         anew = renewals(editor, finding.turn or 0) if is_renewable else []
-        return notes.with_controls(note, *anew, button("Waive", "show", name, title=_WAIVING))
-    reason = field(editor, name, "Reason for waiving", placeholder="Why this is fine. The verifier reads it.")
+        return notes.with_controls(note, *anew, button("Dismiss", "show", name, title=_WAIVING))
+    reason = field(editor, name, "Reason for dismissing", placeholder="Why this is fine. The verifier reads it.")
     buttons = (
-        button("Waive", "waive", name, keys="Enter"),
+        button("Dismiss", "waive", name, keys="Enter"),
         cancel(name),
     )
     return group(note.html(), row(reason, *buttons, css="gd-one-line"), css="ab-body", data_key=name)

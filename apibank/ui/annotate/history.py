@@ -15,6 +15,7 @@ from apibank.render.elements import Note, badge, join, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import RevisionLabel, StoredDialogue, as_of, revisions_of
 from apibank.store.reviews import Comment, Review, entries_of
+from apibank.ui.kit import terms
 from apibank.ui.kit.surface import button, element, row
 
 _MAX_REVISIONS = 60
@@ -35,7 +36,8 @@ def history_html(db: Database, stored: StoredDialogue, *, can_restore: bool = Fa
     hidden = len(revisions) - _MAX_REVISIONS - 1
     rest = tag("div", f"{hidden} early revisions are kept, but not listed.", css="ab-muted") if hidden > 0 else ""
     steps.sort(key=lambda step: step[:3])
-    return tag("div", *(step[3] for step in reversed(steps)), rest, css="gd-history")
+    about = tag("div", terms.REVISION, css="ab-muted")
+    return tag("div", about, *(step[3] for step in reversed(steps)), rest, css="gd-history")
 
 
 def diff_html(before: Dialogue, after: Dialogue) -> Markup:

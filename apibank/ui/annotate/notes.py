@@ -72,7 +72,7 @@ def turn_notes(
 
 
 def _waived(finding: Finding, waiver: Waiver) -> Markup:
-    reason = tag("div", tag("b", f"Waived by {waiver.person}:"), " ", waiver.reason)
+    reason = tag("div", tag("b", f"Dismissed by {waiver.person}:"), " ", waiver.reason)
     return tag("div", finding_note(finding).text, reason, css="ab-note ab-neutral")
 
 
@@ -83,7 +83,7 @@ def findings_badges(desk: Desk, findings: list[Finding]) -> list[Markup]:
     counts: dict[Tone, tuple[int, str]] = {
         "bad": (errors + len(desk.broken), "error"),
         "warning": (len(findings) - errors - waived, "warning"),
-        "neutral": (waived, "waived warning"),
+        "neutral": (waived, "dismissed warning"),
     }
     return [badge(plural(*count), tone) for tone, count in counts.items() if count[0]] or [no_findings()]
 

@@ -100,9 +100,8 @@ def _decision_panel(desk: Verifier, goes: str) -> Markup:
     panel = tag("div", *known, alerts, *_decisions(desk, goes), css="gd-stack gd-card")
     if since := revision_to_compare(desk.db, desk.stored):
         changes = diff_html(as_of(desk.db, desk.stored.key, since), desk.dialogue)
-        panel += element(
-            "details", tag("summary", f"Changes since revision {since}"), changes, css="gd-card", open=True
-        )
+        summary = tag("summary", "Changes since ", terms.term(f"revision {since}", terms.REVISION))
+        panel += element("details", summary, changes, css="gd-card", open=True)
     if desk.stored.status is Status.CANDIDATE and desk.dialogue.meta:  # A user's rating says what to look for.
         said = tag("summary", "What its source says"), fields_html(desk.dialogue.meta)
         panel += element("details", *said, css="gd-card", open=True)

@@ -52,7 +52,7 @@ def choose_view(current: Audit | None) -> View:
     if not (current and current.population.rejected):
         views = [view for view in views if view != View.SPOT_CHECK]
     address = Address("audit")
-    chosen = address.switch("View", _VIEW, views)
+    chosen = address.switch("View", _VIEW, views, lambda view: view.replace(View.SHEETS, "Spreadsheets"))
     address.set(step=chosen, **dict.fromkeys((SHOWN, START, AGAINST)))
     address.publish()
     return View(chosen)

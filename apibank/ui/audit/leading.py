@@ -172,7 +172,10 @@ def _end_of_pilot(db: Database, current: Audit, user: str) -> None:
 
 def _send_out(db: Database, current: Audit) -> None:
     st.subheader("Send out", anchor=False)
-    muted("For rating in a spreadsheet. It has each dialogue and nobody's verdict. The xlsx also has the rubric.")
+    muted(
+        "For people who rate outside this app. A sheet has each dialogue and nobody's verdict. "
+        "The xlsx also has the rubric."
+    )
     rater = st.text_input(
         "For which rater",
         placeholder="Anyone",
@@ -222,7 +225,9 @@ def _imported(db: Database, current: Audit, user: str) -> None:
 
 def _take_in(db: Database, current: Audit, user: str) -> None:
     st.subheader("Import", anchor=False)
-    muted("It needs the columns item, rater and verdict, and may have reasons, note and turns. A preview comes first.")
+    muted(
+        "A sheet needs the columns item, rater and verdict, and may have reasons, note and turns. A preview comes first."
+    )
     with Form("sheets", about=current.key) as form:
         if uploads := form.files("Filled sheets"):
             _import_sheets(db, current, user, form, uploads)

@@ -84,13 +84,11 @@ def ceiling_note(design: Design, screened: Sequence[Screened], switch_fatal: Cal
         html(ceiling_html(design.claim, screened))
         lines = findings_in_words(design.program_reasons, screened)
         for reason, line in zip(design.program_reasons, map(in_words, lines), strict=True):
-            with st.container(horizontal=True, wrap=False, vertical_alignment="top"):
-                if examples := _examples(reason, screened):
+            if examples := _examples(reason, screened):
+                with st.container(horizontal=True, wrap=False, vertical_alignment="top"):
                     html(tag("details", tag("summary", line), tag("ul", *examples), css="ab-found"))
                     label = "Allow these" if reason.fatal else "Reject these"
                     button(label, partial(switch_fatal, reason.key), about=reason.key)
-                else:
-                    html(tag("div", line, css="ab-found"))
 
 
 def _examples(reason: Reason, screened: Sequence[Screened]) -> list[Markup]:

@@ -162,7 +162,7 @@ def _checking(db: Database, user: str, dataset: Dataset, size: int) -> bool:
             button("Run the checks", check, about=dataset.name, icon=":material/rule:")
         found = f"{done.with_errors:,} with errors, {done.with_warnings_only:,} with only warnings."
         counted = f"All {size:,}" if done.dialogues == size else f"{done.dialogues:,} of {size:,}"
-        muted(f"{counted} checked: {found}" if done.dialogues else "No totals yet.")
+        muted(f"{counted} checked: {found}" if done.dialogues else "They look for faults in every dialogue.")
     return done.dialogues == size
 
 
@@ -210,7 +210,7 @@ def _title(stored: StoredDialogue, found: Sequence[str]) -> None:
         badge(level_name(dialogue.level)) if dialogue.level else "",
         badge("Model-written") if dialogue.model_written else "",
     ]
-    origin = f"By {stored.author} · revision {stored.number} · {stored.updated_at[:10]}"
+    origin = f"By {stored.author} · {stored.updated_at[:10]}"
     html(
         tag("div", tag("b", dialogue.id), *badges, *found, css="ab-data-title"),
         tag("div", origin, css="ab-text ab-muted"),

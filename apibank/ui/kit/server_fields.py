@@ -11,7 +11,7 @@ from apibank.ui.kit.forms import Form
 from apibank.ui.kit.text import muted
 
 _KEY_HELP = "It is sent to this server only, and is never stored."
-_EXTRA_HELP = "JSON fields to add to every request. They overrule ours, and null removes one. Never put a key here."
+_EXTRA_HELP = "For a server's own settings. These fields overrule ours, and null removes one. Never put a key here."
 
 
 def endpoint_fields(form: Form, base_url: str, model: str, extra_body: dict[str, Any]) -> tuple[str, str, str, str]:
@@ -21,9 +21,9 @@ def endpoint_fields(form: Form, base_url: str, model: str, extra_body: dict[str,
     with st.container(horizontal=True, wrap=False):
         model = st.text_input("Model", model, placeholder="As the server names it", **form.field("model"))
         key = key_field(form)
-    hint = 'Optional, such as {"reasoning_effort": "low"}'
+    label, hint = "Extra body: JSON to add to each request", 'Optional, such as {"reasoning_effort": "low"}'
     extra = st.text_input(
-        "Extra body", extra_body_text(extra_body), placeholder=hint, help=_EXTRA_HELP, live=True, **form.field("extra")
+        label, extra_body_text(extra_body), placeholder=hint, help=_EXTRA_HELP, live=True, **form.field("extra")
     )
     form.check(partial(read_extra_body, extra, key))
     return base_url, model, key, extra

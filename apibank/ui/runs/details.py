@@ -40,6 +40,7 @@ from apibank.ui.kit.terms import CASE, term
 from apibank.ui.kit.text import html, literal, muted, notice, transcript
 from apibank.ui.kit.undoing import undoable
 from apibank.ui.runs.choosing import judged
+from apibank.ui.runs.prompts import explain_prompts
 from apibank.ui.runs.starting import job_name, start
 
 _ROWS_IN_VIEW = 6
@@ -73,7 +74,6 @@ def choose_run(db: Database, address: Address, runs: Sequence[Run], user: str) -
         column_config={
             "Accuracy": st.column_config.NumberColumn(format="%.1f%%"),
             "Cases scored": {"help": CASE},
-            "Prompts": {"help": "Whose words the model was sent, and how many examples. Equal codes mean equal words."},
         },
         hide_index=True,
         height="content" if len(runs) <= _ROWS_IN_VIEW else 35 * _ROWS_IN_VIEW + 55,
@@ -82,6 +82,7 @@ def choose_run(db: Database, address: Address, runs: Sequence[Run], user: str) -
         key=table,
         placeholder="",
     )
+    explain_prompts(runs)
     _offer_scoring(db, [run for run in idle if run.key not in scores and run.key != chosen], user)
     return runs[keys.index(chosen)]
 
@@ -131,17 +132,20 @@ def show_run(db: Database, address: Address, run: Run, user: str) -> None:
     job_status(db, job_name(run))
     ready = not is_running(db, job_name(run)) and judged(db, [run], user, statuses=statuses_of(run))
     score = score_of(db, run) if ready else None
-    if settings and score:
+    if settings is None:
+        _summary(db, run, settings, score)
+        return
+    if score:
         left, wanted = score.answers_left(repeats=settings.repeats, replies=settings.replies)
         if left:
             what = f"{left:,} of {plural(wanted, 'answer')} still to get."
             resume_form(job_name(run), what, settings.base_url, partial(start, db, run, user))
 
-    names = ["Summary", *["Tasks"] * run.agent, *["Prompt"] * bool(settings)]
+    names = ["Summary", *["Tasks"] * run.agent, "Prompt"]
     tabs = dict(zip(names, st.tabs(names, key=f"views of {run.key}", on_change="rerun"), strict=True))
     view = next((name for name, tab in tabs.items() if tab.open), "Summary")
     with tabs[view]:
-        if settings is None or view == "Summary":
+        if view == "Summary":
             _summary(db, run, settings, score)
         elif view == "Tasks":
             _tasks(db, run, settings)

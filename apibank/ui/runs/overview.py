@@ -20,6 +20,7 @@ from apibank.store.database import Database
 from apibank.store.datasets import OFFICIAL, is_benchmark
 from apibank.store.derived.scores import Rate, Score
 from apibank.store.derived.selection import Show
+from apibank.store.prompts import prompt_label
 from apibank.ui.kit import terms
 from apibank.ui.kit.address import Address, open_failures
 from apibank.ui.kit.charts import ORANGE_TO_BLUE, Cell, Panel, heat_map, interval_panels
@@ -63,6 +64,10 @@ def accuracy(scores: Sequence[Score]) -> None:
     rows += [row(name, tag("b", name)) for name in published]
     html(table_html(["Run", *columns, *[terms.term("Replies, ROUGE-L", _ROUGE)] * replies], rows))
     muted(f"{terms.RUN} {terms.CASE} {_INTERVAL}")
+    if any("-shot" in each.run.name for each in scores):
+        muted(terms.SHOTS)
+    if any(prompt_label(each.run) for each in scores):
+        muted(terms.FINGERPRINT)
     if any(each.cases != each.rate.scored for each in scores):
         muted("A case is set aside if no model could pass it, and missing if the run has no answer to it.")
     if published:

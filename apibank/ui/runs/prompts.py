@@ -9,12 +9,14 @@ from markupsafe import Markup
 from apibank.render.elements import Note, table_html, tag
 from apibank.store.prompts import prompt_label
 from apibank.store.runs import Run
+from apibank.ui.kit import terms
 from apibank.ui.kit.text import html, literal, muted
 
 
 def prompts(runs: Sequence[Run]) -> None:
     """Each other system prompt is shown as a change of the first."""
     html(table_html(["Run", "Model", "System prompt", "Asked with", "Tools"], map(_row, runs)))
+    explain_prompts(runs)
     texts = {run.briefing.system_prompt: run for run in reversed(runs) if run.briefing and run.briefing.system_prompt}
     in_order = sorted(texts.items(), key=lambda each: runs.index(each[1]))
     if not in_order:
@@ -25,6 +27,12 @@ def prompts(runs: Sequence[Run]) -> None:
         if run is not first_run:
             muted(f"Lines that differ from the prompt of {first_run.name} are marked.")
         html(*_compared(first.splitlines(), text.splitlines()))
+
+
+def explain_prompts(runs: Sequence[Run]) -> None:
+    """Under a table that says how these runs were asked."""
+    if any(run.prompts for run in runs):
+        muted(f"{terms.SHOTS} {terms.FINGERPRINT}")
 
 
 def _row(run: Run) -> list[object]:
