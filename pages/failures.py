@@ -30,7 +30,7 @@ CaseDesk.of(db, user).follow(address)  # What was typed just before a change of 
 prepare_page()
 all_runs = runs_or_stop(db, address, user, PredictionKind.CALL, PredictionKind.TASK)
 
-with (top := st.container(horizontal=True, gap="xsmall", wrap=False)):
+with (top := st.container(horizontal=True, gap="xsmall", wrap=False, key="run_choice")):
     runs = choose_runs(address, all_runs, most=4, resets=("case", "group", *FILTERS))
     import_button(db, address, user)
 if not runs:

@@ -24,7 +24,7 @@ user = frame.page("Overview", "How often each run gives the right answer, and ho
 db, address = frame.database(), Address("overview")
 all_runs = runs_or_stop(db, address, user, *PredictionKind)
 
-with st.container(horizontal=True, gap="xsmall", wrap=False):
+with st.container(horizontal=True, gap="xsmall", wrap=False, key="run_choice"):
     runs = choose_runs(address, all_runs, most=8, resets=["protocol"])
     rename_menu(db, address, runs, user)
     import_button(db, address, user)

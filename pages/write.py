@@ -17,7 +17,7 @@ elif editor := current_editor(db, user):
     with first_turns_meanwhile(db, editor.stored, wanted=not editor.is_on_screen()):
         editor_body(editor, editor.stored.status)
 else:
-    starting, continuing = st.columns([1, 1.15], gap="large")
+    starting, continuing = st.columns(2, gap="medium")
     with starting:
         ways_to_start(db, user)
     with continuing:

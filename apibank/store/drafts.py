@@ -39,7 +39,7 @@ class WritingTarget:
     world: str
 
     def __str__(self) -> str:
-        return f"{self.dataset} ({self.world} environment)"
+        return self.dataset if self.dataset.endswith(self.world) else f"{self.dataset} ({self.world} environment)"
 
 
 def writing_targets(db: Database, user: str) -> list[WritingTarget]:

@@ -226,7 +226,8 @@ def _imported(db: Database, current: Audit, user: str) -> None:
 def _take_in(db: Database, current: Audit, user: str) -> None:
     st.subheader("Import", anchor=False)
     muted(
-        "A sheet needs the columns item, rater and verdict, and may have reasons, note and turns. A preview comes first."
+        "A sheet needs the columns item, rater and verdict, and may have reasons, note and turns. "
+        "A preview comes first."
     )
     with Form("sheets", about=current.key) as form:
         if uploads := form.files("Filled sheets"):

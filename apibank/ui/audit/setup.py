@@ -174,7 +174,8 @@ def _draft(
     names = [name for name, size in sizes.items() if size]
     generated = [each.name for each in list_generations(db) if each.name in names]
     first = OFFICIAL_TRAIN if OFFICIAL_TRAIN in names else max(generated, key=sizes.__getitem__, default=None)
-    with st.container(horizontal=True, wrap=False):
+    wide, narrow = st.columns([1.7, 1])
+    with wide:
         dataset = choice(
             "Dataset",
             names,
@@ -183,7 +184,7 @@ def _draft(
             help="The sample is drawn from its approved and imported dialogues.",
             **form.field("dataset"),
         )
-        name = st.text_input("Name", form.first("name", partial(_unused_name, db)), **form.field("name"))
+    name = narrow.text_input("Name", form.first("name", partial(_unused_name, db)), **form.field("name"))
     claim, available = _claim(form, paper_claim(db, dataset)), sizes.get(dataset, 0)
     asked, decided = split_rubric(rubric) if assisted else (rubric, ())
     checked = (checked_population(db, dataset, user) or st.stop()) if assisted else None

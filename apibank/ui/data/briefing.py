@@ -54,7 +54,7 @@ def _form(db: Database, dataset: Dataset, user: str) -> None:
         prompt = st.text_area(
             "System prompt",
             form.first("prompt", lambda: saved.system_prompt),
-            height=240,
+            height=380,
             max_chars=MAX_PROMPT,
             placeholder="Your assistant's role and rules. A dialogue that opens with a system turn uses that instead.",
             **form.field("prompt"),

@@ -162,7 +162,7 @@ def _checking(db: Database, user: str, dataset: Dataset, size: int) -> bool:
             button("Run the checks", check, about=dataset.name, icon=":material/rule:")
         found = f"{done.with_errors:,} with errors, {done.with_warnings_only:,} with only warnings."
         counted = f"All {size:,}" if done.dialogues == size else f"{done.dialogues:,} of {size:,}"
-        muted(f"{counted} checked: {found}" if done.dialogues else "They look for faults in every dialogue.")
+        muted(f"{counted} checked: {found}" if done.dialogues else "Not run yet.")
     return done.dialogues == size
 
 

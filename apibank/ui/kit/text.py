@@ -24,6 +24,8 @@ _PUNCTUATION = re.compile(r"(?!(?<=[^\W_])_[^\W_])[!-/:-@\[-`{-~]")
 _REWRITTEN = re.compile(r"(?<=[-<>~])(?=[-=>])|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\w)(?=@)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
 _MAX_ROWS = 500
+_MARKS = " "
+"""The heading of the column that says which rows are new."""
 
 ASK_TO_SEND = Note("It is not known to be read-only, so it may change the live service.", "warning", "Send this call?")
 
@@ -67,7 +69,12 @@ def table_browser(box: Environment, key: str, changes: Sequence[Change], *, heig
     if not matching:
         muted("No row contains that." if rows else "This table is empty.")
         return
-    st.dataframe(matching[:_MAX_ROWS], hide_index=True, height=height if len(matching) > 10 else "content")
+    st.dataframe(
+        matching[:_MAX_ROWS],
+        hide_index=True,
+        height=height if len(matching) > 10 else "content",
+        column_config={_MARKS: {"pinned": True}},
+    )
     muted(plural(len(matching), "row") + (f"; the first {_MAX_ROWS} are shown." if len(matching) > _MAX_ROWS else ""))
 
 
@@ -84,8 +91,8 @@ def marked_rows(rows: list[dict[str, Any]], changes: Sequence[Change]) -> list[d
     for row, mark in touched:
         if row in rest:
             rest.remove(row)
-            top.append({" ": f"● {mark}"} | row)
-    return [*top, *({" ": ""} | row for row in rest)] if top else rows
+            top.append({_MARKS: f"● {mark}"} | row)
+    return [*top, *({_MARKS: ""} | row for row in rest)] if top else rows
 
 
 def _cell(value: Any) -> str:

@@ -26,7 +26,7 @@ def rate_cell(rate: Rate | float | None, link: str = "") -> Markup:
     return join(
         [
             tag("b", f"{rate.accuracy:.1%}", css="ab-figure"),
-            tag("span", f" {fraction(rate)} ", link, css="ab-muted"),
+            tag("span", f"\N{NO-BREAK SPACE}{fraction(rate)} ", link, css="ab-muted"),
             tag("div", span(rate.interval), css="ab-muted ab-interval"),
         ]
     )

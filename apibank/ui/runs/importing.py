@@ -29,7 +29,7 @@ _EXAMPLES = 20
 def import_button(db: Database, address: Address, user: str, *, primary: bool = False) -> None:
     if not may(Role.LEAD):
         return
-    if button("Import predictions", icon=":material/upload:", type="primary" if primary else "secondary"):
+    if button("Import predictions", type="primary" if primary else "secondary"):
         _dialog(db, address, user, uuid4())  # A new form, or it would open with the last files in it.
 
 

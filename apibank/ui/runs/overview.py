@@ -58,7 +58,7 @@ def accuracy(scores: Sequence[Score]) -> None:
         return [heading, *(rate_cell(column.get(name)) for column in columns.values()), *[rouge] * replies]
 
     rows = [
-        row(each.run.name, run_heading(each, *denominator_lines(each)[: bool(each.cases)]), _rouge(each))
+        row(each.run.name, run_heading(each, *denominator_lines(each)[: each.cases != each.rate.scored]), _rouge(each))
         for each in scores
     ]
     rows += [row(name, tag("b", name)) for name in published]
