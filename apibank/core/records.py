@@ -19,6 +19,7 @@ ORIGIN = "copied_from"
 """The key of `meta` that names the dataset and the id of a copy's source."""
 LONG_RESULT = 10_000
 """Characters. The checks skim a longer result, and pages show how it starts."""
+LONGEST_ID = 300
 
 ReplyKind = Literal["ask", "decline", "answer"]
 """What an assistant decides when it calls nothing."""
@@ -185,7 +186,7 @@ class Turn(Record):
 
 
 class Dialogue(Record):
-    id: Annotated[str, Field(min_length=1, max_length=300)]
+    id: Annotated[str, Field(min_length=1, max_length=LONGEST_ID)]
     level: Level | None = None
     toolkit: str | None = None
     """The toolkit that runs its calls. Without one, the dialogue carries `schemas` and does not execute."""

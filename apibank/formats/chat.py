@@ -1,13 +1,12 @@
 """What the chat formats share: tools, calls and results as JSON, and our own key for what they have no field for."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from apibank.core.calls.call import Call
+from apibank.core.calls.call import Call, format_call
 from apibank.core.calls.parsing import parse_value
 from apibank.core.clock import clock_sentence, moment_text
 from apibank.core.records import CallAsWritten, Dialogue, Record, RecordedCall, ReplyKind, Result, RowAsWritten, Turn
@@ -64,12 +63,6 @@ class TurnBuilder:
 
     def call(self, *calls: RecordedCall, **marks: Any) -> None:
         self.turns.append(Turn(id=f"t{len(self.turns) + 1}", role="api", calls=calls, parallel=len(calls) > 1, **marks))
-
-    def answer(self, place: tuple[int, int], result: Result, **changes: Any) -> None:
-        turn, position = place
-        calls = list(self.turns[turn].calls)
-        calls[position] = calls[position].replace(result=result, **changes)
-        self.turns[turn] = self.turns[turn].replace(calls=tuple(calls))
 
 
 class _Sequence(Record):
@@ -131,10 +124,11 @@ def decoded(value: Any) -> Any:
     """A value that may have been encoded as JSON, once or twice. Other text stays as it is."""
     if not isinstance(value, str):
         return value
-    with suppress(ValueError):
+    try:
         value = decode_json(value)
-        value = decode_json(value) if isinstance(value, str) else value
-    return value
+        return decode_json(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
 
 
 def tool_list(value: Any) -> Any:
@@ -156,12 +150,16 @@ Tools = Annotated[list[ListedTool], BeforeValidator(tool_list)]
 
 
 def recorded_call(name: str, arguments: Any) -> RecordedCall:
-    """Arguments that are not an object are kept as written, for the checks to report."""
+    return RecordedCall(**call_fields(name, arguments))
+
+
+def call_fields(name: str, arguments: Any) -> dict[str, Any]:
+    """Those of a `RecordedCall`. Arguments that are not an object are kept as written, for the checks to report."""
     values = decoded(arguments) or {}
     values = parse_value(values) if isinstance(values, str) else values
     if isinstance(values, dict):
-        return RecordedCall.of(Call(name, values))
-    return RecordedCall(text=f"[{name}(**{arguments})]", name=name)
+        return {"text": format_call(Call(name, values)), "name": name, "arguments": values}
+    return {"text": f"[{name}(**{arguments})]", "name": name, "arguments": {}}
 
 
 def read_result(content: Any) -> Result:
@@ -178,9 +176,10 @@ def read_result(content: Any) -> Result:
 
 def result_text(result: Result, written: CallAsWritten | None = None) -> str:
     """What reads back as this result: the text that it came in, or plain text as it is, or else JSON."""
-    texts = (written and written.result, result.output)
-    plain = (text for text in texts if isinstance(text, str) and read_result(text) == result)
-    return next(plain, json_text(result_value(result)))
+    for text in (written and written.result, result.output):
+        if isinstance(text, str) and read_result(text) == result:
+            return text
+    return json_text(result_value(result))
 
 
 def arguments_text(call: RecordedCall) -> str:

@@ -161,7 +161,8 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_f
 def decode_json(text: str) -> Any:
     """JSON that a field holds as text. Raises `ValueError` if it is not JSON."""
     try:
-        return _storable(_DECODER.decode(_mended(text, depth=0)), text, 0, len(text))
+        value = _DECODER.decode(_mended(text, depth=0))
+        return _storable(value, text, 0, len(text)) if len(text) > _MAX_NESTING or "\\" in text else value
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
 

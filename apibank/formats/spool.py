@@ -5,17 +5,17 @@ import threading
 import weakref
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import suppress
 from itertools import chain
 from tempfile import SpooledTemporaryFile, gettempdir
-from typing import IO, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar, cast
 
 from apibank.core.errors import InputError
 
 _Item = TypeVar("_Item")
 _IN_MEMORY = 4 * 1024**2
-_BATCH_ITEMS, _BATCH_BYTES = 64, 256 * 1024
+_BATCH_ITEMS, _BATCH_BYTES = 128, 512 * 1024
 
 
 class NoRoomError(InputError):
@@ -25,6 +25,22 @@ class NoRoomError(InputError):
         super().__init__(
             f"A temporary file in {gettempdir()} cannot be written: {cause.strerror}. Nothing was changed."
         )
+
+
+class _Later:
+    def __init__(self, make: Callable[[Any], Any], plain: Any) -> None:
+        self._recipe = make, (plain,)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
+
+
+def made_later(make: Callable[[Any], _Item], plain: Any) -> _Item:
+    """Only for putting in a spool, from which it comes back as `make(plain)`. That must not fail.
+
+    Plain values are written and read in a third of the time that the records made of them take.
+    """
+    return cast(_Item, _Later(make, plain))
 
 
 class Spool(Generic[_Item]):

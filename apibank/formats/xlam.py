@@ -12,7 +12,7 @@ from apibank.core.records import Dialogue, RecordedCall
 from apibank.formats import chat
 from apibank.formats.corpus_schemas import flat_schema, json_schema
 from apibank.formats.dialogue_files import Contents, Format, JsonFile
-from apibank.formats.messages.turns import TurnReader, taken_apart
+from apibank.formats.messages.turns import TurnReader, made_turns, taken_apart
 from apibank.formats.sequence_rows import Row, read_sequences, sequence_dialogue
 
 _Object = Annotated[dict[str, Any], BeforeValidator(lambda value: chat.decoded(value) or {})]
@@ -42,7 +42,7 @@ def _dialogue(value: Any, lost: Counter[str]) -> Dialogue:
     calls = [RecordedCall.of(Call(answer.name, answer.arguments)) for answer in row.answers]
     schemas = [tool.with_schema(_parameters(tool)) for tool in row.tools]
     reader = TurnReader({tool.name for tool in schemas}, lost)
-    said = row.query if isinstance(row.query, str) else reader.read(taken_apart("query", row.query, lost))
+    said = row.query if isinstance(row.query, str) else made_turns(reader.read(taken_apart("query", row.query, lost)))
     return sequence_dialogue(said, calls, schemas, own_id=row.id, parallel=True, meta=row.model_extra)
 
 

@@ -102,9 +102,10 @@ def restore_dialogue(db: Database, dataset: str, life: Life) -> int:
     return key
 
 
-def link_revisions(db: Database, after: int) -> None:
-    """Points the dialogues with higher keys, which were copied in from an import, at their latest revisions."""
-    db.execute(f"UPDATE dialogues AS d SET revision = ({_LATEST}) WHERE key > ?", after)
+def announce_copied(db: Database, after: int) -> None:
+    """Runs' tallies learn of a dialogue when its revision is set, which for those with higher keys was elsewhere."""
+    sql = "UPDATE dialogues SET revision = revision WHERE key > ? AND +dataset IN (SELECT dataset FROM runs)"
+    db.execute(sql, after)
 
 
 def revise(db: Database, seen: StoredDialogue, dialogue: Dialogue, *, user: str, note: str) -> StoredDialogue:

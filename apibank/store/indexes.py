@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, islice, starmap
+
+from pydantic_core import to_json
 
 from apibank.core.batches import batched
 from apibank.core.phrases import clipped
@@ -17,11 +19,12 @@ FIELD_LENGTH = 120
 _MOST_FIELDS, _MOST_ITEMS = 200, 20
 _TEXTS_AT_ONCE = 2000
 _MOST_TRIGRAMS = 24
-# Requests with 80% of their words and pairs in common share one of these bands 99% of the time; with 60%, 77%.
-_BANDS, _HASHES = 6, 3
+# Requests with 80% of their words and pairs in common share one of these bands, of three hashes each,
+# 99% of the time; with 60%, 77%.
+_BANDS = 6
 _PER_BAND, _CANDIDATES = 40, 4
 _REQUEST_BITS = 20
-_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_BLANK_HASH = hashlib.blake2b(digest_size=8)
 _ADD_BANDS = """INSERT OR IGNORE INTO dialogue_bands SELECT d.dataset, band.value, d.key
     FROM {} own CROSS JOIN dialogues d ON d.key = own.key, json_each(own.bands) band"""
 
@@ -37,9 +40,10 @@ def index_dialogues(db: Database, dialogues: Mapping[int, Dialogue]) -> None:
         ON CONFLICT DO UPDATE SET text = excluded.text, indexed = excluded.indexed""",
         [(key, _searched_text(each)) for key, each in dialogues.items()],
     )
-    facets = [(key, *_facets(each)) for key, each in dialogues.items()]
+    names = {key: _names(each) for key, each in dialogues.items()}
+    facets = [(key, facet_text(names[key]), _fields_text(each)) for key, each in dialogues.items()]
     db.execute_for("INSERT OR REPLACE INTO dialogue_facets VALUES {rows}", facets)
-    called = [(key, _called_apis(each)) for key, each in dialogues.items()]
+    called = [(key, _called_apis(each.toolkit, names[key])) for key, each in dialogues.items()]
     db.execute_for("INSERT OR REPLACE INTO called_apis VALUES {rows}", called)
     db.execute(f"DELETE FROM dialogue_bands WHERE dialogue IN ({marks(dialogues)})", *dialogues)
     bands = [(key, _stored_bands(each)) for key, each in dialogues.items()]
@@ -72,13 +76,14 @@ def add_missing_facets(db: Database) -> None:
     """For a file from before they were kept."""
     keys = db.column("SELECT key FROM dialogues WHERE key NOT IN (SELECT dialogue FROM dialogue_facets)")
     sql = f"SELECT {CONTENT} FROM dialogues d JOIN revisions r ON r.key = d.revision WHERE d.key = ?"
-    rows = ((key, *_facets(read_content(db, db.value(sql, key)))) for key in keys)
+    stored = ((key, read_content(db, db.value(sql, key))) for key in keys)
+    rows = ((key, facet_text(_names(each)), _fields_text(each)) for key, each in stored)
     db.insert_all("INSERT INTO dialogue_facets VALUES {rows}", rows)
 
 
 def facet_text(value: object) -> str:
     """As `dialogue_facets` spells it, so that a filter can look for it without parsing."""
-    return _COMPACT.encode(value)
+    return to_json(value).decode()
 
 
 def holding(dataset: str, terms: list[str]) -> tuple[str, list[str]]:
@@ -132,19 +137,26 @@ def earlier_twin(db: Database, dataset: str, dialogue: Dialogue, read_from: int 
 
 
 def _searched_text(dialogue: Dialogue) -> str:
-    said = (part for turn in dialogue.turns for part in (turn.text, *(call.text for call in turn.calls)) if part)
-    return "\n".join([dialogue.id, *said]).casefold()
+    said = [dialogue.id]
+    for turn in dialogue.turns:
+        said.append(turn.text)
+        for call in turn.calls:
+            said.append(call.text)
+    return "\n".join(filter(None, said)).casefold()
 
 
-def _called_apis(dialogue: Dialogue) -> str:
-    named = (None if dialogue.toolkit is None else f"{dialogue.toolkit}/{call.name}" for _, call in dialogue.calls())
-    return facet_text(list(dict.fromkeys(named)))
+def _names(dialogue: Dialogue) -> list[str]:
+    """Of the APIs that it calls, each once."""
+    return list({call.name: None for turn in dialogue.turns for call in turn.calls})
 
 
-def _facets(dialogue: Dialogue) -> tuple[str, str]:
-    fields = (each for name, value in dialogue.meta.items() for each in _fields(name, value))
-    tools = dict.fromkeys(call.name for _, call in dialogue.calls())
-    return facet_text(list(tools)), facet_text(list(dict.fromkeys(islice(fields, _MOST_FIELDS))))
+def _called_apis(toolkit: str | None, names: list[str]) -> str:
+    return facet_text([None] * bool(names) if toolkit is None else [f"{toolkit}/{name}" for name in names])
+
+
+def _fields_text(dialogue: Dialogue) -> str:
+    fields = chain.from_iterable(starmap(_fields, dialogue.meta.items()))
+    return facet_text(list(dict.fromkeys(islice(fields, _MOST_FIELDS))))
 
 
 def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
@@ -162,7 +174,7 @@ def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
 def _stored_bands(dialogue: Dialogue) -> str:
     """A JSON array."""
     request = UserWords.of(dialogue)
-    own = _hash(request.identity, _REQUEST_BITS)
+    own = _hash(ascii(request.identity), _REQUEST_BITS)
     return str([*_bands(dialogue, request), *(_sentence_band(each) + own for each in request.sentences)])
 
 
@@ -170,14 +182,16 @@ def _bands(dialogue: Dialogue, request: UserWords) -> list[int]:
     """Numbers that only dialogues with the same APIs share: the first if the request is the same, others if alike."""
     if not request.sentences:
         return []
-    apis, values = sorted({call.name for _, call in dialogue.calls()}), []
+    apis, values = sorted(_names(dialogue)), []
     if (last := dialogue.turns[-1]).sequence:
         # Its whole answer. With no call, what counts is which APIs it turns down.
         apis = sorted(call.name for call in last.calls) or ["", *sorted(dialogue.offered_apis())]
         # Corpora fill one template with many values, so there only the same values make a request nearly the same.
         values = sorted(value for call in last.calls for value in plain_values(call))
-    alike = [(values, at, least[:_HASHES]) for at, least in minhash(tuple(chain(*request.sentences)))[:_BANDS]]
-    return [_hash((apis, band), 62) for band in (request.identity, *alike)]
+    # Stored numbers rest on this spelling, which is that of `(apis, identity)` and `(apis, (values, at, least))`.
+    alike, shared = minhash(tuple(chain(*request.sentences)))[:_BANDS], f"({apis!a}, ({values!a}, "
+    spelt = [ascii((apis, request.identity)), *[f"{shared}{at}, ({a}, {b}, {c})))" for at, (a, b, c, _) in alike]]
+    return [_hash(each, 62) for each in spelt]
 
 
 def _is_stock(db: Database, dataset: str, sentence: Words) -> bool:
@@ -192,8 +206,10 @@ def _is_stock(db: Database, dataset: str, sentence: Words) -> bool:
 
 def _sentence_band(sentence: Words) -> int:
     """The first of the negative numbers that stand for it, one for each request."""
-    return ~_hash(sentence, 42) << _REQUEST_BITS
+    return ~_hash(ascii(sentence), 42) << _REQUEST_BITS
 
 
-def _hash(value: object, bits: int) -> int:
-    return int.from_bytes(hashlib.blake2b(ascii(value).encode(), digest_size=8).digest()) >> 64 - bits
+def _hash(text: str, bits: int) -> int:
+    digest = _BLANK_HASH.copy()
+    digest.update(text.encode())
+    return int.from_bytes(digest.digest()) >> 64 - bits

@@ -16,6 +16,7 @@ from apibank.formats.registry import read_dialogues, read_sample
 from apibank.store.datasets import find_dataset
 from apibank.store.exchange.importing import import_dialogues
 
+from support.building import dialogues_in
 from support.workload import chat_rows
 
 LONG = "words " * 30
@@ -102,10 +103,29 @@ def test_rows_leave_nothing_to_the_garbage_collector_which_an_import_holds_back(
 
 def test_a_spool_gives_its_items_however_they_were_added():
     held = spool.Spool(range(100))
-    for batch in ([], [100, 101], [], list(range(102, 150))):
+    for batch in ([], [100, 101], [], list(range(102, 130)), list(range(130, 150))):
         held.add_batch(batch)
     assert list(held) == [held[at] for at in range(len(held))] == list(range(150)) and held[-1] == 149
-    assert [each[0] for each in held.batches()] == [0, 64] and sum(map(len, held.batches())) == 150
+    assert [each[0] for each in held.batches()] == [0, 130] and sum(map(len, held.batches())) == 150
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [({"id": "x" * 301}, "id: "), ({"apibank": {"level": 4}}, "level: "), ({"tools": [{"name": 1}]}, "tools.0.name: ")],
+)
+def test_a_chat_that_makes_no_dialogue_is_refused_before_it_is_spooled(fields, cause):
+    rows = f"{chat_rows(2)}\n{json.dumps(json.loads(chat_rows(1)) | fields)}"
+    contents = read_dialogues([InputFile("a.jsonl", rows.encode())], with_bad_rows=True)
+    assert len(list(contents.dialogues)) == 2 and contents.unreadable[0].cause.startswith(cause)
+
+
+@pytest.mark.parametrize("fit", [1, 100])
+def test_an_import_leaves_all_references_sound_and_checked(db, monkeypatch, fit):
+    monkeypatch.setattr("apibank.store.exchange.staging._BANDS_FIT", fit)
+    import_dialogues(db, read_dialogues([InputFile("a.jsonl", chat_rows(20).encode())]), "new", user="lead")
+    assert db.rows("PRAGMA foreign_key_check") == [] and db.value("PRAGMA foreign_keys") == 1
+    assert db.value("SELECT count(DISTINCT dialogue) FROM dialogue_bands WHERE dataset = 'new'") == 20
+    assert [each.id for each in dialogues_in(db, "new")] == [f"chat-{number}" for number in range(20)]
 
 
 def test_a_fault_in_the_last_row_leaves_nothing_behind(db):

@@ -1,10 +1,13 @@
+import hashlib
 import random
+import struct
+from itertools import pairwise
 
 import pytest
 
 from apibank.core.records import Status
 from apibank.core.text.likeness import Comparable, UserWords
-from apibank.core.text.twins import find_twins
+from apibank.core.text.twins import find_twins, minhash
 from apibank.core.tools import Tool
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, create_dialogue
@@ -196,3 +199,23 @@ def test_one_official_dialogue_is_in_the_training_data(official_template):
     found = find_overlap(official_template, "official-train", "official")
     assert [pair.b for pair in found.pairs] == ["plan-40"] * 5
     assert [api.name for api in found.shared_apis] == ["ToolSearcher", "TaxCalculator", "GetOccupationSalary"]
+
+
+@pytest.mark.parametrize("length", [1, 2, 12, 3000])
+def test_minhash_has_the_least_of_each_hash(length):
+    words = tuple(babble(random.Random(length), length).split())
+    digests = (hashlib.blake2b(each.encode()).digest() for each in (*words, *map(" ".join, pairwise(words))))
+    least = [min(each) for each in zip(*(struct.unpack("<32H", each) for each in digests), strict=True)]
+    assert [each for _, band in minhash(words) for each in band] == least
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("Set an alarm for 7:30. Don't be late_again!", 12297076573453953532),
+        ("Café à 7h? 请帮我订票。", 10361605780017285144),
+    ],
+)
+def test_bands_are_the_numbers_that_existing_databases_hold(db, text, total):
+    store(db, "mine", [asking(text, call="[Réveil()]")])
+    assert sum(db.column("SELECT band FROM dialogue_bands WHERE dataset = 'mine'")) == total

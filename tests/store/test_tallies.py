@@ -15,6 +15,8 @@ import pytest
 from apibank.core.progress import CancelledError
 from apibank.core.records import GOLD_STATUSES, Status
 from apibank.core.statistics import clustered_interval, paired_interval
+from apibank.formats.files import InputFile
+from apibank.formats.registry import read_dialogues
 from apibank.judge.cases import cases_of, never_offered, saw_other_turns
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
@@ -28,6 +30,7 @@ from apibank.store.derived import verdicts
 from apibank.store.derived.listing import find_cases
 from apibank.store.derived.scores import judging_job, judging_name, score_run
 from apibank.store.derived.selection import Selection
+from apibank.store.exchange.importing import import_dialogues
 from apibank.store.jobs import dismiss
 from apibank.store.run_settings import RunSettings
 from apibank.store.runs import Prediction, add_predictions, create_run, delete_run, get_run
@@ -35,6 +38,7 @@ from apibank.store.worlds import set_embedding_model
 
 from support.building import dialogue
 from support.failures_data import add_many, add_run, add_sums_and_runs, calculate
+from support.workload import chat_rows
 
 TEXTS = [calculate("1+1"), calculate("1+1"), calculate("2+2"), "[GetToday()]", "No idea."]
 
@@ -249,6 +253,15 @@ def test_one_edited_dialogue_needs_no_job_and_a_review_no_judging(db, starter, j
         (300, 449)
     ] * 2
     assert judge.cases == ["0#0", "0#0"]
+
+
+def test_dialogues_that_are_imported_later_reach_the_tally(db):
+    create_dataset(db, "chats", world=None, user="ana")
+    run = create_run(db, "chats", "run", model=None, prompts=None, settings={}, user="ana")
+    for size in (2, 5):
+        import_dialogues(db, read_dialogues([InputFile("a.jsonl", chat_rows(size).encode())]), "chats", user="ana")
+        score_run(db, run)
+        assert db.value("SELECT count(*) FROM tallied_dialogues") == size
 
 
 def test_a_job_that_fails_says_why_until_someone_tries_again(db, judge):

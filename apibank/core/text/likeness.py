@@ -25,6 +25,8 @@ _RENAMED_CHANGES, _WORDS_PER_CHANGE = 3, 15
 STOCK, _WRAPPER = 5, 20
 _WORD = regex(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
 _SENTENCE_END = regex(r"[.!?:;]\s|[\n\u3002]|(?<=[\u3040-\u9fff])[!?:;]")
+_ASCII_WORD, _ASCII_SENTENCE_END = regex(r"[a-z0-9]+"), regex(r"[.!?:;]\s|\n")
+"""The same, and quicker, for plain text in ASCII."""
 _UNSPACED = regex(r"[\u3040-\u9fff]")
 
 
@@ -38,16 +40,16 @@ class UserWords:
 
     @classmethod
     def of(cls, dialogue: Dialogue) -> Self:
-        said = "\n".join(turn.text for turn in dialogue.turns if turn.role == "user")
+        said = "\n".join([turn.text for turn in dialogue.turns if turn.role == "user"])
         plain = unicodedata.normalize("NFKC", said).casefold().replace("_", " ").replace("'", "").replace("\u2019", "")
-        parts = _SENTENCE_END.split(plain)
-        sentences = tuple(words for part in parts if (words := tuple(map(sys.intern, _WORD.findall(part)))))
-        calls = [call for _, call in dialogue.calls() if call.name != SEARCHER]
+        word, end = (_ASCII_WORD, _ASCII_SENTENCE_END) if plain.isascii() else (_WORD, _SENTENCE_END)
+        sentences = tuple([tuple(map(sys.intern, words)) for words in map(word.findall, end.split(plain)) if words])
+        calls = [call for turn in dialogue.turns for call in turn.calls if call.name != SEARCHER]
         words = tuple(chain(*sentences))
         identity = "".join(words)
         if _length(words) < _TELLING:
             identity += "".join(repr((plain_name(call.name), plain_values(call))) for call in calls)
-        return cls(dialogue.id, sentences, frozenset(plain_name(call.name) for call in calls), identity)
+        return cls(dialogue.id, sentences, frozenset([plain_name(call.name) for call in calls]), identity)
 
 
 class Likeness(NamedTuple):

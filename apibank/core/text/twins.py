@@ -15,6 +15,8 @@ from apibank.core.progress import Progress, silent
 from apibank.core.text.likeness import Boilerplate, Comparable, Kind, UserWords, Words
 
 _HASHES, _BAND = 32, 4
+_DIGEST, _LANES = struct.Struct(f"<{_HASHES}H"), struct.Struct(f"<{_HASHES}I")
+_CARRIES = int.from_bytes(_LANES.pack(*[1 << 16] * _HASHES), "little")
 _RAREST = 7  # All that the shortest request has, so that longer ones cannot outvote it.
 _PER_BUCKET, _FROM_FULL = 32, 8
 _RARE_CANDIDATES, _COMMON_CANDIDATES = 6, 2
@@ -57,16 +59,23 @@ def best_match(request: UserWords, candidates: Sequence[UserWords], boilerplate:
 
 def minhash(words: Words) -> list[tuple[int, tuple[int, ...]]]:
     """Bands (Broder 1997), each with its place. The more words and pairs two texts share, the more bands they do."""
-    shingles = {*words, *map(" ".join, pairwise(words))}
-    # Not by NumPy: the first dialogue to be checked would wait for its import.
-    hashes = struct.unpack(f"<{_HASHES * len(shingles)}H", b"".join(map(_hashes, shingles)))
-    least = tuple(min(hashes[at::_HASHES]) for at in range(_HASHES)) if shingles else ()
-    return [(at, least[at : at + _BAND]) for at in range(0, len(least), _BAND)]
+    if not words:
+        return []
+    # All hashes are compared at once, as lanes of one integer. NumPy would make the first check wait for its import.
+    least = _hashes(words[0])
+    for hashes in chain(map(_hashes, words[1:]), map(_hashes, words, words[1:])):
+        excess = (least | _CARRIES) - hashes
+        kept = excess & _CARRIES  # A lane keeps its carry unless the new hash is larger.
+        least -= excess & (kept - (kept >> 16))
+    lanes = _LANES.unpack(least.to_bytes(_LANES.size, "little"))
+    return [(at, lanes[at : at + _BAND]) for at in range(0, _HASHES, _BAND)]
 
 
 @lru_cache(maxsize=20_000)
-def _hashes(shingle: str) -> bytes:
-    return hashlib.blake2b(shingle.encode()).digest()
+def _hashes(*shingle: str) -> int:
+    """Of 16 bits each, in lanes of 32."""
+    digest = hashlib.blake2b(" ".join(shingle).encode()).digest()
+    return int.from_bytes(_LANES.pack(*_DIGEST.unpack(digest)), "little")
 
 
 class _Side:

@@ -3,22 +3,22 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
-from apibank.core.records import Dialogue, RowAsWritten, Tables
+from apibank.core.records import LONGEST_ID, Dialogue, Tables, Turn
 from apibank.core.tools import Tool
 from apibank.formats import chat
 from apibank.formats.corpus_schemas import parameters_schema
 from apibank.formats.dialogue_files import Contents, Incoming, JsonFile, content_id
 from apibank.formats.json_rows import JsonRow
 from apibank.formats.messages.in_text import tools_in_prompt
-from apibank.formats.messages.turns import TurnReader, taken_apart
+from apibank.formats.messages.turns import Fields, TurnReader, made_turns, taken_apart
 from apibank.formats.messages.wrappers import unwrap
-from apibank.formats.spool import is_full
+from apibank.formats.spool import is_full, made_later
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 
@@ -29,6 +29,21 @@ class _Tool(chat.ListedTool):
     parameters: Annotated[dict[str, Any] | None, BeforeValidator(chat.decoded)] = Field(
         None, validation_alias=AliasChoices(*_SCHEMA_KEYS)
     )
+
+    @cached_property
+    def as_given(self) -> Tool:
+        return self.with_schema(self.parameters or {})
+
+    @cached_property
+    def as_json_schema(self) -> Tool:
+        return self.with_schema(parameters_schema(self.parameters or {}))
+
+    @cached_property
+    def other_fields(self) -> dict[str, Any]:
+        return {key: each for key, each in (self.model_extra or {}).items() if each is not None}
+
+    def renamed(self, name: str) -> "_Tool":
+        return _Tool.model_validate(self.model_dump() | {"name": name})
 
 
 class _Ours(BaseModel):
@@ -71,19 +86,21 @@ def read_rows(
                 for row in split(outer, contents.not_kept):
                     with contents.reading(row):
                         lost: Counter[str] = Counter()
-                        dialogue = _dialogue(respelled(row.value, lost), lost, seen)
-                        contents.not_kept.update(lost)
-                        batch.append(Incoming(row.where, dialogue, numbered=dialogue.id.isdecimal(), is_chat=True))
+                        batch.append(_incoming(row.where, respelled(row.value, lost), lost, seen))
+                        if lost:
+                            contents.not_kept.update(lost)
                     if is_full(batch, size):
                         contents.dialogues.add_batch(batch)
                         batch, size = [], 0
     contents.dialogues.add_batch(batch)
 
 
-def _dialogue(value: Any, lost: Counter[str], seen: Counter[str]) -> Dialogue:
+def _incoming(where: str, value: Any, lost: Counter[str], seen: Counter[str]) -> Incoming:
+    """Only for the spool."""
     found = unwrap(value)
     messages = [placed for key, section in found.sections for placed in taken_apart(key, section, lost)]
-    listed, is_ours = list(_listed(found.tools, lost)), found.rest.get("apibank") is not None
+    listed = [_shared_tool(to_json(tool)) for tool in _listed(found.tools, lost)]
+    is_ours = found.rest.get("apibank") is not None
     prompts = ("\n".join(parts.words) for _, parts in messages if parts.role == "system")
     in_prompt = [] if listed or is_ours else [tool for prompt in prompts for tool in tools_in_prompt(prompt)]
     row = _Row.model_validate(found.rest | {"tools": listed or in_prompt})
@@ -95,40 +112,43 @@ def _dialogue(value: Any, lost: Counter[str], seen: Counter[str]) -> Dialogue:
     turns = TurnReader({tool.name for tool in row.tools}, lost, ours.renamed, is_ours).read(messages)
     carried = {key: each for key, each in (ours.model_extra or {}).items() if key in chat.CARRIED and each is not None}
     if ours.stated_moment:
-        turns, carried["time"] = chat.unstating(ours.stated_moment, turns), ours.stated_moment
-    tools = row.tools
-    for tool in tools:
-        tool.name = ours.renamed.get(tool.name, tool.name)
+        carried["time"] = ours.stated_moment
+    tools = [tool.renamed(ours.renamed[tool.name]) if tool.name in ours.renamed else tool for tool in row.tools]
+    offered = [] if "toolkit" in carried else [tool for tool in tools if tool.name not in ours.found]
     as_given = found.is_plain and not in_prompt
-    schemas = [
-        _shared_tool(tool.name, tool.description, to_json(tool.parameters or {}))
-        if as_given
-        else tool.with_schema(parameters_schema(tool.parameters or {}))
-        for tool in tools
-        if "toolkit" not in carried and tool.name not in ours.found
-    ]
-    tool_fields = {
-        tool.name: {key: each for key, each in (tool.model_extra or {}).items() if each is not None} for tool in tools
-    }
     own_fields = tuple(others) if found.is_plain else ()
-    tool_fields = {name: each for name, each in tool_fields.items() if each}
-    dialogue = Dialogue.model_validate(
-        {"starting_rows": row.starting_rows or {}, **carried}
-        | {
-            "id": given or "chat",
-            "schemas": schemas,
-            "turns": ours.calls.restored(turns) if ours.calls else turns,
-            "meta": others | (ours.meta or {}),
-            "as_written": RowAsWritten(fields=own_fields, tools=tool_fields) if own_fields or tool_fields else None,
-        }
-    )
-    return dialogue if given else dialogue.replace(id=content_id("chat", dialogue, seen))
+    tool_fields = {name: each for name, each in {tool.name: tool.other_fields for tool in tools}.items() if each}
+    fields = {
+        "starting_rows": row.starting_rows or {},
+        **carried,
+        "id": given or "chat",
+        "schemas": [tool.as_given if as_given else tool.as_json_schema for tool in offered],
+        "turns": _as_exported(turns, ours) if ours.stated_moment or ours.calls else turns,
+        "meta": others | (ours.meta or {}),
+        "as_written": {"fields": own_fields, "tools": tool_fields} if own_fields or tool_fields else None,
+    }
+    if not given:
+        fields["id"] = content_id("chat", Dialogue.model_validate(fields), seen)
+    elif carried or len(given) > LONGEST_ID:  # All else has been checked above.
+        Dialogue.model_validate(fields)
+    return Incoming(where, made_later(Dialogue.model_validate, fields), numbered=given.isdecimal(), is_chat=True)
+
+
+def _as_exported(read: list[Fields], ours: _Ours) -> list[Turn]:
+    """As they were before our export changed them to fit a chat row."""
+    turns = made_turns(read)
+    turns = chat.unstating(ours.stated_moment, turns) if ours.stated_moment else turns
+    return ours.calls.restored(turns) if ours.calls else turns
 
 
 @lru_cache(maxsize=256)
-def _shared_tool(name: str, description: str | None, parameters: bytes) -> Tool:
-    """Logs list the same tools in row after row. As one object, each is written once for a batch."""
-    return Tool(name=name, description=description or "", parameters=json.loads(parameters))
+def _shared_tool(written: bytes) -> Any:
+    """Logs list the same tools in row after row. Each is read once, and as one object is written once for a batch."""
+    tool = json.loads(written)
+    try:
+        return _Tool.model_validate(tool)
+    except ValidationError:
+        return tool  # For `_Row` to say which it is, and what is wrong with it.
 
 
 def _listed(tools: Iterable[Any], lost: Counter[str]) -> Iterator[Any]:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from apibank.core.records import CallAsWritten, RecordedCall, Result, Turn
+from apibank.core.records import RecordedCall, Result, Turn
 from apibank.formats import chat
 from apibank.formats.dialogue_files import json_text
 from apibank.formats.messages.in_text import calls_in_reply, mentions_a_call, written_calls
@@ -17,6 +17,8 @@ _IN_AN_ENVELOPE = ("results", "result", "content", "output", "response")
 
 Placed = tuple[str, Parts]
 """A message, after its place in its row."""
+Fields = dict[str, Any]
+"""Of a turn or a call. Making all of a dialogue's records at once is far quicker than making and changing each."""
 
 
 def taken_apart(key: str, messages: Sequence[Any], lost: Counter[str]) -> list[Placed]:
@@ -29,10 +31,11 @@ def taken_apart(key: str, messages: Sequence[Any], lost: Counter[str]) -> list[P
     return placed
 
 
-class _Waiting(NamedTuple):
+@dataclass(slots=True)
+class _Call:
     id: str | None
     name: str
-    place: tuple[int, int]
+    recorded: Fields
 
 
 @dataclass
@@ -45,37 +48,36 @@ class TurnReader:
     real_names: Mapping[str, str] = field(default_factory=dict)
     is_ours: bool = False
     """In a row that we wrote, text is only ever text."""
-    _built: chat.TurnBuilder = field(default_factory=chat.TurnBuilder)
-    _waiting: list[_Waiting] = field(default_factory=list)
+    _turns: list[Fields] = field(default_factory=list)
+    _waiting: list[_Call] = field(default_factory=list)
     _reasoning: list[str] = field(default_factory=list)
     _calls_read: int = 0
     _takes_more_calls: bool = False
 
-    def read(self, messages: Sequence[Placed]) -> list[Turn]:
-        are_results = [*(_is_result(parts) for _, parts in messages), False]
-        for (place, parts), answered in zip(messages, are_results[1:], strict=True):
+    def read(self, messages: Sequence[Placed]) -> list[Fields]:
+        for after, (place, parts) in enumerate(messages, 1):
             try:
-                self._add(parts, answered)
+                self._add(parts, messages[after][1] if after < len(messages) else None)
             except ValueError as error:
                 raise ValueError(f"{place}: {error}") from None
         if self._reasoning:
             self.lost["reasoning that no answer follows"] += 1
-        return self._built.turns
+        return self._turns
 
-    def _add(self, parts: Parts, answered: bool) -> None:
-        text, results = "\n".join(parts.words), parts.results
-        if self._waiting and not self.is_ours and _is_result(parts) and not results:
+    def _add(self, parts: Parts, following: Parts | None) -> None:
+        text, results, fields = "\n".join(parts.words), parts.results, dict(parts.fields)
+        if self._waiting and not self.is_ours and not results and _is_result(parts):
             text, results = "", [ResultPart(text)]
-        calls = [(call, self._recorded(call)) for call in parts.calls]
-        in_text = [call for each in parts.written_calls for call in written_calls(each, self.known)]
-        if parts.role == "assistant" and not self.is_ours and not calls and not parts.fields.get("expect"):
-            text, found = calls_in_reply(text, self.known, answered=answered and not self._waiting)
-            in_text += found
+        calls = [self._recorded(call) for call in parts.calls] if parts.calls else []
+        for written in parts.written_calls:
+            calls += map(_from_text, written_calls(written, self.known))
+        if text and parts.role == "assistant" and not self.is_ours and not parts.calls and not fields.get("expect"):
+            answered = not self._waiting and following is not None and _is_result(following)
+            text, found = calls_in_reply(text, self.known, answered=answered)
+            calls += map(_from_text, found)
             if not found and mentions_a_call(text, self.known):
                 self.lost["calls in the middle of a reply, which stay text"] += 1
-        calls += [(CallPart(call.name, None), call) for call in in_text]
-        fields = dict(parts.fields)
-        marks = {key: fields.pop(key) for key in chat.MARKS if key in fields}
+        marks = {key: fields.pop(key) for key in chat.MARKS if key in fields} if fields else {}
         if marks:
             marks = chat.MarkedMessage(**marks).marks(is_reply=parts.role == "assistant" and not calls and not results)
         if calls and parts.role in ("system", "user"):
@@ -92,7 +94,7 @@ class TurnReader:
         if results and not calls:
             self._answer(results)
         if speaks:
-            self._built.say(role, text, **marks, as_written={} if calls else fields)
+            self._add_turn({"role": role, "text": text, **marks}, {} if calls else fields)
         if calls:
             self._call(calls, fields, joins=parts.one_of_several and self._takes_more_calls and not speaks)
             self._answer(results)
@@ -100,59 +102,61 @@ class TurnReader:
             self.lost.update(f"the field `{key[:40]}`" for key in fields)
         self._takes_more_calls = parts.one_of_several and bool(calls) and not results
 
-    def _recorded(self, call: CallPart) -> RecordedCall:
+    def _add_turn(self, turn: Fields, as_written: dict[str, Any]) -> None:
+        turn["id"] = f"t{len(self._turns) + 1}"
+        if as_written:
+            turn["as_written"] = as_written
+        self._turns.append(turn)
+
+    def _recorded(self, call: CallPart) -> _Call:
         """With what an export would otherwise spell in another way."""
-        recorded = chat.recorded_call(self.real_names.get(call.name, call.name), call.arguments)
-        differs = isinstance(call.arguments, str) and call.arguments != json_text(recorded.arguments)
+        recorded = chat.call_fields(self.real_names.get(call.name, call.name), call.arguments)
+        differs = isinstance(call.arguments, str) and call.arguments != json_text(recorded["arguments"])
         own_id = call.id if call.id != chat.call_id(self._calls_read) else None
         self._calls_read += 1
-        if own_id is None and not differs and not call.fields:
-            return recorded
-        written = CallAsWritten(id=own_id, arguments=call.arguments if differs else None, fields=call.fields)
-        return recorded.replace(as_written=written)
+        if own_id is not None or differs or call.fields:
+            arguments = call.arguments if differs else None
+            recorded["as_written"] = {"id": own_id, "arguments": arguments, "fields": call.fields}
+        return _Call(call.id, call.name, recorded)
 
-    def _call(self, calls: list[tuple[CallPart, RecordedCall]], fields: dict[str, Any], joins: bool) -> None:
-        turns = self._built.turns
-        earlier: tuple[RecordedCall, ...] = ()
+    def _call(self, calls: list[_Call], fields: dict[str, Any], joins: bool) -> None:
+        recorded, first = [call.recorded for call in calls], 0
         if joins:
-            joined = turns.pop()
-            earlier, fields = joined.calls, joined.as_written | fields
-        self._built.call(*earlier, *(recorded for _, recorded in calls), as_written=fields)
-        first = len(earlier)
-        # A result without an id is for the latest calls, in their order.
-        self._waiting[first:first] = [
-            _Waiting(call.id, call.name, (len(turns) - 1, position)) for position, (call, _) in enumerate(calls, first)
-        ]
+            joined = self._turns.pop()
+            recorded, first = joined["calls"] + recorded, len(joined["calls"])
+            fields = joined.get("as_written", {}) | fields
+        self._add_turn({"role": "api", "calls": recorded, "parallel": len(recorded) > 1}, fields)
+        self._waiting[first:first] = calls  # A result without an id is for the latest calls, in their order.
 
     def _answer(self, results: Sequence[ResultPart]) -> None:
-        for result in (each for together in results for each in self._separated(together)):
-            turn, position = place = self._waiting.pop(self._answered(result)).place
-            content = result.content
-            read = chat.read_result(content)
-            if result.failed and read.error is None:
-                read = Result(error=content if isinstance(content, str) else json_text(content))
-            differs = isinstance(content, str) and content is not read.output and content != chat.result_text(read)
-            written = self._built.turns[turn].calls[position].as_written
-            if differs or result.fields:
-                spelling = {"result": content if differs else None, "result_fields": result.fields}
-                written = (written or CallAsWritten()).replace(**spelling)
-            self._built.answer(place, read, as_written=written)
+        for together in results:
+            for result in self._separated(together):
+                call, content = self._waiting.pop(self._answered(result)).recorded, result.content
+                read = chat.read_result(content)
+                if result.failed and read.error is None:
+                    read = Result(error=content if isinstance(content, str) else json_text(content))
+                call["result"] = vars(read)
+                differs = isinstance(content, str) and content is not read.output and content != chat.result_text(read)
+                if differs or result.fields:
+                    spelling = {"result": content if differs else None, "result_fields": result.fields}
+                    call["as_written"] = call.get("as_written", {}) | spelling
 
     def _answered(self, result: ResultPart) -> int:
         """Which call a result is for: by id, or else by name, or else the next."""
-        by_id = result.id is not None and any(call.id is not None for call in self._waiting)
-        fits = [call.id == result.id if by_id else call.name == result.name for call in self._waiting]
-        if not fits or (by_id and not any(fits)):
+        ids = [call.id for call in self._waiting]
+        if result.id is not None and result.id in ids:
+            return ids.index(result.id)
+        if not ids or (result.id is not None and set(ids) != {None}):
             raise ValueError("this result answers no earlier call")
-        return fits.index(True) if any(fits) else 0
+        return next((at for at, call in enumerate(self._waiting) if call.name == result.name), 0)
 
     def _separated(self, result: ResultPart) -> list[ResultPart]:
         """One message without a call's id may hold the results of several calls, in tags or as a list."""
         if result.id is not None or result.name is not None or result.failed:
             return [result]
         content, values = result.content, [chat.read_result(result.content).output]
-        latest = self._built.turns[-1].calls if self._built.turns else ()
-        all_wait = len(latest) > 1 and not any(call.result for call in latest)
+        latest = self._turns[-1].get("calls", ()) if self._turns else ()
+        all_wait = len(latest) > 1 and not any(call.get("result") for call in latest)
         if not self.is_ours and isinstance(content, str) and content.lstrip().startswith("<tool_response>"):
             values = [part.strip() for part in _RESULT_TAG.split(content) if part.strip()]
         elif not isinstance(listed := values[0], list):
@@ -176,6 +180,14 @@ class TurnReader:
             case [key] if key in _IN_AN_ENVELOPE:
                 return ResultPart(value[key], name=value["name"])
         return None
+
+
+def made_turns(read: Iterable[Fields]) -> list[Turn]:
+    return list(map(Turn.model_validate, read))
+
+
+def _from_text(call: RecordedCall) -> _Call:
+    return _Call(None, call.name, {name: each for name, each in call if each is not None})
 
 
 def _is_result(parts: Parts) -> bool:

@@ -50,8 +50,8 @@ def unwrap(row: Any) -> Unwrapped:
     sections = [*_system(rest, key), (key, history)]
     is_plain = key in CHAT_KEYS and key in row
     is_generation = rest.get("type") == "GENERATION"  # As Langfuse calls a request to a model.
-    for name in _ANSWERS:
-        said = rest.get(name)
+    for name in filter(rest.get, _ANSWERS):
+        said = rest[name]
         answer = answer_in(decoded(said))
         may_be_words = (name in _SAID_LAST and key == "prompt") or (name == "output" and is_generation)
         if not answer and may_be_words and isinstance(said, str) and said:
@@ -110,8 +110,8 @@ def _gist(key: str, messages: list[Any]) -> list[Any]:
 
 def _system(rest: dict[str, Any], history_key: str) -> list[tuple[str, list[Any]]]:
     sections = []
-    for key in (*_SYSTEM, *(("instructions",) if history_key == "input" else ())):
-        prompt = rest.pop(key, None)
+    for key in filter(rest.__contains__, (*_SYSTEM, "instructions") if history_key == "input" else _SYSTEM):
+        prompt = rest.pop(key)
         prompt = decoded(prompt) if key.startswith("gen_ai.") else prompt
         if prompt not in EMPTY:
             content = prompt.get("parts", prompt) if isinstance(prompt, dict) else prompt
@@ -120,7 +120,7 @@ def _system(rest: dict[str, Any], history_key: str) -> list[tuple[str, list[Any]
 
 
 def _tools(rest: dict[str, Any]) -> list[Any]:
-    lists = [decoded(rest.pop(key, None)) for key in _TOOLS]
+    lists = [decoded(rest.pop(key)) for key in _TOOLS if key in rest]
     match rest:
         case (
             {"config": {"tools": list(more)}}

@@ -92,6 +92,8 @@ def _make_room(db: Database, contents: Contents, outcome: Imported, briefing: Br
 
 def _fitted(incoming: Incoming, contents: Contents, destination: Destination) -> Incoming:
     """With a toolkit if there is a world to run it in, and else with schemas. Ours stay as they are."""
+    if not (destination.world or incoming.life or incoming.dialogue.toolkit):
+        return incoming
 
     def fit(dialogue: Dialogue) -> Dialogue:
         if dialogue.toolkit is None and any(turn.sequence for turn in dialogue.turns):

@@ -8,21 +8,28 @@ from tempfile import TemporaryDirectory
 from apibank.formats.dialogue_files import DatasetSettings
 from apibank.store.database import Database
 from apibank.store.datasets import store_dataset
-from apibank.store.dialogues import link_revisions
+from apibank.store.dialogues import announce_copied
 from apibank.store.outputs import explained_writing
 from apibank.store.people import WORKBENCH
 
-_CACHE_KIB, _STAGED_CACHE_KIB = 40_000, 16_000
+_STAGED_SETTINGS = ("page_size = 16384", "journal_mode = MEMORY", "synchronous = OFF", "cache_size = -16000")
+_WHILE_COPYING = {"cache_size": -40_000, "foreign_keys": 0}
+"""The staged rows' references are checked as they are staged, while nobody waits.
+
+A check while copying would also refuse a dialogue, since it and its current revision refer to each other.
+"""
 _STAGED_SCHEMA = """SELECT sql FROM sqlite_master WHERE type IN ('table', 'index') AND name NOT LIKE 'sqlite%'
     AND tbl_name NOT LIKE 'dialogue_trigrams%' AND tbl_name != 'dialogue_bands'
-    AND (type, tbl_name) != ('index', 'dialogues') ORDER BY type DESC"""
+    AND NOT (type = 'index' AND tbl_name IN ('dialogues', 'revisions', 'dialogue_texts')) ORDER BY type DESC"""
 """Without the indexes that only readers need."""
 _STAGED_BANDS = (
     "CREATE TABLE dialogue_bands (dataset, band, dialogue INTEGER, PRIMARY KEY (dialogue, band)) WITHOUT ROWID"
 )
 """In the order in which they come."""
-_ORDERS = {"dialogue_bands": "ORDER BY dialogue / 25000, band"}
-"""Bands are indexed both by themselves and by dialogue. In this order, what changes of either index fits the cache."""
+_BANDS_FIT = 50_000
+"""The bands of so many dialogues fit the cache, so they need no sorting."""
+_IN_SLICES = "ORDER BY band >> 59, dialogue"
+"""Bands are indexed both by themselves and by dialogue. So one index changes a slice at a time, and one in order."""
 
 
 @contextmanager
@@ -31,19 +38,24 @@ def staging(db: Database, dataset: str) -> Iterator[Database]:
     with explained_writing("A temporary file"), TemporaryDirectory(prefix="apibank-import-") as folder:
         staged = Database(Path(folder, "staged.db"))
         with closing(staged.connection):
-            for setting in ("journal_mode = MEMORY", "synchronous = OFF", f"cache_size = -{_STAGED_CACHE_KIB}"):
+            for setting in _STAGED_SETTINGS:
                 staged.execute(f"PRAGMA {setting}")
             for statement in (*db.column(_STAGED_SCHEMA), _STAGED_BANDS):
                 staged.execute(statement)
             store_dataset(staged, DatasetSettings(name=dataset, created_by=WORKBENCH, created_at=db.clock()), None)
-            usual_cache = db.value("PRAGMA cache_size")
+            usual = {name: db.value(f"PRAGMA {name}") for name in _WHILE_COPYING}
             db.execute("ATTACH ? AS staged", str(staged.path))
-            db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             try:
+                _set(db, _WHILE_COPYING)
                 yield staged
             finally:
+                _set(db, usual)
                 db.execute("DETACH staged")
-                db.execute(f"PRAGMA cache_size = {usual_cache}")
+
+
+def _set(db: Database, settings: dict[str, int]) -> None:
+    for name, value in settings.items():
+        db.execute(f"PRAGMA {name} = {value}")
 
 
 def ids_are_free(db: Database) -> bool:
@@ -56,10 +68,9 @@ def copy_staged(db: Database) -> None:
         db.value(f"SELECT coalesce(max(key), 0) FROM {each}") for each in ("dialogues", "revisions")
     )
     dialogue = f"dialogue + {dialogues}"
-    # A dialogue and its current revision refer to each other.
-    _copy(db, "dialogues", key=f"key + {dialogues}", revision="NULL")
+    _copy(db, "dialogues", key=f"key + {dialogues}", revision=f"revision + {revisions}")
     _copy(db, "revisions", key=f"key + {revisions}", dialogue=dialogue)
-    link_revisions(db, dialogues)
+    announce_copied(db, dialogues)
     for table in db.column("SELECT name FROM staged.sqlite_master WHERE type = 'table' AND name != 'revisions'"):
         if "dialogue" in _columns(db, table):
             _copy(db, table, key="NULL", dialogue=dialogue, indexed="0")  # See `index_new_texts`.
@@ -68,7 +79,9 @@ def copy_staged(db: Database) -> None:
 def _copy(db: Database, table: str, **changed: str) -> None:
     """As a rule in the order of the table's own keys, which for reviews and comments is that of time."""
     values = ", ".join(changed.get(column, f'"{column}"') for column in _columns(db, table))
-    db.execute(f"INSERT INTO main.{table} SELECT {values} FROM staged.{table} NOT INDEXED {_ORDERS.get(table, '')}")
+    is_large = table == "dialogue_bands" and db.value("SELECT max(key) > ? FROM staged.dialogues", _BANDS_FIT)
+    order = _IN_SLICES if is_large else ""
+    db.execute(f"INSERT INTO main.{table} SELECT {values} FROM staged.{table} NOT INDEXED {order}")
 
 
 def _columns(db: Database, table: str) -> list[str]:
