@@ -13,7 +13,7 @@ from apibank.audit.screening import Fault
 from apibank.audit.votes import Kind, PublishedVote
 from apibank.core.phrases import clipped, plural
 from apibank.core.records import Dialogue
-from apibank.render.dialogue import preface_html, turns_to_judge
+from apibank.render.dialogue import around_turns, turns_to_judge
 from apibank.render.elements import Note, badge, join, tag
 
 _MOST_IN_A_FILE = 1000
@@ -62,8 +62,7 @@ def faulted_html(dialogue: Dialogue, faults: Iterable[Fault], votes: Iterable[Pu
     for vote in votes:
         for number in vote.turns:
             notes[number - 1].append(Note("points to this turn.", "bad", vote.rater))
-    turns = turns_to_judge(dialogue, notes)
-    return tag("div", preface_html(dialogue), *turns, *map(Note.html, notes[None]), css="ab-transcript")
+    return around_turns(dialogue, turns_to_judge(dialogue, notes), notes)
 
 
 def folded_html(sources: Sources, listed: DialogueList, start: int, stop: int) -> Markup:

@@ -62,6 +62,11 @@ def transcript_html(
         turn_html(turn, index, notes=notes.get(index, ()), as_written=as_written)
         for index, turn in enumerate(dialogue.turns[start:stop], start)
     ]
+    return around_turns(dialogue, turns, notes)
+
+
+def around_turns(dialogue: Dialogue, turns: Sequence[Markup], notes: Notes) -> Markup:
+    """A transcript of turns that are drawn already."""
     return tag("div", preface_html(dialogue), *turns, _notes(notes.get(None, ())), css="ab-transcript")
 
 

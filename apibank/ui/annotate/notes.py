@@ -13,11 +13,11 @@ from apibank.core.errors import ConflictError
 from apibank.core.phrases import plural
 from apibank.core.records import Finding, Severity, Status, Turn, level_name
 from apibank.render.dialogue import changes_html, turn_html
-from apibank.render.elements import Note, Tone, badge, join, tag
+from apibank.render.elements import Note, badge, join, tag
 from apibank.store.reviews import Action, Comment, Waiver, open_comments
 from apibank.ui.annotate.desk import Desk
 from apibank.ui.kit import terms
-from apibank.ui.kit.findings import STATUS_TONES, finding_note, no_findings, trace_html
+from apibank.ui.kit.findings import STATUS_TONES, count_badges, finding_note, no_findings, trace_html
 from apibank.ui.kit.surface import button, element, group
 
 TurnNotes = defaultdict[int | None, list[Markup]]
@@ -80,12 +80,7 @@ def findings_badges(desk: Desk, findings: list[Finding]) -> list[Markup]:
     """A call that an edit broke blocks the dialogue as an error does, so it counts as one."""
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
     waived = len(waivers_of(desk.db, desk.stored, findings))
-    counts: dict[Tone, tuple[int, str]] = {
-        "bad": (errors + len(desk.broken), "error"),
-        "warning": (len(findings) - errors - waived, "warning"),
-        "neutral": (waived, "dismissed warning"),
-    }
-    return [badge(plural(*count), tone) for tone, count in counts.items() if count[0]] or [no_findings()]
+    return count_badges(errors + len(desk.broken), len(findings) - errors - waived, waived) or [no_findings()]
 
 
 def alerts(desk: Desk, *, with_problem: bool = True) -> Markup:

@@ -12,7 +12,7 @@ from apibank.audit.rubric import MAX_NOTE, OTHER, Judgement, Rubric
 from apibank.audit.votes import Item, Kind, Vote
 from apibank.core.phrases import in_utc
 from apibank.core.records import Dialogue, Finding, level_name
-from apibank.render.dialogue import offered_html, preface_html, turns_to_judge
+from apibank.render.dialogue import around_turns, offered_html, turns_to_judge
 from apibank.render.elements import Note, badge, tag
 from apibank.store.database import Database
 from apibank.ui.audit.desk import NOTE, REASON, TURN, JudgingDesk, Seen
@@ -84,7 +84,7 @@ def reading(
     turns = turns_to_judge(dialogue, notes)
     if pointed is not None:
         turns = [_pointable(number, turn, number in pointed) for number, turn in enumerate(turns, 1)]
-    conversation = tag("div", preface_html(dialogue), *turns, *map(Note.html, notes[None]), css="ab-transcript")
+    conversation = around_turns(dialogue, turns, notes)
     return element(
         "div", head, conversation, offered_html(dialogue.schemas), guide, css="ab-reading", data_scrolls=True
     )

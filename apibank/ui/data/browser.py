@@ -8,7 +8,6 @@ import streamlit as st
 
 from apibank.annotate.kept_checks import checked_for_showing, takes_long
 from apibank.core.errors import InputError
-from apibank.core.phrases import plural
 from apibank.core.records import Severity, level_name
 from apibank.render.dialogue import offered_html
 from apibank.render.elements import badge, fields_html, tag
@@ -26,7 +25,7 @@ from apibank.ui.data.selection import SelectionBar, can_select, copy_status
 from apibank.ui.data.table import Table
 from apibank.ui.kit.actions import button, digest, job_status
 from apibank.ui.kit.address import Address, DeadLinkError
-from apibank.ui.kit.findings import STATUS_TONES, finding_notes, no_findings
+from apibank.ui.kit.findings import STATUS_TONES, count_badges, finding_notes, no_findings
 from apibank.ui.kit.long_dialogues import first_turns_meanwhile
 from apibank.ui.kit.sign_in import may
 from apibank.ui.kit.text import html, muted, notice, transcript
@@ -194,13 +193,8 @@ def _dialogue(db: Database, dataset: Dataset, stored: StoredDialogue) -> None:
         if dialogue.meta:
             html(tag("details", tag("summary", "What its source says"), fields_html(dialogue.meta)))
     errors = sum(finding.severity is Severity.ERROR for finding in findings)
-    found = [
-        badge(plural(errors, "error"), "bad") if errors else "",
-        badge(plural(len(findings) - errors, "warning"), "warning") if len(findings) > errors else "",
-        "" if findings else no_findings(),
-    ]
     with title:
-        _title(stored, found)
+        _title(stored, count_badges(errors, len(findings) - errors) or [no_findings()])
 
 
 def _title(stored: StoredDialogue, found: Sequence[str]) -> None:

@@ -6,13 +6,12 @@ from typing import Self
 import streamlit as st
 from markupsafe import Markup
 
-from apibank.core.phrases import plural
 from apibank.core.records import Status
 from apibank.render.elements import badge, join, tag
 from apibank.store.dialogues import Seen
 from apibank.store.search import Hit
 from apibank.ui.kit.actions import digest
-from apibank.ui.kit.findings import STATUS_TONES
+from apibank.ui.kit.findings import STATUS_TONES, count_badges
 from apibank.ui.kit.surface import Event, Inbox, button, checkbox, element, surface
 
 _TOOLS_SHOWN = 3
@@ -119,9 +118,8 @@ def _status(hit: Hit) -> Markup:
 
 
 def _findings(hit: Hit) -> Markup:
-    errors = badge(plural(hit.errors, "error"), "bad") if hit.errors else ""
-    warnings = badge(plural(hit.warnings, "warning"), "warning") if hit.warnings else ""
-    return join([errors, warnings]) or tag("span", "" if hit.errors is None else "none", css="ab-muted")
+    badges = count_badges(hit.errors or 0, hit.warnings or 0)
+    return join(badges) or tag("span", "" if hit.errors is None else "none", css="ab-muted")
 
 
 def _tools(hit: Hit) -> Markup:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
-from apibank.core.phrases import clipped, listed
+from apibank.core.phrases import clipped, listed, plural
 from apibank.core.records import Finding, Severity, Status
 from apibank.judge.checks.grounding import Trace
 from apibank.judge.checks.sources import Origin
@@ -32,6 +32,15 @@ _PLACES = {
 
 def no_findings() -> Markup:
     return terms.term(badge("No findings", "good"), terms.FINDING)
+
+
+def count_badges(errors: int, warnings: int, dismissed: int = 0) -> list[Markup]:
+    counts: dict[Tone, tuple[int, str]] = {
+        "bad": (errors, "error"),
+        "warning": (warnings, "warning"),
+        "neutral": (dismissed, "dismissed warning"),
+    }
+    return [badge(plural(*count), tone) for tone, count in counts.items() if count[0]]
 
 
 def finding_note(finding: Finding, title: str = "") -> Note:

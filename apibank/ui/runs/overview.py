@@ -24,6 +24,7 @@ from apibank.store.prompts import prompt_label
 from apibank.ui.kit import terms
 from apibank.ui.kit.address import Address, open_failures
 from apibank.ui.kit.charts import ORANGE_TO_BLUE, Cell, Panel, heat_map, interval_panels
+from apibank.ui.kit.forms import page_start
 from apibank.ui.kit.text import html, literal, muted, notice, text
 from apibank.ui.runs.cells import linked, rate_cell, run_heading
 from apibank.ui.runs.choosing import judged
@@ -123,8 +124,8 @@ def by_api(scores: Sequence[Score]) -> None:
     clickable, runs = scores[0].protocol is Protocol.EXECUTION, [score.run.name for score in scores]
     hint = "Point at a cell for its accuracy" + ", and click it for that API's failures" * clickable
     muted(f"The APIs that should have been called, with the most failures first. Orange fails, blue passes. {hint}.")
-    pages = ceil(len(rates) / _APIS_A_PAGE)  # An imported corpus has thousands, which Plotly is slow to draw.
-    first = (st.pagination(pages, key="overview.apis") - 1) * _APIS_A_PAGE if pages > 1 else 0
+    # An imported corpus has thousands, which Plotly is slow to draw.
+    first = page_start(len(rates), _APIS_A_PAGE, key="overview.apis")
     apis = list(rates)[first : first + _APIS_A_PAGE]
     half = ceil(len(apis) / 2)
     parts = [apis[:half], apis[half:]] if len(runs) <= 2 and len(apis) > 14 else [apis]
