@@ -45,6 +45,7 @@ def test_a_dataset_is_created_filled_checked_exported_and_archived(db, app, brow
     page = open_as(browser, f"{app.url}/data", "Ana")
     page.get_by_role("textbox", name="Name").fill("mine")
     press(page, "Create")
+    expect(page.locator(".ab-data-title").first).to_have_text("mine")  # Above the examples.
     page.locator(".st-key-dataset-mine").get_by_role("button", name="Open").click()
     expect(page.get_by_text("This dataset has no dialogues yet.")).to_be_visible()
 
