@@ -48,6 +48,7 @@ def test_a_full_disk_is_explained_on_the_page_and_work_goes_on_once_there_is_roo
     go_to(page, "Data")
     page.get_by_role("tab", name="Export").click()
     settle(page)
+    choose(page, "Dataset", "starter")
     leave_room(4096)
     page.get_by_role("button", name="Export 96 dialogues").click()
     expect(page.get_by_text("cannot be written")).to_be_visible()
