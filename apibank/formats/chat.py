@@ -163,15 +163,18 @@ def call_fields(name: str, arguments: Any) -> dict[str, Any]:
 
 
 def read_result(content: Any) -> Result:
+    return Result(**result_fields(content_value(content)))
+
+
+def content_value(content: Any) -> Any:
     """Text that only looks like a number, as the version `3.10` and the hash `1234e56` do, stays text."""
     if not isinstance(content, str):
-        return result_from(content)
+        return content
     try:
         value = decode_json(content)
     except ValueError:
-        return Result(output=content)
-    is_respelt = isinstance(value, int | float) and json_text(value) != content.strip()
-    return result_from(content if is_respelt else value)
+        return content
+    return content if isinstance(value, int | float) and json_text(value) != content.strip() else value
 
 
 def result_text(result: Result, written: CallAsWritten | None = None) -> str:
@@ -193,9 +196,10 @@ def call_id(number: int) -> str:
     return f"call_{number:04}"
 
 
-def result_from(value: Any) -> Result:
-    is_error = isinstance(value, dict) and value.keys() == {"error"} and isinstance(value["error"], str)
-    return Result(error=value["error"]) if is_error else Result(output=value)
+def result_fields(value: Any) -> dict[str, Any]:
+    """Those of a `Result`."""
+    is_error = isinstance(value, dict) and len(value) == 1 and isinstance(value.get("error"), str)
+    return value if is_error else {"output": value}
 
 
 def result_value(result: Result) -> Any:

@@ -160,8 +160,11 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_f
 
 def decode_json(text: str) -> Any:
     """JSON that a field holds as text. Raises `ValueError` if it is not JSON."""
+    text = text if text.isascii() else _mended(text, depth=0)
     try:
-        value = _DECODER.decode(_mended(text, depth=0))
+        value, end = _DECODER.raw_decode(text) if text.startswith(("{", "[")) else (None, None)
+        if end != len(text):
+            value = _DECODER.decode(text)  # Slower, since it looks for spaces on either side.
         return _storable(value, text, 0, len(text)) if len(text) > _MAX_NESTING or "\\" in text else value
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None

@@ -5,6 +5,7 @@ import json
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from apibank.core.calls.reader import PARAMETER
@@ -55,7 +56,12 @@ def format_call(call: Call) -> str:
 
 
 def _argument(key: str, value: Any) -> str:
-    return f"{key}={value!r}" if _PARAMETER.fullmatch(key) else f"**{ {key: value}!r}"
+    return f"{key}={value!r}" if _is_parameter(key) else f"**{ {key: value}!r}"
+
+
+@lru_cache(maxsize=1024)
+def _is_parameter(key: str) -> bool:
+    return bool(_PARAMETER.fullmatch(key))
 
 
 def tool_name(name: str) -> str:

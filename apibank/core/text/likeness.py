@@ -25,8 +25,8 @@ _RENAMED_CHANGES, _WORDS_PER_CHANGE = 3, 15
 STOCK, _WRAPPER = 5, 20
 _WORD = regex(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
 _SENTENCE_END = regex(r"[.!?:;]\s|[\n\u3002]|(?<=[\u3040-\u9fff])[!?:;]")
-_ASCII_WORD, _ASCII_SENTENCE_END = regex(r"[a-z0-9]+"), regex(r"[.!?:;]\s|\n")
-"""The same, and quicker, for plain text in ASCII."""
+_ASCII_END = regex(r"[.!?:;]\s")
+_ASCII_GAPS = "".join(each if each.isalnum() or each == "\n" else " " for each in map(chr, range(128)))
 _UNSPACED = regex(r"[\u3040-\u9fff]")
 
 
@@ -42,8 +42,7 @@ class UserWords:
     def of(cls, dialogue: Dialogue) -> Self:
         said = "\n".join([turn.text for turn in dialogue.turns if turn.role == "user"])
         plain = unicodedata.normalize("NFKC", said).casefold().replace("_", " ").replace("'", "").replace("\u2019", "")
-        word, end = (_ASCII_WORD, _ASCII_SENTENCE_END) if plain.isascii() else (_WORD, _SENTENCE_END)
-        sentences = tuple([tuple(map(sys.intern, words)) for words in map(word.findall, end.split(plain)) if words])
+        sentences = tuple([tuple(map(sys.intern, words)) for words in _sentences(plain) if words])
         calls = [call for turn in dialogue.turns for call in turn.calls if call.name != SEARCHER]
         words = tuple(chain(*sentences))
         identity = "".join(words)
@@ -143,6 +142,12 @@ def plain_name(name: str) -> str:
 
 def plain_values(call: RecordedCall) -> list[str]:
     return sorted(str(value).casefold() for value in (*call.arguments.values(), *call.positional))
+
+
+def _sentences(plain: str) -> Iterable[list[str]]:
+    if plain.isascii():  # The same, in half the time.
+        return map(str.split, _ASCII_END.sub("\n", plain).translate(_ASCII_GAPS).split("\n"))
+    return map(_WORD.findall, _SENTENCE_END.split(plain))
 
 
 def _length(words: Words) -> float:

@@ -8,7 +8,7 @@ import struct
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain, pairwise
 
 from apibank.core.progress import Progress, silent
@@ -61,20 +61,32 @@ def minhash(words: Words) -> list[tuple[int, tuple[int, ...]]]:
     """Bands (Broder 1997), each with its place. The more words and pairs two texts share, the more bands they do."""
     if not words:
         return []
-    # All hashes are compared at once, as lanes of one integer. NumPy would make the first check wait for its import.
-    least = _hashes(words[0])
-    for hashes in chain(map(_hashes, words[1:]), map(_hashes, words, words[1:])):
-        excess = (least | _CARRIES) - hashes
-        kept = excess & _CARRIES  # A lane keeps its carry unless the new hash is larger.
-        least -= excess & (kept - (kept >> 16))
+    least = reduce(_lesser, map(_pair_hashes, words, words[1:]), _word_hashes(words[-1]))
     lanes = _LANES.unpack(least.to_bytes(_LANES.size, "little"))
     return [(at, lanes[at : at + _BAND]) for at in range(0, _HASHES, _BAND)]
 
 
+def _lesser(one: int, other: int) -> int:
+    """In every lane at once. Not by NumPy: the first dialogue to be checked would wait for its import."""
+    excess = (one | _CARRIES) - other
+    kept = excess & _CARRIES  # A lane keeps its carry unless the other is larger there.
+    return one - (excess & (kept - (kept >> 16)))
+
+
 @lru_cache(maxsize=20_000)
-def _hashes(*shingle: str) -> int:
-    """Of 16 bits each, in lanes of 32."""
-    digest = hashlib.blake2b(" ".join(shingle).encode()).digest()
+def _pair_hashes(word: str, following: str) -> int:
+    """The least of the word's and the pair's."""
+    return _lesser(_word_hashes(word), _hashes(f"{word} {following}"))
+
+
+@lru_cache(maxsize=10_000)
+def _word_hashes(word: str) -> int:
+    return _hashes(word)
+
+
+def _hashes(shingle: str) -> int:
+    """Of 16 bits each, in the 32-bit lanes of one integer."""
+    digest = hashlib.blake2b(shingle.encode()).digest()
     return int.from_bytes(_LANES.pack(*_DIGEST.unpack(digest)), "little")
 
 

@@ -42,7 +42,7 @@ _LANGCHAIN_CLASS = re.compile(r"Message(?:Chunk)?\Z")
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 
-@dataclass
+@dataclass(slots=True)
 class CallPart:
     name: str
     arguments: Any
@@ -50,7 +50,7 @@ class CallPart:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(slots=True)
 class ResultPart:
     content: Any
     id: str | None = None
@@ -59,7 +59,7 @@ class ResultPart:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(slots=True)
 class Parts:
     role: Role
     words: list[str] = field(default_factory=list)

@@ -132,11 +132,11 @@ class TurnReader:
         for together in results:
             for result in self._separated(together):
                 call, content = self._waiting.pop(self._answered(result)).recorded, result.content
-                read = chat.read_result(content)
-                if result.failed and read.error is None:
-                    read = Result(error=content if isinstance(content, str) else json_text(content))
-                call["result"] = vars(read)
-                differs = isinstance(content, str) and content is not read.output and content != chat.result_text(read)
+                value = chat.content_value(content)
+                if result.failed and "error" not in chat.result_fields(value):
+                    value = {"error": content if isinstance(content, str) else json_text(content)}
+                call["result"] = chat.result_fields(value)
+                differs = isinstance(content, str) and content is not value and content != _as_exported(value)
                 if differs or result.fields:
                     spelling = {"result": content if differs else None, "result_fields": result.fields}
                     call["as_written"] = call.get("as_written", {}) | spelling
@@ -184,6 +184,10 @@ class TurnReader:
 
 def made_turns(read: Iterable[Fields]) -> list[Turn]:
     return list(map(Turn.model_validate, read))
+
+
+def _as_exported(value: Any) -> str:
+    return chat.result_text(Result(output=value)) if isinstance(value, str) else json_text(value)
 
 
 def _from_text(call: RecordedCall) -> _Call:
