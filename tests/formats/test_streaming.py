@@ -119,12 +119,12 @@ def test_a_chat_that_makes_no_dialogue_is_refused_before_it_is_spooled(fields, c
     assert len(list(contents.dialogues)) == 2 and contents.unreadable[0].cause.startswith(cause)
 
 
-@pytest.mark.parametrize("fit", [1, 100])
+@pytest.mark.parametrize("fit", [7, 100])
 def test_an_import_leaves_all_references_sound_and_checked(db, monkeypatch, fit):
     monkeypatch.setattr("apibank.store.exchange.staging._BANDS_FIT", fit)
     import_dialogues(db, read_dialogues([InputFile("a.jsonl", chat_rows(20).encode())]), "new", user="lead")
     assert db.rows("PRAGMA foreign_key_check") == [] and db.value("PRAGMA foreign_keys") == 1
-    assert db.value("SELECT count(DISTINCT dialogue) FROM dialogue_bands WHERE dataset = 'new'") == 20
+    assert db.column("SELECT count(*) FROM dialogue_bands WHERE dataset = 'new' GROUP BY dialogue") == [8] * 20
     assert [each.id for each in dialogues_in(db, "new")] == [f"chat-{number}" for number in range(20)]
 
 

@@ -27,9 +27,7 @@ _STAGED_BANDS = (
 )
 """In the order in which they come."""
 _BANDS_FIT = 50_000
-"""The bands of so many dialogues fit the cache, so they need no sorting."""
-_IN_SLICES = "ORDER BY band >> 59, dialogue"
-"""Bands are indexed both by themselves and by dialogue. So one index changes a slice at a time, and one in order."""
+"""The bands of so many dialogues fit the cache."""
 
 
 @contextmanager
@@ -72,16 +70,19 @@ def copy_staged(db: Database) -> None:
     _copy(db, "revisions", key=f"key + {revisions}", dialogue=dialogue)
     announce_copied(db, dialogues)
     for table in db.column("SELECT name FROM staged.sqlite_master WHERE type = 'table' AND name != 'revisions'"):
-        if "dialogue" in _columns(db, table):
+        if table == "dialogue_bands":
+            # They land all over their index. Each pass keeps to some stretches of it, and is quicker than sorting.
+            passes = 1 + db.value("SELECT count(*) FROM staged.dialogues") // _BANDS_FIT
+            for number in range(passes):
+                _copy(db, table, f"(band >> 54 & 511) % {passes} = {number}", dialogue=dialogue)
+        elif "dialogue" in _columns(db, table):
             _copy(db, table, key="NULL", dialogue=dialogue, indexed="0")  # See `index_new_texts`.
 
 
-def _copy(db: Database, table: str, **changed: str) -> None:
-    """As a rule in the order of the table's own keys, which for reviews and comments is that of time."""
+def _copy(db: Database, table: str, condition: str = "true", /, **changed: str) -> None:
+    """In the order of the table's own keys, which for reviews and comments is that of time."""
     values = ", ".join(changed.get(column, f'"{column}"') for column in _columns(db, table))
-    is_large = table == "dialogue_bands" and db.value("SELECT max(key) > ? FROM staged.dialogues", _BANDS_FIT)
-    order = _IN_SLICES if is_large else ""
-    db.execute(f"INSERT INTO main.{table} SELECT {values} FROM staged.{table} NOT INDEXED {order}")
+    db.execute(f"INSERT INTO main.{table} SELECT {values} FROM staged.{table} NOT INDEXED WHERE {condition}")
 
 
 def _columns(db: Database, table: str) -> list[str]:
