@@ -1,10 +1,11 @@
 from playwright.sync_api import expect
 
+from apibank.annotate.workflow import copy_dialogue
 from apibank.core.calls.call import Call
 from apibank.core.records import RecordedCall, Result
 from apibank.core.turns import with_call
 from apibank.store.datasets import create_dataset
-from apibank.store.dialogues import add_dialogues, dialogue_key
+from apibank.store.dialogues import add_dialogues, dialogue_key, load_dialogue
 
 from support.browsing import open_as, second_tab
 from support.building import dialogue
@@ -29,9 +30,9 @@ def test_a_long_dialogue_can_be_read_while_it_is_checked(db, app, browser, cli, 
     (tmp_path / "apis.py").write_text(APIS.format(path=str(tmp_path / "go")))
     assert cli("worlds", "add", "slow", "apis.py").status == 0
     create_dataset(db, "chats", world="slow", user="Ana")
-    long = dialogue(*["User: Hello.", "AI: Hello."] * 40, "User: Wait.", "[Wait()]", "AI: All done.", toolkit="slow")
+    long = dialogue(*["User: Hello.", "AI: Hello."] * 50, "User: Wait.", "[Wait()]", "AI: All done.", toolkit="slow")
     waited = RecordedCall.of(Call("Wait", {}), Result(output="done"))
-    add_dialogues(db, "chats", [with_call(long, "t82", 0, waited)], user="Ana")
+    add_dialogues(db, "chats", [with_call(long, "t102", 0, waited)], user="Ana")
     key = dialogue_key(db, "chats", "example")
 
     page = open_as(browser, f"{app.url}/team", "Ana")
@@ -39,18 +40,21 @@ def test_a_long_dialogue_can_be_read_while_it_is_checked(db, app, browser, cli, 
     predicting.goto(f"{app.url}/verify?dialogue={key}&predict=true")
     expect(predicting.get_by_text("Predict the calls")).to_be_visible()
     page.goto(f"{app.url}/verify?dialogue={key}")
-    expect(page.get_by_text("These are the first 60 of 83 turns.")).to_be_visible()
+    expect(page.get_by_text("These are the first 60 of 103 turns.")).to_be_visible()
     expect(page.locator(".ab-turn")).to_have_count(60)
     expect(predicting.locator(".ab-turn")).to_have_count(0)
 
     (tmp_path / "go").touch()
     expect(page.get_by_text("every call gave the same result")).to_be_visible()
-    expect(page.locator(".ab-turn")).to_have_count(83)
-    page.get_by_text("All done.").hover()
-    page.get_by_role("button", name="Comment on turn 83").click()
-    expect(page.get_by_role("textbox", name="Your comment on turn 83")).to_be_in_viewport()
+    expect(page.locator(".ab-turn")).to_have_count(103)
+    page.get_by_role("button", name="Comment on turn 70").click()
+    expect(page.get_by_role("textbox", name="Your comment on turn 70")).to_be_in_viewport()
+
+    draft = copy_dialogue(db, load_dialogue(db, key), "chats", user="Ana")
+    page.goto(f"{app.url}/write?dialogue={draft.key}")
+    expect(page.get_by_text("All done.")).to_be_in_viewport()
 
     add_run(db, "model", [{"case": "example#0", "pred": "No."}], "chats")
     page.goto(f"{app.url}/failures?dataset=chats&view=Case")
-    expect(page.get_by_text("The model also saw 21 earlier turns.")).to_be_visible()
+    expect(page.get_by_text("The model also saw 41 earlier turns.")).to_be_visible()
     expect(page.get_by_text("Wait.", exact=True)).to_be_in_viewport()

@@ -121,7 +121,7 @@ def _choices(editor: Editor, place: Place) -> list[Markup]:
     )
     apis = [api for api in toolkit if api.name != SEARCHER or place.dialogue.level]
     whose = f"tools of {place.world.name}" if place.world.service else "APIs"
-    everything = tag("summary", f"All {len(apis)} {whose}"), row(*map(_named, apis))
+    everything = tag("summary", f"All {whose} ({len(apis)})"), row(*map(_named, apis))
     return [
         row(*(_named(toolkit.tools[name]) for name in likely)),
         choice if place.may_change_toolkit else Markup(),

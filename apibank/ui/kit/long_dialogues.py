@@ -8,7 +8,7 @@ import streamlit as st
 from apibank.annotate.kept_checks import takes_long
 from apibank.core.turns import MANY_TURNS
 from apibank.render.dialogue import transcript_html
-from apibank.render.elements import Note
+from apibank.render.elements import Note, tag
 from apibank.store.database import Database
 from apibank.store.dialogues import StoredDialogue
 from apibank.ui.kit.text import html
@@ -21,7 +21,8 @@ def first_turns_meanwhile(db: Database, stored: StoredDialogue, *, wanted: bool 
     if is_shown := wanted and takes_long(db, stored):
         words = f"These are the first {MANY_TURNS} of {len(stored.dialogue.turns):,} turns. The rest follow shortly."
         with place:
-            html(Note(words, "info", "Checking…").html(), transcript_html(stored.dialogue, stop=MANY_TURNS))
+            turns = transcript_html(stored.dialogue, stop=MANY_TURNS)
+            html(tag("div", Note(words, "info", "Checking…").html(), turns, css="ab-body"))
     yield
     if is_shown:
         place.empty()
