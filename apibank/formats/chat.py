@@ -18,6 +18,9 @@ from apibank.formats.dialogue_files import OUR_KEY, json_text
 from apibank.formats.json_rows import decode_json
 from apibank.formats.toolkits import usable_schemas
 
+SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
+"""Where the makers of models put a tool's parameters."""
+
 Message = dict[str, Any]
 """One chat message, as OpenAI's API spells it."""
 

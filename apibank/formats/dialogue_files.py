@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from _json import encode_basestring, make_encoder
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,8 +27,7 @@ OUR_KEY = "apibank"
 """Holds what another program's format has no place for."""
 
 _SPELLING: Any = {"as_written": True, "turns": {"__all__": {"as_written": True, "calls": {"__all__": {"as_written"}}}}}
-_ENCODER = make_encoder(None, json.JSONEncoder().default, encode_basestring, None, ": ", ", ", False, False, True)
-"""What `json.dumps(..., ensure_ascii=False)` makes anew for each value, which takes longer than writing a short one."""
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 
 
@@ -218,7 +216,7 @@ class Format:
 
 def json_text(value: Any) -> str:
     """One line, also for readers that split at Unicode's own line separators."""
-    text = "".join(_ENCODER(value, 0))
+    text = _ENCODER.encode(value)
     return _LINE_SEPARATORS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) if not text.isascii() else text
 
 

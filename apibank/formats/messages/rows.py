@@ -20,14 +20,12 @@ from apibank.formats.messages.turns import Fields, TurnReader, made_turns, taken
 from apibank.formats.messages.wrappers import unwrap
 from apibank.formats.spool import is_full, made_later
 
-_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
-
 
 class _Tool(chat.ListedTool):
     model_config = ConfigDict(extra="allow")
 
     parameters: Annotated[dict[str, Any] | None, BeforeValidator(chat.decoded)] = Field(
-        None, validation_alias=AliasChoices(*_SCHEMA_KEYS)
+        None, validation_alias=AliasChoices(*chat.SCHEMA_KEYS)
     )
 
     @cached_property

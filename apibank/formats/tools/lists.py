@@ -10,12 +10,11 @@ from apibank.core.errors import InputError
 from apibank.core.json_values import as_object
 from apibank.core.tools import Tool
 from apibank.env.api_cards import tool_from_mcp
-from apibank.formats.chat import decoded
+from apibank.formats.chat import SCHEMA_KEYS, decoded
 from apibank.formats.files import InputFile, reading
 from apibank.formats.json_rows import JsonRow
 from apibank.formats.tools.documents import document_rows
 
-_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
 _OTHER_OBJECTS = ("annotations", "_meta", "outputSchema", "execution", "cache_control")
 _LIST_KEYS = ("tools", "functions", "result")
 """The last is around a saved answer to `tools/list`."""
@@ -29,7 +28,7 @@ class _Listed(BaseModel):
     name: Annotated[str, Field(min_length=1)]
     description: str | None = None
     parameters: Annotated[dict[str, Any] | None, BeforeValidator(decoded)] = Field(
-        None, validation_alias=AliasChoices(*_SCHEMA_KEYS)
+        None, validation_alias=AliasChoices(*SCHEMA_KEYS)
     )
     annotations: _Hints | None = None
 
@@ -45,7 +44,7 @@ def read_tools(file: InputFile) -> tuple[list[Tool], list[str]]:
         if "openapi" in entry or "swagger" in entry:
             raise InputError(f"{file.name} is an OpenAPI file, not a list of tools. Add it as one (--openapi).")
         entry = entry["function"] if isinstance(entry.get("function"), dict) else entry
-        if entry.get("type") not in (None, "function", "custom") and not entry.keys() & _SCHEMA_KEYS:
+        if entry.get("type") not in (None, "function", "custom") and not entry.keys() & SCHEMA_KEYS:
             notes.append(f"{row.where}: left out, since a provider's own {entry['type']} tool has no schema.")
             continue
         with reading(row.where):
@@ -59,7 +58,7 @@ def read_tools(file: InputFile) -> tuple[list[Tool], list[str]]:
 
 def _entries(row: JsonRow) -> Iterator[JsonRow]:
     holds = as_object(row.value)
-    held = next((decoded(holds[key]) for key in _LIST_KEYS if key in holds and not holds.keys() & _SCHEMA_KEYS), None)
+    held = next((decoded(holds[key]) for key in _LIST_KEYS if key in holds and not holds.keys() & SCHEMA_KEYS), None)
     if isinstance(held, list):
         yield from (JsonRow(f"{row.where}, tool {number}", each) for number, each in enumerate(held, 1))
     elif isinstance(held, dict):
@@ -74,7 +73,7 @@ def _tool(entry: dict[str, Any]) -> Tool:
     if schema is None:
         # Taking it for a tool without parameters would be a silent misread.
         if strange := [key for key, each in entry.items() if isinstance(each, dict) and key not in _OTHER_OBJECTS]:
-            raise ValueError(f"{listed.name} has {strange[0]!r}; its schema belongs under {', '.join(_SCHEMA_KEYS)}")
+            raise ValueError(f"{listed.name} has {strange[0]!r}; its schema belongs under {', '.join(SCHEMA_KEYS)}")
     elif schema and not schema.keys() & {"type", "properties", "$ref", "allOf", "anyOf", "oneOf", "$schema"}:
         raise ValueError(f'the schema of {listed.name} must be a JSON Schema: {{"type": "object", "properties": ...}}')
     elif not isinstance(schema.get("properties", {}), dict):
