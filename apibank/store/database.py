@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import chain
@@ -20,6 +20,7 @@ from apibank.core.errors import InputError
 
 _BUSY_SECONDS = 120
 _LOG_BYTES = 64 * 1024**2
+_MOST_SPARE = 4
 _ROWS_AT_ONCE = 500
 _WRITES = re.compile(r"\s*(?:INSERT|UPDATE|DELETE|REPLACE)\b")
 _CAUSES = {
@@ -68,8 +69,24 @@ class StorageError(InputError):
     """The database file cannot be read or written."""
 
 
+class _Loan:
+    """A thread's connection, which is left for the next thread when this one ends.
+
+    Streamlit answers each click on a new thread, and a new connection must read the schema and prepare each statement.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, spare: deque[sqlite3.Connection]) -> None:
+        self.connection, self._spare = connection, spare
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # It is closed.
+            # One that has never written may have been opened for reading only, on a disk that was full then.
+            if self.connection.total_changes and not self.connection.in_transaction:
+                self._spare.append(self.connection)
+
+
 class _OwnState(threading.local):
-    connection: sqlite3.Connection | None = None
+    loan: _Loan | None = None
     in_snapshot = False
 
 
@@ -80,8 +97,10 @@ _in_use: "WeakSet[Database]" = WeakSet()
 def _close_all() -> None:
     """Python need not, and until the last connection closes, the newest changes are in the log beside the file."""
     for db in list(_in_use):
-        if own := db._own.connection:  # Another thread may still be using its own.
-            own.close()
+        while db._spare:
+            db._spare.pop().close()
+        if own := db._own.loan:  # Another thread may still be using its own.
+            own.connection.close()
 
 
 class Database:
@@ -91,6 +110,7 @@ class Database:
         self.path = path
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
         self._own = _OwnState()
+        self._spare: deque[sqlite3.Connection] = deque(maxlen=_MOST_SPARE)
         self._writers = FairLock()
         # Streamlit's threads come and go, and SQLite rewrites its log whenever the last connection closes.
         self._kept_open = self.connection
@@ -98,15 +118,22 @@ class Database:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        if self._own.connection is None:
-            with explained(self.path):
-                connection = connect(self.path)
-                # Some builds of SQLite sync less by default, and all keep the log as large as the largest import.
-                for setting in ("foreign_keys = ON", "synchronous = FULL", f"journal_size_limit = {_LOG_BYTES}"):
-                    connection.execute(f"PRAGMA {setting}")
-            connection.row_factory = sqlite3.Row
-            self._own.connection = connection
-        return self._own.connection
+        if self._own.loan is None:
+            try:
+                connection = self._spare.pop()
+            except IndexError:
+                connection = self._connect()
+            self._own.loan = _Loan(connection, self._spare)
+        return self._own.loan.connection
+
+    def _connect(self) -> sqlite3.Connection:
+        with explained(self.path):
+            connection = connect(self.path)
+            # Some builds of SQLite sync less by default, and all keep the log as large as the largest import.
+            for setting in ("foreign_keys = ON", "synchronous = FULL", f"journal_size_limit = {_LOG_BYTES}"):
+                connection.execute(f"PRAGMA {setting}")
+        connection.row_factory = sqlite3.Row
+        return connection
 
     def now(self, later: timedelta = timedelta()) -> str:
         return stored_time(self.clock() + later)

@@ -26,6 +26,21 @@ def test_writers_that_read_first_wait_for_each_other(db):
     assert db.value("SELECT n FROM counter") == 100
 
 
+def test_a_thread_leaves_its_connection_to_the_next_unless_it_is_in_a_transaction(db):
+    def on_a_thread(*statements):
+        def work():
+            for statement in statements:
+                db.execute(statement)
+            return db.value("SELECT count(*) FROM temp.sqlite_master")
+
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(work).result()
+
+    assert on_a_thread("CREATE TEMP TABLE mine (n)", "INSERT INTO mine VALUES (1)") == 1
+    assert on_a_thread("BEGIN") == 1
+    assert on_a_thread() == 0
+
+
 def test_a_failed_inner_write_leaves_the_outer_one_standing(db):
     with db.write():
         people.join(db, "Ana")
