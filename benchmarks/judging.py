@@ -60,6 +60,11 @@ def reworded_search(case: Case) -> Call:
     return Call(SEARCHER, {"keywords": f"tool: {call.arguments['keywords']}"}) if call.name == SEARCHER else call
 
 
+def wrong_unless_a_search(case: Case) -> Call:
+    call = case.calls[0]
+    return call if call.name == SEARCHER else with_a_wrong_value(call)
+
+
 def whole_command(db: Path, scratch: Path, real: Path | None = None) -> Iterator[Figure]:
     """Each version scores on a fresh copy of a database that its own `download` has made. `real` is a model's file."""
     versions, cases = release_and_today(scratch), apibank.load_benchmark("official", db).cases
@@ -95,6 +100,7 @@ def whole_command(db: Path, scratch: Path, real: Path | None = None) -> Iterator
     gold = written(lambda case: case.calls[0])
     yield compared(f"Scoring {len(cases)} calls, against the release", gold, 0.5)
     yield compared("  without the cases that `download` stores", gold, prepared=False, rounds=3)
+    yield compared("  with a wrong value in every call but the searches", written(wrong_unless_a_search), rounds=3)
     yield compared("  with every search reworded", written(reworded_search), rounds=1)
     if real:
         yield compared(f"  {real.name}", real, rounds=3)

@@ -13,6 +13,7 @@ from apibank.judge.gold_calls import FIRST_PLACE, GoldCall
 from apibank.judge.verdicts import ErrorType, Verdict, judgeable
 
 AS_THE_GOLD = "It is the gold call."
+AS_THE_GOLDS_SEARCH = "Its keywords are the gold's."
 
 _ERROR_TYPES = {
     Fault.UNKNOWN_ARGUMENT: ErrorType.INVALID_ARGUMENT,
@@ -125,7 +126,7 @@ def _same_effect(expected: Execution, ran: Execution, comparison: Comparison) ->
 def _by_search(case: Case, gold: GoldCall, call: Call, verdict: Verdict) -> Verdict:
     """Any keywords will do that find the right API."""
     if verdict.correct and call.arguments.keys() == gold.call.arguments.keys():
-        return Verdict(None, "Its keywords are the gold's.", call, gold.recorded.result)
+        return Verdict(None, AS_THE_GOLDS_SEARCH, call, gold.recorded.result)
     ran = _run(case, gold, call)
     if ran.fault is Fault.UNRECORDED:
         return verdict

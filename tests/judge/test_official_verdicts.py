@@ -1,11 +1,15 @@
 import json
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 import pytest
 
 import apibank
 from apibank.core.calls.call import format_call
 from apibank.judge import paper
+from apibank.judge.exact_answers import judge_if_exact
+from apibank.judge.judging import judge
+from apibank.store.datasets import dataset_world
 
 from support.needs import shared
 
@@ -31,6 +35,23 @@ def test_the_gold_scores_100_percent_in_any_notation(benchmark):
 def test_every_rewrite_passes_and_every_mutation_fails(benchmark, rows):
     passed = Counter((row["kind"].partition(":")[0], benchmark.judge(row["case"], row["pred"]).correct) for row in rows)
     assert passed.keys() == {("gold", True), ("rewrite", True), ("mutation", False)}
+
+
+def test_an_exact_answer_gets_the_judges_verdict_without_a_replay(official_template, benchmark, rows):
+    texts = defaultdict(list)
+    for row in rows:
+        texts[row["case"]].append(row["pred"])
+    exact = Counter()
+    for dataset in ("official", "official-corrected", "starter", "shop"):
+        world = dataset_world(official_template, dataset)
+        for case in apibank.load_benchmark(dataset, db=official_template.path).cases:
+            recorded = [format_call(each.call) for each in case.turn.calls]
+            as_json = [json.dumps({"name": each.name, "arguments": each.arguments}) for each in case.calls]
+            for text in {*texts[case.id], *recorded, *as_json, " ".join([*recorded, "[GetToday()]"]), "No."}:
+                if quick := judge_if_exact(case.dialogue, world, case.turn_index, text):
+                    assert quick == replace(judge(case, text), result=None), (case.id, text)
+                    exact[dataset] += 1
+    assert len(exact) == 4 and exact["official"] >= 2 * 753
 
 
 def test_the_paper_protocol_agrees_with_the_authors_evaluator(benchmark, rows):

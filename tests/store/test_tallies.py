@@ -17,7 +17,7 @@ from apibank.core.records import GOLD_STATUSES, Status
 from apibank.core.statistics import clustered_interval, paired_interval
 from apibank.formats.files import InputFile
 from apibank.formats.registry import read_dialogues
-from apibank.judge.cases import cases_of, never_offered, saw_other_turns
+from apibank.judge.cases import case_turns, cases_of, never_offered, saw_other_turns
 from apibank.judge.verdicts import ErrorType, Protocol
 from apibank.runs.benchmark import Benchmark
 from apibank.runs.comparison import cases_caveat, compare_runs
@@ -183,7 +183,13 @@ def judge(monkeypatch):
                 other.submit(work).result()
         return real(protocol, case, text)
 
-    real = verdicts.judge_by
+    def judge_if_exact(dialogue, world, turn_index, text):
+        if verdict := real_if_exact(dialogue, world, turn_index, text):
+            spy.cases.extend(case for case, index in case_turns(dialogue).items() if index == turn_index)
+        return verdict
+
+    real, real_if_exact = verdicts.judge_by, verdicts.judge_if_exact
+    monkeypatch.setattr(verdicts, "judge_if_exact", judge_if_exact)
     monkeypatch.setattr(verdicts, "judge_by", judge_by)
     return spy
 

@@ -12,10 +12,11 @@ from apibank.core.phrases import listed
 from apibank.env.world import World
 from apibank.judge.cases import Case, cases_of, is_task, never_offered, reply_after, saw_other_turns, task_of, turn_now
 from apibank.judge.decisions import Decision
+from apibank.judge.exact_answers import judge_if_exact
 from apibank.judge.judging import judge_by
 from apibank.judge.paper import counted_twice
 from apibank.judge.rouge import rouge_l
-from apibank.judge.verdicts import CannotJudgeError, Protocol
+from apibank.judge.verdicts import CannotJudgeError, Protocol, Verdict
 from apibank.store.case_reviews import WHOLE_TASK
 from apibank.store.database import Database
 from apibank.store.datasets import get_dataset
@@ -116,6 +117,8 @@ class Gold:
             elif each["kind"] == PredictionKind.REPLY:
                 said = each["text"].strip().removeprefix("AI:").strip()
                 rows.append(row._replace(rouge_l=rouge_l(gold.turns[index].text, said)))
+            elif exact := not task and protocol is Protocol.EXECUTION and self._exact(index, each["text"]):
+                rows.append(row._replace(reason=exact.reason))
             else:
                 case = (task and self._task) or self._cases[name]
                 judged = self._judged(row, case, each["text"], protocol)
@@ -124,6 +127,11 @@ class Gold:
                     judged = row._replace(outcome="stale", reason=reason)
                 rows.append(judged)
         return rows
+
+    def _exact(self, turn_index: int, text: str) -> Verdict | None:
+        """With its cases stored and every answer exact, a dialogue is not replayed."""
+        is_replayed = "_cases" in vars(self)
+        return None if is_replayed else judge_if_exact(self._stored.dialogue, self._world, turn_index, text)
 
     def _judged(self, row: VerdictRow, case: Case, text: str, protocol: Protocol) -> VerdictRow:
         try:
