@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -40,18 +41,24 @@ def measure(scratch: Path, sizes: Sequence[int] = SIZES) -> Iterator[Figure]:
         few, many = imported(code, _FEW, folder), imported(code, size, folder)
         return 1000 * (many.seconds - few.seconds) / (size - _FEW), many.megabytes
 
-    with TemporaryDirectory(dir=scratch) as folder:
-        before, its_memory = a_row(release, sizes[0], folder)
+    def of_the_release() -> tuple[float, float]:
+        with TemporaryDirectory(dir=scratch) as folder:
+            return a_row(release, sizes[0], folder)
+
+    before, its_memory = of_the_release()
     yield Figure(f"The release's memory, {sizes[0]:,} dialogues", its_memory, "MB")
     for size in sizes:
         with TemporaryDirectory(dir=scratch) as folder:
             with _saving(Path(folder, DATABASE)) as waits:
                 now, memory = a_row(today, size, folder)
-            yield Figure(f"Memory, {size:,} dialogues", memory, "MB", _MOST_MEMORY)
-            yield Figure("  time a row, against the release", now / before, "x", 0.5, f"{now:.2f} and {before:.2f} ms")
-            yield Figure("  longest wait of another person's save", max(waits), "s")
             exported = today.run(folder, "export", f"size {size}", "--output", "out.jsonl")
-            yield Figure("  memory to export them", exported.megabytes, "MB", _MOST_MEMORY)
+        after, _ = of_the_release()  # On both sides, since a shared machine's speed drifts.
+        detail = f"{now:.2f} ms, between its {before:.2f} and {after:.2f} ms"
+        yield Figure(f"Memory, {size:,} dialogues", memory, "MB", _MOST_MEMORY)
+        yield Figure("  time a row, against the release", now / mean((before, after)), "x", 0.5, detail)
+        yield Figure("  longest wait of another person's save", max(waits), "s")
+        yield Figure("  memory to export them", exported.megabytes, "MB", _MOST_MEMORY)
+        before = after
 
 
 def _write_chats(chats: Sequence[dict[str, Any]], size: int, path: Path) -> None:
