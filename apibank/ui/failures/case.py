@@ -186,7 +186,7 @@ def _conversation(view: CaseView) -> Markup:
     link = failures_link(listed.id, [answer.run for answer in view.answers], case=listed.id)
     level = badge(level_name(listed.level)) if listed.level else ""
     task = badge("Whole task", "info") if listed.task else ""
-    start = max(0, view.case.turn_index - MANY_TURNS)
+    start = max(0, view.case.turn_index - MANY_TURNS) if may(Role.ANNOTATOR) else 0  # A viewer cannot open Data.
     whole = element("a", "Open the whole dialogue", href=f"data?dialogue={view.stored.key}")
     earlier = tag("div", f"The model also saw {plural(start, 'earlier turn')}. ", whole, css="ab-muted")
     latest = transcript_html(dialogue, start=start, stop=view.case.turn_index)
