@@ -6,10 +6,12 @@ from apibank.core.records import RecordedCall, Result
 from apibank.core.turns import with_call
 from apibank.store.datasets import create_dataset
 from apibank.store.dialogues import add_dialogues, dialogue_key, load_dialogue
+from apibank.store.people import Role
 
 from support.browsing import open_as, second_tab
 from support.building import dialogue
 from support.failures_data import add_run
+from support.team_steps import signed_in
 
 APIS = '''
 import os, time
@@ -58,3 +60,9 @@ def test_a_long_dialogue_can_be_read_while_it_is_checked(db, app, browser, cli, 
     page.goto(f"{app.url}/failures?dataset=chats&view=Case")
     expect(page.get_by_text("The model also saw 41 earlier turns.")).to_be_visible()
     expect(page.get_by_text("Wait.", exact=True)).to_be_in_viewport()
+
+    signed_in(browser, app, db, "Ana", Role.LEAD)
+    viewer = signed_in(browser, app, db, "Vi", Role.VIEWER)
+    viewer.goto(page.url)
+    expect(viewer.locator(".ab-turn")).to_have_count(101)
+    expect(viewer.get_by_role("link", name="Open the whole dialogue")).to_have_count(0)
